@@ -1,0 +1,1 @@
+//! Benchmarks of trilane, alone and beside its peers.

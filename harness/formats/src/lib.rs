@@ -1,0 +1,1 @@
+//! Reads meshes and cameras, and writes depth and id files, for trilane.

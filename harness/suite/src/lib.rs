@@ -1,0 +1,1 @@
+//! Demos, generated scenes, the cross-check and the timer of trilane.

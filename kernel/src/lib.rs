@@ -1,0 +1,1 @@
+//! An exact SIMD triangle rasterizer for the CPU.

@@ -1,0 +1,1 @@
+//! The canvas backend of trilane.

@@ -1,0 +1,1 @@
+//! A short trilane backend to copy as a start.

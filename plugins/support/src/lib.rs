@@ -1,0 +1,1 @@
+//! What several of trilane's own backends share.

@@ -1,0 +1,1 @@
+//! The tui backend of trilane.
