@@ -1,1 +1,14 @@
-//! What several of trilane's own backends share.
+//! What several of trilane's own backends share: the quantizer, colours, the HTML player, and
+//! PNG and npy encoding.
+
+mod colour;
+mod format;
+pub mod npy;
+mod page;
+pub mod png;
+mod quantizer;
+
+pub use colour::{Colour, Palette};
+pub use format::{FORMAT_OPTION, Format};
+pub use page::{Escaped, Page};
+pub use quantizer::{Quantizer, unblend};

@@ -1,0 +1,111 @@
+//! Colours, and the palette that the browser backends share.
+
+use std::fmt;
+use std::str::FromStr;
+
+use trilane_api::{Request, Result, Setting};
+
+use crate::Quantizer;
+
+/// Red, green and blue. It displays as `#rrggbb`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Colour(pub [u8; 3]);
+
+impl Colour {
+    /// `#000000`.
+    pub const BLACK: Self = Self([0; 3]);
+    /// `#ffffff`.
+    pub const WHITE: Self = Self([255; 3]);
+
+    /// Whether the three channels are equal.
+    pub fn is_grey(self) -> bool {
+        self.0 == [self.0[0]; 3]
+    }
+
+    /// The colour at a brightness from 0 to 1, without gamma.
+    pub fn dimmed(self, luma: f32) -> Self {
+        Self(self.0.map(|channel| (f32::from(channel) * luma).round() as u8))
+    }
+}
+
+impl FromStr for Colour {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+        let channels = match text {
+            "black" => Some(Self::BLACK.0),
+            "white" => Some(Self::WHITE.0),
+            _ if text.contains(',') => decimal_channels(text),
+            _ => hex_channels(text.strip_prefix('#').unwrap_or(text)),
+        };
+        channels.map(Self).ok_or("expected #rrggbb, #rgb, R,G,B from 0 to 255, black or white")
+    }
+}
+
+fn decimal_channels(text: &str) -> Option<[u8; 3]> {
+    let channels = text.split(',').map(|channel| channel.trim().parse().ok());
+    channels.collect::<Option<Vec<u8>>>()?.try_into().ok()
+}
+
+fn hex_channels(text: &str) -> Option<[u8; 3]> {
+    let digits = text.chars().map(|digit| Some(digit.to_digit(16)? as u8));
+    match digits.collect::<Option<Vec<_>>>()?[..] {
+        [r, g, b] => Some([r, g, b].map(|digit| digit * 0x11)),
+        [r, rr, g, gg, b, bb] => Some([r << 4 | rr, g << 4 | gg, b << 4 | bb]),
+        _ => None,
+    }
+}
+
+impl fmt::Display for Colour {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [red, green, blue] = self.0;
+        write!(f, "#{red:02x}{green:02x}{blue:02x}")
+    }
+}
+
+/// Shades from black to a tint, on a background.
+#[derive(Clone, Debug)]
+pub struct Palette {
+    /// The colour where nothing is drawn.
+    pub background: Colour,
+    /// Picks a shade.
+    pub quantizer: Quantizer,
+    /// The colour of each shade, darkest first.
+    pub shades: Vec<Colour>,
+}
+
+impl Palette {
+    /// The options that [`Palette::new`] reads.
+    pub const OPTIONS: [Setting; 3] = [
+        Setting::new(c"tint", c"#70e2ff", c"The colour of a fully lit face"),
+        Setting::new(c"background", c"#070c16", c"The colour where nothing is drawn"),
+        Setting::new(c"levels", c"256", c"The number of shades, 2 to 256"),
+    ];
+
+    /// The palette that a request asks for.
+    pub fn new(request: &Request) -> Result<Self> {
+        let tint: Colour = request.option("tint")?;
+        let levels: u16 = request.option("levels")?;
+        if !(2..=256).contains(&levels) {
+            return Err(format!("option levels={levels}: expected 2 to 256").into());
+        }
+        let quantizer = Quantizer::new(levels.into());
+        let shades = (0..levels).map(|shade| tint.dimmed(quantizer.luma(shade))).collect();
+        Ok(Self { background: request.option("background")?, quantizer, shades })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn colours_are_read_in_each_spelling() {
+        for text in ["#ff8800", "FF8800", "#f80", "255, 136,0"] {
+            assert_eq!(text.parse(), Ok(Colour([255, 136, 0])), "{text}");
+        }
+        for text in ["", "#ff88", "#ff880é", "-5,128,300", "1,2", "red;}"] {
+            assert!(text.parse::<Colour>().is_err(), "{text}");
+        }
+    }
+}
