@@ -1,1 +1,63 @@
 //! An exact SIMD triangle rasterizer for the CPU.
+//!
+//! A [`Renderer`] turns a [`Scene`] and a [`Camera`] into depth, luma, id and normal buffers, or
+//! into a [`DrawList`] of screen triangles. Every [`Engine`], thread count and CPU gives the same
+//! bytes as the plain scalar code in [`reference`](mod@reference).
+//!
+//! ```
+#![doc = include_str!("../examples/depth.rs")]
+//! ```
+//!
+//! # Conventions
+//!
+//! - Camera space has x right, y up and z forward. Depth is z there, in the scene's units.
+//! - The screen has x right and y down, with the first pixel's centre at (0.5, 0.5).
+//! - Buffers are row-major, top row first. Luma is linear, from 0 to 1.
+//! - A triangle's front is the side that `(b - a) × (c - a)` points to in its own mesh.
+
+mod bounds;
+mod camera;
+mod draw_list;
+mod engine;
+mod error;
+pub mod film;
+mod lanes;
+pub mod lens;
+mod mesh;
+mod pool;
+pub mod primitives;
+pub mod reference;
+mod renderer;
+mod scene;
+mod setup;
+#[cfg(feature = "proptest")]
+pub mod strategies;
+mod target;
+pub mod time;
+pub mod transforms;
+
+pub use bounds::Bounds;
+pub use camera::{Camera, Intrinsics, Projection, ProjectionKind};
+pub use draw_list::{DrawList, DrawTriangle};
+pub use engine::Engine;
+pub use error::{Error, Result};
+pub use glam;
+pub use mesh::{Mesh, MeshData, Normals};
+pub use renderer::Renderer;
+pub use scene::{Cull, Light, Object, Scene, Shading, Shadows};
+pub use target::{Buffers, Outputs, Size, Target};
+
+/// The depth of a pixel that nothing covers.
+pub const EMPTY_DEPTH: f32 = 1e30;
+
+/// The face and object id of a pixel that nothing covers. As an `i32` it is -1.
+pub const NO_ID: u32 = u32::MAX;
+
+/// The most pixels across or down a picture.
+pub const MAX_SIDE: u32 = 16384;
+
+/// The most triangles in a mesh, in a list, or in a scene with every instance counted.
+pub const MAX_TRIANGLES: usize = 500_000_000;
+
+/// The most threads of one renderer.
+pub const MAX_THREADS: usize = 1024;

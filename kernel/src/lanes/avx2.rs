@@ -1,0 +1,196 @@
+//! Lanes in two AVX2 registers.
+
+#![allow(unsafe_code, reason = "intrinsics, which an `Avx2` proves that the CPU has")]
+
+use std::arch::x86_64::*;
+
+use bytemuck::cast;
+
+use super::{LANES, Lanes, each};
+
+/// Only [`Avx2::detect`] makes one.
+#[derive(Clone, Copy)]
+pub(crate) struct Avx2(());
+
+impl Avx2 {
+    pub(super) fn detect() -> Option<Self> {
+        let detected = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("popcnt");
+        detected.then_some(Self(()))
+    }
+}
+
+type Raw = [__m256i; 2];
+
+/// Defines operations that are one intrinsic on each half.
+macro_rules! halfwise {
+    ($($name:ident($($operand:ident),*) => $intrinsic:expr;)*) => {$(
+        #[inline(always)]
+        fn $name(self, $($operand: Raw),*) -> Raw {
+            // SAFETY: `self` proves the instruction set.
+            each!(half in [0, 1] => cast(unsafe { $intrinsic($(cast($operand[half])),*) }))
+        }
+    )*};
+}
+
+/// For each mask of eight lanes, the lanes that it keeps.
+static KEPT_LANES: [[u8; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut entry = 0;
+    while entry < 256 * 8 {
+        let (mask, lane) = (entry / 8_usize, entry % 8);
+        if mask >> lane & 1 == 1 {
+            table[mask][(mask % (1 << lane)).count_ones() as usize] = lane as u8;
+        }
+        entry += 1;
+    }
+    table
+};
+
+impl Lanes for Avx2 {
+    type Raw = Raw;
+    type RawMask = Raw;
+
+    #[inline(always)]
+    fn run<R>(self, stage: impl FnOnce() -> R) -> R {
+        #[inline(never)]
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+        fn avx2<R>(stage: impl FnOnce() -> R) -> R {
+            stage()
+        }
+        // SAFETY: `detect` found these features.
+        unsafe { avx2(stage) }
+    }
+
+    halfwise! {
+        add_f32(a, b) => _mm256_add_ps;
+        sub_f32(a, b) => _mm256_sub_ps;
+        mul_f32(a, b) => _mm256_mul_ps;
+        div_f32(a, b) => _mm256_div_ps;
+        min_f32(a, b) => _mm256_min_ps;
+        max_f32(a, b) => _mm256_max_ps;
+        sqrt_f32(a) => _mm256_sqrt_ps;
+        lt_f32(a, b) => _mm256_cmp_ps::<_CMP_LT_OQ>;
+        le_f32(a, b) => _mm256_cmp_ps::<_CMP_LE_OQ>;
+        eq_f32(a, b) => _mm256_cmp_ps::<_CMP_EQ_OQ>;
+
+        add_i32(a, b) => _mm256_add_epi32;
+        sub_i32(a, b) => _mm256_sub_epi32;
+        mul_i32(a, b) => _mm256_mullo_epi32;
+        and_i32(a, b) => _mm256_and_si256;
+        or_i32(a, b) => _mm256_or_si256;
+        xor_i32(a, b) => _mm256_xor_si256;
+        i32_to_f32(a) => _mm256_cvtepi32_ps;
+        gt_i32(a, b) => _mm256_cmpgt_epi32;
+        eq_i32(a, b) => _mm256_cmpeq_epi32;
+
+        min_i16(a, b) => _mm256_min_epi16;
+        max_i16(a, b) => _mm256_max_epi16;
+        dot_i16(a, b) => _mm256_madd_epi16;
+
+        and_mask(a, b) => _mm256_and_si256;
+        or_mask(a, b) => _mm256_or_si256;
+    }
+
+    #[inline(always)]
+    fn raw_splat(self, value: i32) -> Raw {
+        // SAFETY: `self` proves the instruction set.
+        [unsafe { _mm256_set1_epi32(value) }; 2]
+    }
+
+    #[inline(always)]
+    fn least_f32(self, [low, high]: Raw) -> f32 {
+        // SAFETY: `self` proves the instruction set.
+        unsafe {
+            let eight = _mm256_min_ps(cast(low), cast(high));
+            let four = _mm_min_ps(_mm256_castps256_ps128(eight), _mm256_extractf128_ps::<1>(eight));
+            let two = _mm_min_ps(four, _mm_movehl_ps(four, four));
+            _mm_cvtss_f32(_mm_min_ss(two, _mm_movehdup_ps(two)))
+        }
+    }
+
+    #[inline(always)]
+    fn shl_i32(self, a: Raw, bits: i32) -> Raw {
+        // SAFETY: `self` proves the instruction set.
+        unsafe { each!(half in [0, 1] => _mm256_sll_epi32(a[half], _mm_cvtsi32_si128(bits))) }
+    }
+
+    #[inline(always)]
+    fn shr_i32(self, a: Raw, bits: i32) -> Raw {
+        // SAFETY: `self` proves the instruction set.
+        unsafe { each!(half in [0, 1] => _mm256_sra_epi32(a[half], _mm_cvtsi32_si128(bits))) }
+    }
+
+    #[inline(always)]
+    fn not_mask(self, a: Raw) -> Raw {
+        self.xor_i32(a, self.raw_splat(-1))
+    }
+
+    #[inline(always)]
+    fn mask_bits(self, [low, high]: Raw) -> u16 {
+        // SAFETY: `self` proves the instruction set.
+        unsafe { (_mm256_movemask_ps(cast(low)) | _mm256_movemask_ps(cast(high)) << 8) as u16 }
+    }
+
+    #[inline(always)]
+    fn raw_select(self, mask: Raw, yes: Raw, no: Raw) -> Raw {
+        // SAFETY: `self` proves the instruction set.
+        each!(half in [0, 1] => cast(unsafe {
+            _mm256_blendv_ps(cast(no[half]), cast(yes[half]), cast(mask[half]))
+        }))
+    }
+
+    #[inline(always)]
+    fn raw_compress(self, keep: u16, values: Raw, into: &mut [i32; LANES]) {
+        let keep = keep.to_le_bytes();
+        let [low, high]: [[i32; 8]; 2] = each!(half in [0, 1] => {
+            let kept: i64 = cast(KEPT_LANES[usize::from(keep[half])]);
+            // SAFETY: `self` proves the instruction set.
+            cast(unsafe {
+                let lanes = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(kept));
+                _mm256_permutevar8x32_epi32(values[half], lanes)
+            })
+        });
+        into[..8].copy_from_slice(&low);
+        into[keep[0].count_ones() as usize..][..8].copy_from_slice(&high);
+    }
+
+    #[inline(always)]
+    fn transpose_across_quads(self, [a, b, c, d]: [Raw; 4]) -> [Raw; 4] {
+        // SAFETY: `self` proves the instruction set.
+        let [[first, second], [third, fourth]] = unsafe {
+            each!(half in [0, 1] => [
+                [_mm256_permute2x128_si256::<0x20>(a[half], b[half]),
+                 _mm256_permute2x128_si256::<0x20>(c[half], d[half])],
+                [_mm256_permute2x128_si256::<0x31>(a[half], b[half]),
+                 _mm256_permute2x128_si256::<0x31>(c[half], d[half])],
+            ])
+        };
+        [first, second, third, fourth]
+    }
+
+    #[inline(always)]
+    fn transpose_within_quads(self, [a, b, c, d]: [Raw; 4]) -> [Raw; 4] {
+        // SAFETY: `self` proves the instruction set.
+        let [low, high] = each!(half in [0, 1] => unsafe {
+            let [a, b, c, d] = [a[half], b[half], c[half], d[half]];
+            let (ab01, ab23) = (_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
+            let (cd01, cd23) = (_mm256_unpacklo_epi32(c, d), _mm256_unpackhi_epi32(c, d));
+            [
+                _mm256_unpacklo_epi64(ab01, cd01),
+                _mm256_unpackhi_epi64(ab01, cd01),
+                _mm256_unpacklo_epi64(ab23, cd23),
+                _mm256_unpackhi_epi64(ab23, cd23),
+            ]
+        });
+        each!(column in [0, 1, 2, 3] => [low[column], high[column]])
+    }
+
+    #[inline(always)]
+    fn join_quads(self, [a, b, c, d]: [[i32; 4]; 4]) -> Raw {
+        // SAFETY: `self` proves the instruction set.
+        unsafe { [_mm256_set_m128i(cast(b), cast(a)), _mm256_set_m128i(cast(d), cast(c))] }
+    }
+}

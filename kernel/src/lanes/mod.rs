@@ -1,0 +1,279 @@
+//! Sixteen lanes of 32 bits, on any instruction set.
+//!
+//! The stages are written once, generic over [`Lanes`], with the operators of [`Floats`], [`Ints`]
+//! and [`Mask`]. A value of a `Lanes` type proves that the CPU has its instructions. Every
+//! operation gives the same bits on all of them: there is no fused multiply-add and nothing
+//! approximate.
+//!
+//! The width is fixed, so that a vector is always 16 triangles or a block of 4 x 4 pixels. It takes
+//! one register on AVX-512, two on AVX2 and four elsewhere.
+//!
+//! Generic code gets the instructions only when it is inlined into [`Lanes::run`]. So mark it
+//! `#[inline(always)]`, and keep vectors out of closures and of `map`: [`three!`] does that job.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod portable;
+mod vector;
+
+use bytemuck::{Pod, Zeroable, cast};
+
+pub(crate) use self::vector::{Floats, Ints, Mask};
+use crate::Engine;
+
+pub(crate) const LANES: usize = 16;
+
+/// A vector in memory, on a cache line of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Line(pub [i32; LANES]);
+
+impl Line {
+    #[inline(always)]
+    pub(crate) fn float(&self, lane: usize) -> f32 {
+        cast(self.0[lane])
+    }
+}
+
+/// Four values for each of 64 vertices, laid out as the instruction set likes to look them up.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Table([Line; 17]);
+
+impl Table {
+    pub(crate) const VERTICES: usize = 64;
+
+    /// A triangle as [`Lanes::look_up`] takes it: a byte for each corner, which counts words.
+    pub(crate) fn triangle([a, b, c]: [u8; 3]) -> u32 {
+        u32::from_ne_bytes([4 * a, 4 * b, 4 * c, 0])
+    }
+}
+
+/// The operations that differ between instruction sets. Stages use them through [`Floats`],
+/// [`Ints`] and [`Mask`], which say what they do.
+pub(crate) trait Lanes: Copy + Send + Sync {
+    /// Sixteen floats or integers.
+    type Raw: Pod;
+    type RawMask: Copy;
+
+    /// Calls `stage` with the instructions enabled.
+    fn run<R>(self, stage: impl FnOnce() -> R) -> R;
+
+    fn raw_splat(self, value: i32) -> Self::Raw;
+
+    fn add_f32(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn sub_f32(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn mul_f32(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn div_f32(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn min_f32(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn max_f32(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn sqrt_f32(self, a: Self::Raw) -> Self::Raw;
+    fn least_f32(self, a: Self::Raw) -> f32;
+    fn lt_f32(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask;
+    fn le_f32(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask;
+    fn eq_f32(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask;
+
+    fn add_i32(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn sub_i32(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn mul_i32(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn and_i32(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn or_i32(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn xor_i32(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn shl_i32(self, a: Self::Raw, bits: i32) -> Self::Raw;
+    fn shr_i32(self, a: Self::Raw, bits: i32) -> Self::Raw;
+    fn i32_to_f32(self, a: Self::Raw) -> Self::Raw;
+    fn gt_i32(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask;
+    fn eq_i32(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask;
+
+    fn min_i16(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn max_i16(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn dot_i16(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+
+    fn and_mask(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask;
+    fn or_mask(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask;
+    fn not_mask(self, a: Self::RawMask) -> Self::RawMask;
+    fn mask_bits(self, mask: Self::RawMask) -> u16;
+    fn raw_select(self, mask: Self::RawMask, yes: Self::Raw, no: Self::Raw) -> Self::Raw;
+    fn raw_compress(self, keep: u16, values: Self::Raw, into: &mut [i32; LANES]);
+
+    /// Seen as a 4 x 4 matrix of quads (four neighbouring lanes), transposes the vectors.
+    fn transpose_across_quads(self, vectors: [Self::Raw; 4]) -> [Self::Raw; 4];
+    /// Transposes the 4 x 4 matrix that the vectors' first quads make, and likewise the others.
+    fn transpose_within_quads(self, vectors: [Self::Raw; 4]) -> [Self::Raw; 4];
+    fn join_quads(self, quads: [[i32; 4]; 4]) -> Self::Raw;
+
+    /// Sets four values of the 16 vertices from `16 * batch` on.
+    #[inline(always)]
+    fn fill_table(self, table: &mut Table, batch: usize, columns: [Floats<Self>; 4]) {
+        let [a, b, c, d] = columns;
+        let rows = self.transpose_within_quads([a.raw, b.raw, c.raw, d.raw]);
+        let lines = self.transpose_across_quads(rows);
+        for (slot, line) in table.0[4 * batch..][..4].iter_mut().zip(lines) {
+            *slot = cast(line);
+        }
+    }
+
+    /// The four values of one corner of 16 triangles, each made by [`Table::triangle`].
+    ///
+    /// Hardware gathers are slow, so this loads a vertex for each lane and transposes.
+    #[inline(always)]
+    fn look_up(self, table: &Table, triangles: &[u32; LANES], corner: usize) -> [Floats<Self>; 4] {
+        let words: &[i32; 17 * LANES] = bytemuck::cast_ref(&table.0);
+        let bytes: &[[u8; 4]; LANES] = bytemuck::cast_ref(triangles);
+        self.rows_to_columns(
+            #[inline(always)]
+            |lane| {
+                let at = usize::from(bytes[lane][corner]);
+                bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[at..at + 4]))
+            },
+        )
+    }
+
+    /// Turns a row of four words for each lane into four vectors.
+    #[inline(always)]
+    fn rows_to_columns(self, row: impl Fn(usize) -> [i32; 4]) -> [Floats<Self>; 4] {
+        let [a, b, c, d] = self.transpose_within_quads([
+            self.join_quads([row(0), row(4), row(8), row(12)]),
+            self.join_quads([row(1), row(5), row(9), row(13)]),
+            self.join_quads([row(2), row(6), row(10), row(14)]),
+            self.join_quads([row(3), row(7), row(11), row(15)]),
+        ]);
+        [self.load(&a), self.load(&b), self.load(&c), self.load(&d)]
+    }
+
+    /// Turns four blocks of 4 x 4 pixels that lie side by side into four rows of 16.
+    #[inline(always)]
+    fn blocks_to_rows(self, [a, b, c, d]: [Floats<Self>; 4]) -> [Floats<Self>; 4] {
+        let [a, b, c, d] = self.transpose_across_quads([a.raw, b.raw, c.raw, d.raw]);
+        [self.load(&a), self.load(&b), self.load(&c), self.load(&d)]
+    }
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> Floats<Self> {
+        Floats { raw: self.raw_splat(cast(value)), lanes: self }
+    }
+
+    #[inline(always)]
+    fn splat_int(self, value: i32) -> Ints<Self> {
+        Ints { raw: self.raw_splat(value), lanes: self }
+    }
+
+    /// Reads any 64 bytes, such as a [`Line`] or a `[f32; 16]`, as floats.
+    #[inline(always)]
+    fn load(self, from: &impl Pod) -> Floats<Self> {
+        Floats { raw: cast(*from), lanes: self }
+    }
+
+    /// Reads any 64 bytes as integers.
+    #[inline(always)]
+    fn load_ints(self, from: &impl Pod) -> Ints<Self> {
+        Ints { raw: cast(*from), lanes: self }
+    }
+
+    /// Reads the first 16 words of a slice that has at least so many.
+    #[inline(always)]
+    fn load_first<T: Pod>(self, from: &[T]) -> Floats<Self> {
+        Floats {
+            raw: bytemuck::pod_read_unaligned(bytemuck::cast_slice(&from[..LANES])),
+            lanes: self,
+        }
+    }
+
+    /// Reads the word at each of 16 indices.
+    #[inline(always)]
+    fn gather<T: Pod>(self, from: &[T], indices: &[u32; LANES]) -> Floats<Self> {
+        let mut words = [0_u32; LANES];
+        for (word, &index) in words.iter_mut().zip(indices) {
+            *word = cast(from[index as usize]);
+        }
+        self.load(&words)
+    }
+
+    /// 0, 1, ... 15.
+    #[inline(always)]
+    fn indices(self) -> Ints<Self> {
+        self.load_ints(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])
+    }
+}
+
+/// The bits of the first `count` lanes.
+#[inline(always)]
+pub(crate) fn first_lanes(count: usize) -> u16 {
+    ((1_u32 << count.min(LANES)) - 1) as u16
+}
+
+/// The positions of the bits that are set, lowest first.
+#[inline(always)]
+pub(crate) fn set_bits(bits: impl Into<u32>) -> impl Iterator<Item = usize> {
+    let mut bits = bits.into();
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// `three!(k => value)` is `[0, 1, 2].map(|k| value)` without the closure.
+macro_rules! three {
+    ($index:ident => $value:expr) => {
+        $crate::lanes::each!($index in [0, 1, 2] => $value)
+    };
+}
+
+/// `each!(k in [a, b] => value)` is `[a, b].map(|k| value)` without the closure.
+macro_rules! each {
+    ($name:ident in [$($item:expr),*] => $value:expr) => {
+        [$({ let $name = $item; $value }),*]
+    };
+}
+
+/// An instruction set that this CPU has.
+#[derive(Clone, Copy)]
+pub(crate) enum Simd {
+    Portable(portable::Portable),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(avx2::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(avx512::Avx512),
+}
+
+impl Simd {
+    pub(crate) fn new(engine: Engine) -> Option<Self> {
+        match engine {
+            Engine::Portable => Some(Self::Portable(portable::Portable)),
+            #[cfg(target_arch = "x86_64")]
+            Engine::Avx2 => avx2::Avx2::detect().map(Self::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            Engine::Avx512 => avx512::Avx512::detect().map(Self::Avx512),
+            _ => None,
+        }
+    }
+}
+
+/// `with_lanes!(simd, lanes => stage(lanes))` compiles the stage for each instruction set, and
+/// runs it on the one that `simd` holds.
+macro_rules! with_lanes {
+    ($simd:expr, $lanes:ident => $stage:expr) => {
+        match $simd {
+            $crate::lanes::Simd::Portable($lanes) => $crate::lanes::enabled!($lanes, $stage),
+            #[cfg(target_arch = "x86_64")]
+            $crate::lanes::Simd::Avx2($lanes) => $crate::lanes::enabled!($lanes, $stage),
+            #[cfg(target_arch = "x86_64")]
+            $crate::lanes::Simd::Avx512($lanes) => $crate::lanes::enabled!($lanes, $stage),
+        }
+    };
+}
+
+/// Compiles `stage` as a function of its own, with the instructions of `lanes` enabled.
+macro_rules! enabled {
+    ($lanes:expr, $stage:expr) => {
+        $crate::lanes::Lanes::run(
+            $lanes,
+            #[inline(always)]
+            || $stage,
+        )
+    };
+}
+
+pub(crate) use {each, enabled, three, with_lanes};

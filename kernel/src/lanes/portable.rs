@@ -1,0 +1,121 @@
+//! Lanes on `wide`: SSE2, NEON, or whatever else the build enables.
+
+use bytemuck::cast;
+use wide::{f32x4, i16x8, i32x4};
+
+use super::{LANES, Lanes, each};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Portable;
+
+type Raw = [i32x4; 4];
+
+/// Defines operations that treat each quarter alike, as a vector of the type that is named.
+macro_rules! quarterwise {
+    ($($name:ident($($operand:ident),*): $Quarter:ty => $result:expr;)*) => {$(
+        #[inline(always)]
+        fn $name(self, $($operand: Raw),*) -> Raw {
+            each!(quarter in [0, 1, 2, 3] => {
+                $(let $operand: $Quarter = cast($operand[quarter]);)*
+                cast($result)
+            })
+        }
+    )*};
+}
+
+/// Only x86's own minimum and maximum treat NaN and -0 as comparing and selecting does.
+const NATIVE_EXTREMES: bool = cfg!(target_feature = "sse2");
+
+impl Lanes for Portable {
+    type Raw = Raw;
+    type RawMask = Raw;
+
+    #[inline(never)]
+    fn run<R>(self, stage: impl FnOnce() -> R) -> R {
+        stage()
+    }
+
+    quarterwise! {
+        add_f32(a, b): f32x4 => a + b;
+        sub_f32(a, b): f32x4 => a - b;
+        mul_f32(a, b): f32x4 => a * b;
+        div_f32(a, b): f32x4 => a / b;
+        min_f32(a, b): f32x4 => if NATIVE_EXTREMES { a.fast_min(b) } else { a.simd_lt(b).select(a, b) };
+        max_f32(a, b): f32x4 => if NATIVE_EXTREMES { a.fast_max(b) } else { a.simd_gt(b).select(a, b) };
+        sqrt_f32(a): f32x4 => a.sqrt();
+        lt_f32(a, b): f32x4 => a.simd_lt(b);
+        le_f32(a, b): f32x4 => a.simd_le(b);
+        eq_f32(a, b): f32x4 => a.simd_eq(b);
+
+        add_i32(a, b): i32x4 => a + b;
+        sub_i32(a, b): i32x4 => a - b;
+        mul_i32(a, b): i32x4 => a * b;
+        and_i32(a, b): i32x4 => a & b;
+        or_i32(a, b): i32x4 => a | b;
+        xor_i32(a, b): i32x4 => a ^ b;
+        i32_to_f32(a): i32x4 => a.round_float();
+        gt_i32(a, b): i32x4 => a.simd_gt(b);
+        eq_i32(a, b): i32x4 => a.simd_eq(b);
+
+        min_i16(a, b): i16x8 => a.min(b);
+        max_i16(a, b): i16x8 => a.max(b);
+        dot_i16(a, b): i16x8 => a.dot(b);
+
+        and_mask(a, b): i32x4 => a & b;
+        or_mask(a, b): i32x4 => a | b;
+        not_mask(a): i32x4 => !a;
+        raw_select(mask, yes, no): i32x4 => mask.bitselect(yes, no);
+    }
+
+    #[inline(always)]
+    fn raw_splat(self, value: i32) -> Raw {
+        [i32x4::splat(value); 4]
+    }
+
+    #[inline(always)]
+    fn least_f32(self, a: Raw) -> f32 {
+        let [a, b, c, d]: [f32x4; 4] = cast(a);
+        a.fast_min(b).fast_min(c.fast_min(d)).fast_reduce_min()
+    }
+
+    #[inline(always)]
+    fn shl_i32(self, a: Raw, bits: i32) -> Raw {
+        each!(quarter in [0, 1, 2, 3] => a[quarter] << bits)
+    }
+
+    #[inline(always)]
+    fn shr_i32(self, a: Raw, bits: i32) -> Raw {
+        each!(quarter in [0, 1, 2, 3] => a[quarter] >> bits)
+    }
+
+    #[inline(always)]
+    fn mask_bits(self, mask: Raw) -> u16 {
+        let [a, b, c, d] = each!(quarter in [0, 1, 2, 3] => mask[quarter].to_bitmask());
+        (a | b << 4 | c << 8 | d << 12) as u16
+    }
+
+    #[inline(always)]
+    fn raw_compress(self, keep: u16, values: Raw, into: &mut [i32; LANES]) {
+        let mut kept = 0;
+        for (lane, value) in cast::<_, [i32; LANES]>(values).into_iter().enumerate() {
+            into[kept] = value;
+            kept += usize::from(keep >> lane & 1);
+        }
+    }
+
+    #[inline(always)]
+    fn transpose_across_quads(self, [a, b, c, d]: [Raw; 4]) -> [Raw; 4] {
+        each!(quad in [0, 1, 2, 3] => [a[quad], b[quad], c[quad], d[quad]])
+    }
+
+    #[inline(always)]
+    fn transpose_within_quads(self, vectors: [Raw; 4]) -> [Raw; 4] {
+        let matrices = self.transpose_across_quads(vectors);
+        self.transpose_across_quads(each!(quad in [0, 1, 2, 3] => i32x4::transpose(matrices[quad])))
+    }
+
+    #[inline(always)]
+    fn join_quads(self, quads: [[i32; 4]; 4]) -> Raw {
+        cast(quads)
+    }
+}

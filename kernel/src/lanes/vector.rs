@@ -1,0 +1,253 @@
+//! The vectors that stages compute with.
+
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Shl, Shr, Sub};
+
+use bytemuck::{Pod, cast};
+
+use super::{LANES, Lanes};
+
+/// Sixteen `f32`. An operand may also be one `f32` for all lanes.
+#[derive(Clone, Copy)]
+pub(crate) struct Floats<L: Lanes> {
+    pub(super) raw: L::Raw,
+    pub lanes: L,
+}
+
+/// Sixteen `i32`, whose arithmetic wraps. An operand may also be one `i32` for all lanes.
+///
+/// The `pair` methods see each lane as two `i16`.
+#[derive(Clone, Copy)]
+pub(crate) struct Ints<L: Lanes> {
+    pub(super) raw: L::Raw,
+    pub lanes: L,
+}
+
+/// Sixteen `bool`.
+#[derive(Clone, Copy)]
+pub(crate) struct Mask<L: Lanes> {
+    raw: L::RawMask,
+    lanes: L,
+}
+
+/// A vector of `T`, or one `T` for all lanes.
+pub(crate) trait Operand<L: Lanes, T>: Copy {
+    fn raw(self, lanes: L) -> L::Raw;
+}
+
+macro_rules! vector {
+    (
+        $Vector:ident of $Scalar:ty;
+        operators { $($Trait:ident $operator:ident $operator_op:ident),* }
+        methods { $($(#[$doc:meta])* $method:ident $method_op:ident -> $Output:ident),* }
+    ) => {
+        impl<L: Lanes> Operand<L, $Scalar> for $Vector<L> {
+            #[inline(always)]
+            fn raw(self, _: L) -> L::Raw {
+                self.raw
+            }
+        }
+
+        impl<L: Lanes> Operand<L, $Scalar> for $Scalar {
+            #[inline(always)]
+            fn raw(self, lanes: L) -> L::Raw {
+                lanes.raw_splat(cast(self))
+            }
+        }
+
+        $(impl<L: Lanes, T: Operand<L, $Scalar>> $Trait<T> for $Vector<L> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $operator(self, other: T) -> Self {
+                Self { raw: self.lanes.$operator_op(self.raw, other.raw(self.lanes)), ..self }
+            }
+        })*
+
+        impl<L: Lanes> $Vector<L> {
+            $($(#[$doc])*
+            #[inline(always)]
+            pub(crate) fn $method(self, other: impl Operand<L, $Scalar>) -> $Output<L> {
+                let lanes = self.lanes;
+                $Output { raw: lanes.$method_op(self.raw, other.raw(lanes)), lanes }
+            })*
+
+            /// `self` where `mask` is set, and `other` elsewhere.
+            #[inline(always)]
+            pub(crate) fn when(self, mask: Mask<L>, other: impl Operand<L, $Scalar>) -> Self {
+                let raw = self.lanes.raw_select(mask.raw, self.raw, other.raw(self.lanes));
+                Self { raw, ..self }
+            }
+
+            /// The lanes as any 64 bytes, such as a `Line` or an array.
+            #[inline(always)]
+            pub(crate) fn store<T: Pod>(self) -> T {
+                cast(self.raw)
+            }
+        }
+    };
+}
+
+vector! {
+    Floats of f32;
+    operators { Add add add_f32, Sub sub sub_f32, Mul mul mul_f32, Div div div_f32 }
+    methods {
+        /// `if self < other { self } else { other }`, so NaN in `self` gives `other`.
+        min min_f32 -> Floats,
+        /// `if self > other { self } else { other }`, so NaN in `self` gives `other`.
+        max max_f32 -> Floats,
+        lt lt_f32 -> Mask,
+        le le_f32 -> Mask,
+        eq eq_f32 -> Mask
+    }
+}
+
+vector! {
+    Ints of i32;
+    operators {
+        Add add add_i32, Sub sub sub_i32, Mul mul mul_i32,
+        BitAnd bitand and_i32, BitOr bitor or_i32, BitXor bitxor xor_i32
+    }
+    methods {
+        gt gt_i32 -> Mask,
+        eq eq_i32 -> Mask,
+        pair_min min_i16 -> Ints,
+        pair_max max_i16 -> Ints,
+        /// The sum of the products of the two halves.
+        pair_dot dot_i16 -> Ints
+    }
+}
+
+impl<L: Lanes> Floats<L> {
+    #[inline(always)]
+    pub(crate) fn gt(self, other: impl Operand<L, f32>) -> Mask<L> {
+        Self { raw: other.raw(self.lanes), ..self }.lt(self)
+    }
+
+    #[inline(always)]
+    pub(crate) fn ge(self, other: impl Operand<L, f32>) -> Mask<L> {
+        Self { raw: other.raw(self.lanes), ..self }.le(self)
+    }
+
+    #[inline(always)]
+    pub(crate) fn abs(self) -> Self {
+        (self.bits() & i32::MAX).as_floats()
+    }
+
+    #[inline(always)]
+    pub(crate) fn sqrt(self) -> Self {
+        Self { raw: self.lanes.sqrt_f32(self.raw), ..self }
+    }
+
+    /// The least lane, if none is NaN.
+    #[inline(always)]
+    pub(crate) fn least(self) -> f32 {
+        self.lanes.least_f32(self.raw)
+    }
+
+    /// The greatest lane, if none is NaN.
+    #[inline(always)]
+    pub(crate) fn greatest(self) -> f32 {
+        -(self.bits() ^ i32::MIN).as_floats().least()
+    }
+
+    /// The nearest integer, with ties to even, of a value within ±2²².
+    #[inline(always)]
+    pub(crate) fn round(self) -> Ints<L> {
+        // At this magnitude a float's last bit is worth 1, so the addition does the rounding.
+        const SHIFT: f32 = (3 << 22) as f32;
+        (self + SHIFT).bits() - SHIFT.to_bits() as i32
+    }
+
+    #[inline(always)]
+    pub(crate) fn bits(self) -> Ints<L> {
+        Ints { raw: self.raw, lanes: self.lanes }
+    }
+}
+
+impl<L: Lanes> Ints<L> {
+    /// The nearest floats.
+    #[inline(always)]
+    pub(crate) fn to_floats(self) -> Floats<L> {
+        Floats { raw: self.lanes.i32_to_f32(self.raw), lanes: self.lanes }
+    }
+
+    /// The floats that have these bits.
+    #[inline(always)]
+    pub(crate) fn as_floats(self) -> Floats<L> {
+        Floats { raw: self.raw, lanes: self.lanes }
+    }
+
+    /// The low half of `self`, under the low half of `high`.
+    #[inline(always)]
+    pub(crate) fn pair(self, high: Self) -> Self {
+        (self & 0xffff) | (high << 16)
+    }
+
+    /// Writes the lanes that `keep` names to the front of `into`, and anything to the rest of its
+    /// first 16 words.
+    #[inline(always)]
+    pub(crate) fn compress<T: Pod>(self, keep: u16, into: &mut [T]) {
+        let words: &mut [i32] = bytemuck::cast_slice_mut(&mut into[..LANES]);
+        if let Some(words) = words.first_chunk_mut() {
+            self.lanes.raw_compress(keep, self.raw, words);
+        }
+    }
+}
+
+impl<L: Lanes> Shl<i32> for Ints<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn shl(self, bits: i32) -> Self {
+        Self { raw: self.lanes.shl_i32(self.raw, bits), ..self }
+    }
+}
+
+impl<L: Lanes> Shr<i32> for Ints<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn shr(self, bits: i32) -> Self {
+        Self { raw: self.lanes.shr_i32(self.raw, bits), ..self }
+    }
+}
+
+impl<L: Lanes> Mask<L> {
+    /// A bit for each lane.
+    #[inline(always)]
+    pub(crate) fn bits(self) -> u16 {
+        self.lanes.mask_bits(self.raw)
+    }
+
+    #[inline(always)]
+    pub(crate) fn any(self) -> bool {
+        self.bits() != 0
+    }
+}
+
+impl<L: Lanes> BitAnd for Mask<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitand(self, other: Self) -> Self {
+        Self { raw: self.lanes.and_mask(self.raw, other.raw), ..self }
+    }
+}
+
+impl<L: Lanes> BitOr for Mask<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self { raw: self.lanes.or_mask(self.raw, other.raw), ..self }
+    }
+}
+
+impl<L: Lanes> Not for Mask<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self { raw: self.lanes.not_mask(self.raw), ..self }
+    }
+}

@@ -1,0 +1,101 @@
+//! From a scene to screen triangles: transform, clip, cull and shade.
+
+use super::shadow::ShadowMap;
+use super::{dot, max, min, scaled_to, transform};
+use crate::setup::{Placement, SHADOWED, SUNLIT, View, clip};
+use crate::{DrawTriangle, Scene, Shading, Shadows, Size};
+
+/// A screen triangle, with what only the scene knows about it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Triangle {
+    /// With per-pixel shadows, its luma is still the bare Lambert term.
+    pub drawn: DrawTriangle,
+    pub normals: [[f32; 3]; 3],
+    /// The Lambert term of the flat face.
+    pub incidence: f32,
+}
+
+/// Calls `emit` with each triangle that is drawn, in scene order.
+pub(super) fn for_each_triangle(
+    scene: &Scene,
+    view: &View,
+    shadows: Shadows,
+    map: Option<&ShadowMap>,
+    mut emit: impl FnMut(&Triangle),
+) {
+    for (index, object) in scene.objects.iter().enumerate() {
+        let (mesh, placement) = (&object.mesh, Placement::new(view, object, index));
+        let lit_faces = map.filter(|_| shadows == Shadows::Face).map(|map| map.lit_faces(object));
+
+        for triangle in 0..mesh.triangles().len() {
+            let corners = mesh.corners(triangle);
+            let polygon = clip(view, corners.map(|corner| transform(&placement.position, corner)));
+            let sign = polygon.sign();
+            if sign == 0.0 || sign == placement.culled_sign {
+                continue;
+            }
+
+            let flat = seen_normal(&placement, face_normal(corners), sign);
+            let smooth = (scene.shading == Shading::Smooth).then(|| {
+                mesh.corner_normals()[triangle].map(|normal| seen_normal(&placement, normal, sign))
+            });
+            let lit = lit_faces.as_ref().map_or(1.0, |lit| lit[triangle]);
+            let light = |normal: [f32; 3]| match shadows {
+                Shadows::Pixel => lambert(view, normal),
+                Shadows::Face | Shadows::Off => luma(view, lambert(view, normal), lit),
+            };
+
+            for piece in polygon.pieces() {
+                let drawn = DrawTriangle {
+                    x: piece.map(|corner| corner.x),
+                    y: piece.map(|corner| corner.y),
+                    depth: piece.map(|corner| corner.depth),
+                    object: placement.id,
+                    face: mesh.face(triangle),
+                    luma: piece.map(|corner| {
+                        smooth
+                            .map_or(light(flat), |normals| dot(corner.weights, normals.map(light)))
+                    }),
+                };
+                let normals = piece.map(|corner| {
+                    smooth.map_or(flat, |normals| {
+                        [0, 1, 2].map(|axis| dot(corner.weights, normals.map(|unit| unit[axis])))
+                    })
+                });
+                if overlaps(&drawn, view.screen.size) {
+                    emit(&Triangle { drawn, normals, incidence: lambert(view, flat) });
+                }
+            }
+        }
+    }
+}
+
+/// `(b - a) × (c - a)`, with the edges first scaled by a power of two so that nothing overflows.
+pub(super) fn face_normal([a, b, c]: [[f32; 3]; 3]) -> [f32; 3] {
+    let edges = [b, c].map(|end| [0, 1, 2].map(|axis| end[axis] - a[axis]));
+    let parts = edges.as_flattened().iter();
+    let longest = parts.fold(f32::MIN_POSITIVE, |longest, part| max(part.abs(), longest));
+    let scale = f32::from_bits(0x7f80_0000 - (longest.to_bits() & 0x7f80_0000));
+    let [[ux, uy, uz], [vx, vy, vz]] = edges.map(|edge| edge.map(|part| part * scale));
+    [uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx]
+}
+
+/// A mesh's normal as a unit vector in camera space, on the side that is seen.
+pub(super) fn seen_normal(placement: &Placement, normal: [f32; 3], sign: f32) -> [f32; 3] {
+    scaled_to(sign, placement.normal.map(|row| dot(row, normal)))
+}
+
+pub(super) fn luma(view: &View, lambert: f32, lit: f32) -> f32 {
+    view.ambient + (1.0 - view.ambient) * (lambert * (SHADOWED + SUNLIT * lit))
+}
+
+fn lambert(view: &View, normal: [f32; 3]) -> f32 {
+    min(max(dot(normal, view.light), 0.0), 1.0)
+}
+
+/// Whether the triangle's box overlaps the target.
+fn overlaps(triangle: &DrawTriangle, size: Size) -> bool {
+    [(triangle.x, size.width), (triangle.y, size.height)].into_iter().all(|(corners, side)| {
+        corners.iter().any(|&at| at > 0.0) && corners.iter().any(|&at| at < side as f32)
+    })
+}

@@ -1,0 +1,94 @@
+//! The raster rule, written plainly: a triangle at a time, with no clusters, tiles, lanes or
+//! threads.
+//!
+//! Every engine must give the bytes that these functions give. They are slow, and meant for tests.
+//!
+//! ```
+//! use trilane::*;
+//!
+//! let scene = Scene::new([Object::new(primitives::torus(2.0, 0.7, 24, 12)?)]);
+//! let projection = Projection::Perspective { fov_y: 1.0 };
+//! let camera = Camera::look_at_rh([0.0, 4.0, 5.0], [0.0; 3], [0.0, 1.0, 0.0], projection)?;
+//!
+//! let mut plain = Buffers::new(Size::new(97, 61), Outputs::ALL)?;
+//! let mut fast = plain.clone();
+//! reference::render(&scene, &camera, &mut plain)?;
+//! Renderer::new().render(&scene, &camera, &mut fast)?;
+//! assert!(fast == plain);
+//! # Ok::<(), Error>(())
+//! ```
+
+mod geometry;
+mod raster;
+mod shadow;
+
+use self::geometry::{Triangle, for_each_triangle};
+use self::raster::Canvas;
+use self::shadow::ShadowMap;
+use crate::setup::{Screen, View};
+use crate::{Camera, DrawList, Result, Scene, Shadows, Size, Target};
+
+/// Draws `scene` into `target`, as [`Renderer::render`](crate::Renderer::render) must.
+pub fn render<'a>(scene: &Scene, camera: &Camera, target: impl Into<Target<'a>>) -> Result<()> {
+    let target = target.into();
+    target.outputs()?;
+    let view = View::new(scene, camera, target.size)?;
+    let map = ShadowMap::new(scene, &view)?;
+
+    let mut canvas = Canvas::new(view.screen, scene.shading);
+    for_each_triangle(scene, &view, scene.shadows, map.as_ref(), |triangle| canvas.draw(triangle));
+    if let (Shadows::Pixel, Some(map)) = (scene.shadows, &map) {
+        map.shade_pixels(&view, &mut canvas);
+    }
+    canvas.write(target);
+    Ok(())
+}
+
+/// Fills `list`, as [`Renderer::draw_list`](crate::Renderer::draw_list) must.
+pub fn draw_list(scene: &Scene, camera: &Camera, size: Size, list: &mut DrawList) -> Result<()> {
+    let view = View::new(scene, camera, size)?;
+    let map = ShadowMap::new(scene, &view)?;
+
+    list.reset(size, view.screen.kind, scene.shading);
+    for_each_triangle(scene, &view, Shadows::Face, map.as_ref(), |triangle| {
+        list.push_unchecked(triangle.drawn);
+    });
+    Ok(())
+}
+
+/// Draws `list` into `target`, as [`Renderer::rasterize`](crate::Renderer::rasterize) must.
+pub fn rasterize<'a>(list: &DrawList, target: impl Into<Target<'a>>) -> Result<()> {
+    let target = target.into();
+    list.check_target(&target)?;
+
+    let mut canvas = Canvas::new(Screen::new(list.size(), list.kind())?, list.shading());
+    for drawn in list.iter() {
+        canvas.draw(&Triangle { drawn, ..Triangle::default() });
+    }
+    canvas.write(target);
+    Ok(())
+}
+
+/// The lesser of two numbers, and `b` if they are equal or unordered, as `minps` has it.
+fn min(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+/// The greater of two numbers, and `b` if they are equal or unordered, as `maxps` has it.
+fn max(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+fn dot(a: [f32; 3], b: [f32; 3]) -> f32 {
+    (a[0] * b[0] + a[1] * b[1]) + a[2] * b[2]
+}
+
+fn transform(rows: &[[f32; 4]; 3], point: [f32; 3]) -> [f32; 3] {
+    rows.map(|[x, y, z, offset]| dot([x, y, z], point) + offset)
+}
+
+/// `vector` at length `length`, or zero if it is too short to have a direction.
+fn scaled_to(length: f32, vector: [f32; 3]) -> [f32; 3] {
+    let square = dot(vector, vector);
+    if square > 0.0 { vector.map(|value| value * (length / square.sqrt())) } else { [0.0; 3] }
+}

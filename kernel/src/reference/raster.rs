@@ -1,0 +1,168 @@
+//! From screen triangles to pixels: coverage, depth and the choice of a winner.
+
+use std::ops::Range;
+
+use super::geometry::Triangle;
+use super::{max, min, scaled_to};
+use crate::setup::{MAX_SLOPE, SUBPIXELS, Screen};
+use crate::{EMPTY_DEPTH, NO_ID, Shading, Target};
+
+const STEPS: i64 = SUBPIXELS as i64;
+
+/// What the nearest triangle so far left in a pixel.
+#[derive(Clone, Copy)]
+pub(super) struct Pixel {
+    pub nearness: f32,
+    pub luma: f32,
+    pub incidence: f32,
+    face: u32,
+    object: u32,
+    normal: [f32; 3],
+}
+
+pub(super) struct Canvas {
+    screen: Screen,
+    shading: Shading,
+    pub pixels: Vec<Pixel>,
+}
+
+impl Canvas {
+    pub(super) fn new(screen: Screen, shading: Shading) -> Self {
+        let empty = Pixel {
+            nearness: screen.invert(EMPTY_DEPTH),
+            luma: 0.0,
+            incidence: 0.0,
+            face: NO_ID,
+            object: NO_ID,
+            normal: [0.0; 3],
+        };
+        let pixels = vec![empty; screen.size.width as usize * screen.size.height as usize];
+        Self { screen, shading, pixels }
+    }
+
+    pub(super) fn draw(&mut self, triangle: &Triangle) {
+        let Triangle { drawn, normals, incidence } = *triangle;
+        let snap = |at: f32| (at * STEPS as f32).round_ties_even() as i64;
+        let snapped = [0, 1, 2].map(|corner| [snap(drawn.x[corner]), snap(drawn.y[corner])]);
+        let area = edge(snapped[0], snapped[1], snapped[2]);
+        if area == 0 {
+            return;
+        }
+        let [a, b, c] = snapped;
+        let clockwise = if area > 0 { [a, b, c] } else { [a, c, b] };
+        let planes = Planes::new(&self.screen, triangle, snapped, area);
+
+        let width = self.screen.size.width;
+        for row in samples(snapped.map(|[_, y]| y), self.screen.size.height) {
+            for column in samples(snapped.map(|[x, _]| x), width) {
+                if !covers(clockwise, [column, row].map(|at| at * STEPS + STEPS / 2)) {
+                    continue;
+                }
+                let center = [column as f32 + 0.5, row as f32 + 0.5];
+                let nearness = planes.nearness(center);
+                let pixel = &mut self.pixels[(row * i64::from(width) + column) as usize];
+                if nearness > pixel.nearness {
+                    let value = |corners: [f32; 3]| match self.shading {
+                        Shading::Flat => corners[0],
+                        Shading::Smooth => planes.interpolate(corners, center, nearness),
+                    };
+                    let normal = [0, 1, 2].map(|axis| value(normals.map(|normal| normal[axis])));
+                    let (luma, face, object) = (value(drawn.luma), drawn.face, drawn.object);
+                    *pixel = Pixel { nearness, luma, incidence, face, object, normal };
+                }
+            }
+        }
+    }
+
+    pub(super) fn write(&self, target: Target<'_>) {
+        self.fill(target.depth, |pixel| self.screen.invert(pixel.nearness));
+        self.fill(target.luma, |pixel| pixel.luma);
+        self.fill(target.face_ids, |pixel| pixel.face);
+        self.fill(target.object_ids, |pixel| pixel.object);
+        // Adding zero turns -0 into 0.
+        self.fill(target.normals, |pixel| scaled_to(1.0, pixel.normal).map(|part| part + 0.0));
+    }
+
+    fn fill<T>(&self, buffer: Option<&mut [T]>, value: impl Fn(&Pixel) -> T) {
+        for (slot, pixel) in buffer.into_iter().flatten().zip(&self.pixels) {
+            *slot = value(pixel);
+        }
+    }
+}
+
+/// The pixels along one axis whose centres may be covered.
+fn samples(corners: [i64; 3], side: u32) -> Range<i64> {
+    let [a, b, c] = corners.map(|at| at.div_euclid(STEPS));
+    a.min(b).min(c).max(0)..(a.max(b).max(c) + 1).min(side.into())
+}
+
+/// Twice the signed area of a triangle: positive if clockwise on the screen.
+fn edge(from: [i64; 2], to: [i64; 2], point: [i64; 2]) -> i64 {
+    (to[0] - from[0]) * (point[1] - from[1]) - (to[1] - from[1]) * (point[0] - from[0])
+}
+
+/// Whether a sample is inside a clockwise triangle, or on its top or left edge.
+fn covers([a, b, c]: [[i64; 2]; 3], sample: [i64; 2]) -> bool {
+    [(a, b), (b, c), (c, a)].into_iter().all(|(from, to)| {
+        let is_top_left = to[1] < from[1] || (to[1] == from[1] && to[0] > from[0]);
+        let side = edge(from, to, sample);
+        side > 0 || (side == 0 && is_top_left)
+    })
+}
+
+/// Interpolates across one triangle, from its farthest corner.
+struct Planes {
+    is_perspective: bool,
+    /// The triangle's corners, rotated so that the farthest is first.
+    order: [usize; 3],
+    nearness: [f32; 3],
+    x: [f32; 3],
+    y: [f32; 3],
+    area: f32,
+}
+
+impl Planes {
+    fn new(screen: &Screen, triangle: &Triangle, snapped: [[i64; 2]; 3], area: i64) -> Self {
+        let q = triangle.drawn.depth.map(|depth| screen.invert(depth));
+        let farthest = (1..3).fold(0, |best, next| if q[next] < q[best] { next } else { best });
+        let order = [0, 1, 2].map(|corner| (farthest + corner) % 3);
+
+        let [mut x, mut y] = [triangle.drawn.x, triangle.drawn.y].map(|at| order.map(|k| at[k]));
+        let snapped_area = area as f32 / (STEPS * STEPS) as f32;
+        let mut area = (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0]);
+        if (area - snapped_area).abs() > screen.sliver_tolerance * snapped_area.abs() {
+            [x, y] = [0, 1].map(|axis| order.map(|k| snapped[k][axis] as f32 / STEPS as f32));
+            area = snapped_area;
+        }
+        let nearness = order.map(|corner| q[corner]);
+        Self { is_perspective: screen.is_perspective(), order, nearness, x, y, area }
+    }
+
+    /// At `point`, the plane that is `base` at corner 0 and higher by `rise` at the other two.
+    fn evaluate(&self, base: f32, rise: [f32; 2], point: [f32; 2]) -> f32 {
+        let (x, y, per_area) = (self.x, self.y, 1.0 / self.area);
+        let across = (rise[0] * (y[2] - y[0]) - rise[1] * (y[1] - y[0])) * per_area;
+        let down = (rise[1] * (x[1] - x[0]) - rise[0] * (x[2] - x[0])) * per_area;
+        let is_sound = across.abs() + down.abs() < MAX_SLOPE;
+        let (across, down) = if is_sound { (across, down) } else { (0.0, 0.0) };
+        (base + down * (point[1] - y[0])) + across * (point[0] - x[0])
+    }
+
+    fn nearness(&self, point: [f32; 2]) -> f32 {
+        let [q0, q1, q2] = self.nearness;
+        min(max(self.evaluate(q0, [q1 - q0, q2 - q0], point), q0), max(q1, q2))
+    }
+
+    /// A value given at the corners, at a point whose nearness is known.
+    fn interpolate(&self, corners: [f32; 3], point: [f32; 2], nearness: f32) -> f32 {
+        let [v0, v1, v2] = self.order.map(|corner| corners[corner]);
+        let [_, q1, q2] = self.nearness;
+        let change = if self.is_perspective {
+            self.evaluate(0.0, [(v1 - v0) * q1, (v2 - v0) * q2], point) / nearness
+        } else {
+            self.evaluate(0.0, [v1 - v0, v2 - v0], point)
+        };
+        // Adding zero turns -0 into 0.
+        min(max(v0 + change, min(min(v0, v1), v2)), max(max(v0, v1), v2)) + 0.0
+    }
+}

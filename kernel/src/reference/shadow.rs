@@ -1,0 +1,83 @@
+//! The shadow map, and the two ways to read it.
+
+use super::geometry::{face_normal, for_each_triangle, luma, seen_normal};
+use super::raster::Canvas;
+use super::{max, min, transform};
+use crate::setup::{FACE_MARGIN, Placement, Sun, View};
+use crate::{Cull, EMPTY_DEPTH, Object, Result, Scene, Shading, Shadows, Target};
+
+pub(super) struct ShadowMap {
+    sun: Sun,
+    depth: Vec<f32>,
+}
+
+impl ShadowMap {
+    /// Draws both sides of everything from the light, if the scene has shadows.
+    pub(super) fn new(scene: &Scene, view: &View) -> Result<Option<Self>> {
+        if scene.shadows == Shadows::Off {
+            return Ok(None);
+        }
+        let sun = Sun::new(scene, view)?;
+        let casters = Scene::new(scene.objects.iter().map(|it| it.clone().with_cull(Cull::None)));
+        let mut canvas = Canvas::new(sun.view.screen, Shading::Flat);
+        for_each_triangle(&casters, &sun.view, Shadows::Off, None, |caster| canvas.draw(caster));
+
+        let mut depth = vec![0.0; canvas.pixels.len()];
+        canvas.write(Target::new(sun.view.screen.size).with_depth(&mut depth));
+        Ok(Some(Self { sun, depth }))
+    }
+
+    /// For each triangle of `object`, the lit share of its face's centre and four corners.
+    pub(super) fn lit_faces(&self, object: &Object) -> Vec<f32> {
+        let placement = Placement::new(&self.sun.view, object, 0);
+        let lit_share = |quad: &[u32; 4]| {
+            let corners = quad.map(|vertex| object.mesh.positions()[vertex as usize]);
+            let normal = face_normal([corners[0], corners[1], corners[2]]);
+            let cosine = seen_normal(&placement, normal, 1.0)[2].abs();
+
+            let [a, b, c, d] = corners.map(|corner| transform(&placement.position, corner));
+            let center = [0, 1, 2].map(|k| ((a[k] + b[k]) + (c[k] + d[k])) * 0.25);
+            let lit = [center, a, b, c, d].map(|point| {
+                let [x, y] = self.sun.view.project(point).map(|at| self.nearest_texel(at - 0.5));
+                self.lit([x, y], point[2], cosine, FACE_MARGIN)
+            });
+            lit.iter().sum::<f32>() / 5.0
+        };
+        object.mesh.face_quads().iter().map(lit_share).collect()
+    }
+
+    /// Turns the Lambert term in each covered pixel into its luma.
+    pub(super) fn shade_pixels(&self, view: &View, canvas: &mut Canvas) {
+        let receiver = self.sun.receiver(view);
+        let width = view.screen.size.width as usize;
+        for (index, pixel) in canvas.pixels.iter_mut().enumerate() {
+            let depth = view.screen.invert(pixel.nearness);
+            if depth == EMPTY_DEPTH {
+                continue;
+            }
+            let scale = if view.screen.is_perspective() { depth } else { 1.0 };
+            let u = (((index % width) as f32 + 0.5) - view.center[0]) * scale;
+            let v = (((index / width) as f32 + 0.5) - view.center[1]) * scale;
+            let [x, y, z] = transform(&receiver.position, [u, v, depth]);
+            let margin = receiver.margin[0] + receiver.margin[1] * depth.abs();
+
+            let [left, top] = [x, y].map(|at| self.nearest_texel(at - 1.0));
+            let lit = |x: f32, y: f32| self.lit([x, y], z, pixel.incidence, margin);
+            let mix =
+                |from: f32, to: f32, share: f32| from + (to - from) * min(max(share, 0.0), 1.0);
+            let row = |y: f32| mix(lit(left, y), lit(left + 1.0, y), (x - 0.5) - left);
+            pixel.luma = luma(view, pixel.luma, mix(row(top), row(top + 1.0), (y - 0.5) - top));
+        }
+    }
+
+    /// Rounds to a row or column that has another after it.
+    fn nearest_texel(&self, at: f32) -> f32 {
+        min(max(at, 0.0), (self.sun.side() - 2) as f32).round_ties_even()
+    }
+
+    /// 1 unless the texel holds something in front of the point's own plane.
+    fn lit(&self, [x, y]: [f32; 2], depth: f32, cosine: f32, margin: f32) -> f32 {
+        let blocker = self.depth[y as usize * self.sun.side() as usize + x as usize];
+        if (depth - blocker) * cosine > margin { 0.0 } else { 1.0 }
+    }
+}

@@ -1,0 +1,100 @@
+//! The light's own view of the scene, from which the shadow map is drawn.
+//!
+//! Light space is measured in texels on all three axes, so no margin depends on the scene's scale.
+//! A point is lit if `(depth - map) · cosine <= margin`: its own plane, followed sideways as far
+//! as the texel's centre, can rise by no more than `margin / cosine`. Since a convex object lies
+//! wholly behind each of its faces, it never shadows itself.
+
+use glam::{DAffine3, DVec3};
+
+use super::View;
+use crate::error::require;
+use crate::{Bounds, Camera, Light, MAX_SIDE, Projection, Result, Scene, Size};
+
+/// The share of direct light that reaches into a shadow.
+pub(crate) const SHADOWED: f32 = 0.35;
+
+/// The share of direct light that a shadow takes away.
+pub(crate) const SUNLIT: f32 = 0.65;
+
+/// A point is at most √½ texels from its texel's centre. The rest allows for rounding.
+pub(crate) const FACE_MARGIN: f32 = 0.75;
+
+/// A point is at most √2 texels from the four centres that it is filtered from.
+const PIXEL_MARGIN: f64 = 1.5;
+
+/// The view that a shadow map is drawn from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sun {
+    pub view: View,
+}
+
+/// Takes a pixel and its depth to light space.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Receiver {
+    /// The rows that take (u, v, depth) to light space.
+    pub position: [[f32; 4]; 3],
+    /// The margin is `margin[0] + margin[1] · |depth|`: a pixel's depth is less exact far away.
+    pub margin: [f32; 2],
+}
+
+impl Sun {
+    /// Fits a square map around `scene`, for a picture taken from `view`.
+    pub(crate) fn new(scene: &Scene, view: &View) -> Result<Self> {
+        let Size { width, height } = view.screen.size;
+        let fitting = (2 * width.max(height)).next_power_of_two().clamp(1024, 4096);
+        let side = scene.shadow_map_size.unwrap_or(fitting);
+        require((4..=MAX_SIDE).contains(&side), "the shadow map's size", "from 4 to 16384")?;
+
+        let towards_light = match scene.light {
+            Light::World(direction) => direction,
+            Light::Camera(direction) => view.world_to_camera.matrix3.inverse() * direction,
+        };
+        let projection = Projection::Orthographic { height: side.into() };
+        let axes = Camera::look_at_lh(DVec3::ZERO, -towards_light, DVec3::Y, projection)?.view;
+        let unit = Bounds { min: DVec3::ZERO, max: DVec3::ONE };
+        let bounds = Bounds::around(scene.corners(axes)).unwrap_or(unit);
+        let extent = bounds.max - bounds.min;
+        // A spare texel on each side keeps the filter on the map. The bound on depth keeps
+        // rounding within the margins when the scene is a needle that points at the light.
+        let reach = extent.x.max(extent.y).max(extent.z / 8.0);
+        let texels_per_unit = if reach > 0.0 { f64::from(side - 2) / reach } else { 1.0 };
+
+        let to_map = DAffine3::from_scale(DVec3::splat(texels_per_unit))
+            * DAffine3::from_translation(-bounds.center())
+            * axes;
+        let camera = Camera::new(to_map, projection).with_near(f64::MIN);
+        let mut view = View::new(&Scene::default(), &camera, Size::new(side, side))?;
+        // From snapped corners, every texel holds the depth of a real point of the surface.
+        view.screen.sliver_tolerance = -1.0;
+        view.light = [0.0, 0.0, -1.0];
+        Ok(Self { view })
+    }
+
+    pub(crate) fn side(&self) -> u32 {
+        self.view.screen.size.width
+    }
+
+    pub(crate) fn receiver(&self, view: &View) -> Receiver {
+        let from_pixels = DAffine3::from_scale(view.focal.recip().extend(1.0));
+        let to_map = DAffine3::from_scale(self.view.focal.extend(1.0))
+            * self.view.world_to_camera
+            * view.world_to_camera.inverse()
+            * from_pixels;
+        let center = [self.view.center[0], self.view.center[1], 0.0];
+        let position = std::array::from_fn(|row| {
+            let offset = to_map.translation[row] + f64::from(center[row]);
+            to_map.matrix3.row(row).extend(offset).to_array().map(|value| value as f32)
+        });
+
+        // Snapping moves a surface by a small part of a pixel, and rounding by a part of its depth.
+        let snapping = to_map.matrix3.x_axis.length().max(to_map.matrix3.y_axis.length()) / 64.0;
+        let rounding = to_map.matrix3.z_axis.length() / 65536.0;
+        let margin = if view.screen.is_perspective() {
+            [PIXEL_MARGIN, snapping + rounding]
+        } else {
+            [PIXEL_MARGIN + snapping, rounding]
+        };
+        Receiver { position, margin: margin.map(|value| value as f32) }
+    }
+}
