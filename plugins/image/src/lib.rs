@@ -1,1 +1,131 @@
-//! The image backend of trilane.
+//! The image backend of trilane: PNG, luma as npy, and GIF and Y4M for sequences.
+
+mod gif;
+mod look;
+mod pixels;
+mod y4m;
+
+use std::ffi::CStr;
+
+use trilane_api::{
+    Backend, Drawing, Frame, Host, Request, Result, Setting, Target, Tolerance, Wants,
+};
+use trilane_support::{FORMAT_OPTION, Format, npy, png};
+
+use crate::gif::Gif;
+use crate::look::Look;
+use crate::pixels::Pixels;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Png,
+    Y4m,
+    Gif,
+    Npy,
+}
+
+impl Format for Kind {
+    const EXTENSIONS: &[(&str, Self)] =
+        &[("png", Self::Png), ("y4m", Self::Y4m), ("gif", Self::Gif), ("npy", Self::Npy)];
+
+    fn holds_sequences(self) -> bool {
+        self != Self::Png
+    }
+}
+
+/// The backend named `image`.
+pub struct Image {
+    width: u32,
+    height: u32,
+    encoder: Encoder,
+}
+
+/// Each keeps the last frame in the form in which it was written.
+enum Encoder {
+    Png8(Pixels<u8>),
+    Png16(Pixels<u16>),
+    Y4m(Pixels<u8>),
+    Gif(Gif),
+    Npy(Vec<f32>),
+}
+
+impl Backend for Image {
+    const NAME: &CStr = c"image";
+    const DESCRIPTION: &CStr = c"Pictures and video, or luma as a NumPy array";
+    const EXTENSIONS: &CStr = c"png gif y4m npy";
+    const OPTIONS: &[Setting] = &[
+        Setting::new(c"tint", c"white", c"The colour of a fully lit face"),
+        Setting::new(c"background", c"black", c"A colour, or transparent in a PNG"),
+        Setting::new(c"bits", c"8", c"The bits of a PNG's samples, 8 or 16"),
+        FORMAT_OPTION,
+    ];
+
+    fn open(request: &Request, host: &mut Host) -> Result<(Self, Target)> {
+        let kind = Kind::choose(request)?;
+        let look = Look::new(request)?;
+        let deep = match request.option("bits")? {
+            8u32 => false,
+            16 => true,
+            bits => return Err(format!("option bits={bits}: expected 8 or 16").into()),
+        };
+        let encoder = match kind {
+            Kind::Png if deep => Encoder::Png16(Pixels::new(look)),
+            Kind::Png => Encoder::Png8(Pixels::new(look)),
+            Kind::Npy => {
+                let frames = request.sequence.map(|sequence| sequence.frames);
+                let sides = [request.height, request.width].map(u64::from);
+                npy::write_header::<f32>(host, &Vec::from_iter(frames.into_iter().chain(sides)))?;
+                Encoder::Npy(Vec::new())
+            }
+            _ if deep => return Err("video has 8 bits a sample: use png for bits=16".into()),
+            _ if look.background.is_none() => {
+                return Err("video has no alpha: use png for a transparent background".into());
+            }
+            Kind::Gif => Encoder::Gif(Gif::new(request, look)?),
+            Kind::Y4m => {
+                y4m::write_header(host, request, look)?;
+                Encoder::Y4m(Pixels::new(look))
+            }
+        };
+        let blends = kind != Kind::Npy && look.shows_coverage();
+        let wants = if blends { Wants::LUMA | Wants::COVERAGE } else { Wants::LUMA };
+        Ok((Self { width: request.width, height: request.height, encoder }, request.target(wants)))
+    }
+
+    fn draw(&mut self, frame: &Frame, host: &mut Host) -> Result<()> {
+        let Self { width, height, .. } = *self;
+        match &mut self.encoder {
+            Encoder::Png8(pixels) => {
+                png::write(host, width, height, pixels.channels(), pixels.paint(frame))?;
+            }
+            Encoder::Png16(pixels) => {
+                png::write(host, width, height, pixels.channels(), pixels.paint(frame))?;
+            }
+            Encoder::Y4m(pixels) => y4m::write_frame(host, pixels.channels(), pixels.paint(frame))?,
+            Encoder::Gif(gif) => gif.write_frame(host, frame)?,
+            Encoder::Npy(values) => {
+                frame.luma.clone_into(values);
+                npy::write_values(host, values)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, host: &mut Host) -> Result<()> {
+        match &mut self.encoder {
+            Encoder::Gif(gif) => gif.finish(host),
+            _ => Ok(()),
+        }
+    }
+
+    fn hand_back(&mut self, _: &mut Host) -> Result<Option<Drawing>> {
+        Ok(Some(match &self.encoder {
+            Encoder::Png8(pixels) | Encoder::Y4m(pixels) => pixels.drawing(),
+            Encoder::Png16(pixels) => pixels.drawing(),
+            Encoder::Gif(gif) => gif.drawing(),
+            Encoder::Npy(values) => {
+                Drawing { luma: values.clone(), depth: None, tolerance: Tolerance::default() }
+            }
+        }))
+    }
+}

@@ -1,0 +1,183 @@
+//! Plane geometry in units of 1/256 pixel, the grid that the raster rule snaps corners to.
+//!
+//! Coordinates stay below 2^23, so a line through two grid points is exact in `f64`, and so is its
+//! value at a third.
+
+use std::ops::{Neg, Sub};
+
+use smallvec::SmallVec;
+
+pub(crate) const UNITS_PER_PIXEL: i32 = 256;
+
+/// Half the smallest triangle on the grid. Rounding leaves slivers far thinner than that.
+const LEAST_DOUBLE_AREA: f64 = 0.5;
+
+pub(crate) type Point = [f64; 2];
+pub(crate) type GridPoint = [i32; 2];
+
+/// The function `a x + b y + c`. As a half-plane, it is where that is not negative.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Linear {
+    pub(crate) a: f64,
+    pub(crate) b: f64,
+    pub(crate) c: f64,
+}
+
+impl Linear {
+    /// At any point, twice the signed area of the triangle that it makes with `from` and `to`.
+    pub(crate) fn edge(from: Point, to: Point) -> Self {
+        let (a, b) = (from[1] - to[1], to[0] - from[0]);
+        Self { a, b, c: -(a * from[0] + b * from[1]) }
+    }
+
+    /// The function that takes `values` at `corners`.
+    pub(crate) fn through(corners: [Point; 3], values: [f64; 3]) -> Self {
+        let [[x0, y0], [x1, y1], [x2, y2]] = corners;
+        let (rise1, rise2) = (values[1] - values[0], values[2] - values[0]);
+        let scale = 1.0 / ((x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0));
+        let a = (rise1 * (y2 - y0) - rise2 * (y1 - y0)) * scale;
+        let b = (rise2 * (x1 - x0) - rise1 * (x2 - x0)) * scale;
+        Self { a, b, c: values[0] - (a * x0 + b * y0) }
+    }
+
+    pub(crate) fn at(self, [x, y]: Point) -> f64 {
+        self.a * x + self.b * y + self.c
+    }
+
+    /// Its least and greatest value over a rectangle.
+    pub(crate) fn range(self, rect: Rect) -> (f64, f64) {
+        let along = |slope: f64, axis: usize| {
+            let (low, high) =
+                (slope * f64::from(rect.min[axis]), slope * f64::from(rect.max[axis]));
+            if low < high { (low, high) } else { (high, low) }
+        };
+        let (x, y) = (along(self.a, 0), along(self.b, 1));
+        (x.0 + y.0 + self.c, x.1 + y.1 + self.c)
+    }
+}
+
+impl Neg for Linear {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self { a: -self.a, b: -self.b, c: -self.c }
+    }
+}
+
+impl Sub for Linear {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { a: self.a - other.a, b: self.b - other.b, c: self.c - other.c }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rect {
+    pub(crate) min: GridPoint,
+    pub(crate) max: GridPoint,
+}
+
+impl Rect {
+    pub(crate) fn of_pixels(width: u32, height: u32) -> Self {
+        Self { min: [0, 0], max: [width, height].map(|side| side as i32 * UNITS_PER_PIXEL) }
+    }
+
+    pub(crate) fn longer_side(self) -> i32 {
+        (self.max[0] - self.min[0]).max(self.max[1] - self.min[1])
+    }
+
+    /// Whether they share some area.
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        let along =
+            |axis: usize| (self.min[axis] < other.max[axis]) & (other.min[axis] < self.max[axis]);
+        along(0) & along(1)
+    }
+
+    /// Its two halves, cut across the longer side.
+    pub(crate) fn halves(self) -> [Self; 2] {
+        let axis = usize::from(self.max[0] - self.min[0] < self.longer_side());
+        let middle = self.min[axis].midpoint(self.max[axis]);
+        let mut halves = [self; 2];
+        (halves[0].max[axis], halves[1].min[axis]) = (middle, middle);
+        halves
+    }
+
+    /// The half-planes that it is the intersection of.
+    pub(crate) fn sides(self) -> [Linear; 4] {
+        let ([left, top], [right, bottom]) = (self.min.map(f64::from), self.max.map(f64::from));
+        [(1.0, 0.0, -left), (-1.0, 0.0, right), (0.0, 1.0, -top), (0.0, -1.0, bottom)]
+            .map(|(a, b, c)| Linear { a, b, c })
+    }
+}
+
+/// A convex polygon with some area, wound so that the area is positive.
+#[derive(Clone, Debug)]
+pub(crate) struct Polygon(SmallVec<[Point; 8]>);
+
+impl Polygon {
+    pub(crate) fn triangle(corners: [Point; 3]) -> Self {
+        Self(SmallVec::from_slice(&corners))
+    }
+
+    pub(crate) fn corners(&self) -> &[Point] {
+        &self.0
+    }
+
+    /// A point inside.
+    pub(crate) fn middle(&self) -> Point {
+        let sum = self.0.iter().fold([0.0; 2], |sum, [x, y]| [sum[0] + x, sum[1] + y]);
+        sum.map(|sum| sum / self.0.len() as f64)
+    }
+
+    /// Whether a corner is strictly inside the half-plane.
+    pub(crate) fn enters(&self, side: Linear) -> bool {
+        self.0.iter().fold(false, |enters, &corner| enters | (side.at(corner) > 0.0))
+    }
+
+    /// The part within the half-plane.
+    fn clipped(&self, side: Linear) -> Option<Self> {
+        let mut kept = SmallVec::new();
+        let mut from = *self.0.last()?;
+        let mut from_value = side.at(from);
+        for &to in &self.0 {
+            let to_value = side.at(to);
+            if from_value * to_value < 0.0 {
+                let share = from_value / (from_value - to_value);
+                kept.push([0, 1].map(|axis| from[axis] + share * (to[axis] - from[axis])));
+            }
+            if to_value >= 0.0 {
+                kept.push(to);
+            }
+            (from, from_value) = (to, to_value);
+        }
+        (double_area(&kept) >= LEAST_DOUBLE_AREA).then_some(Self(kept))
+    }
+
+    /// The part within all the half-planes.
+    pub(crate) fn within(mut self, sides: &[Linear]) -> Option<Self> {
+        for &side in sides {
+            if self.enters(-side) {
+                self = self.clipped(side)?;
+            }
+        }
+        Some(self)
+    }
+
+    /// Like `within`, but also gives `outside` the rest, in convex pieces.
+    pub(crate) fn split(mut self, sides: &[Linear], mut outside: impl FnMut(Self)) -> Option<Self> {
+        for &side in sides {
+            if self.enters(-side) {
+                self.clipped(-side).map(&mut outside);
+                self = self.clipped(side)?;
+            }
+        }
+        Some(self)
+    }
+}
+
+fn double_area(corners: &[Point]) -> f64 {
+    let Some((&[x0, y0], rest)) = corners.split_first() else { return 0.0 };
+    let cross = |a: Point, b: Point| (a[0] - x0) * (b[1] - y0) - (b[0] - x0) * (a[1] - y0);
+    rest.windows(2).map(|pair| cross(pair[0], pair[1])).sum()
+}

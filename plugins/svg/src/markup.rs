@@ -1,0 +1,103 @@
+//! Shapes as SVG text.
+//!
+//! Anti-aliasing lets the background through wherever two polygons meet, so it is turned off, and
+//! neighbours that share their corners then fit exactly at any scale. A cut piece has corners in the
+//! middle of its neighbours' edges; an outline of 1/16 pixel closes what rounding opens there.
+
+use trilane_api::Request;
+use trilane_support::{Colour, Escaped, Palette};
+
+use crate::geometry::{GridPoint, Rect};
+use crate::shape::{Fill, Shapes};
+
+/// What follows the shapes.
+pub(crate) const END: &str = "</svg>\n</svg>\n";
+
+/// The player's painter: a frame's text is its shapes.
+pub(crate) const PAINTER: &str =
+    "function paint(picture, text) { picture.lastElementChild.innerHTML = text; }\n";
+
+/// What comes before the shapes. The inner `svg` scales the grid to pixels, and clips.
+pub(crate) fn start(request: &Request, palette: &Palette) -> String {
+    let (width, height) = (request.width, request.height);
+    let [grid_width, grid_height] = Rect::of_pixels(width, height).max;
+    let tint = palette.shades.last().unwrap_or(&Colour::WHITE);
+    format!(
+        r##"<svg xmlns="http://www.w3.org/2000/svg" id="picture" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img">
+<title>{title}</title>
+<linearGradient id="luma" gradientUnits="userSpaceOnUse"><stop stop-color="#000000"/><stop offset="1" stop-color="{tint}"/></linearGradient>
+<rect width="{width}" height="{height}" fill="{background}"/>
+<svg width="{width}" height="{height}" viewBox="0 0 {grid_width} {grid_height}" shape-rendering="crispEdges" stroke-width="16" stroke-linejoin="bevel">
+"##,
+        title = Escaped(&request.title),
+        background = palette.background,
+    )
+}
+
+pub(crate) struct Markup {
+    /// Each shade's colour, as written.
+    colours: Vec<String>,
+    text: Text,
+}
+
+impl Markup {
+    pub(crate) fn new(palette: &Palette) -> Self {
+        Self {
+            colours: palette.shades.iter().map(Colour::to_string).collect(),
+            text: Text(Vec::new()),
+        }
+    }
+
+    pub(crate) fn of(&mut self, shapes: &Shapes) -> &[u8] {
+        let text = &mut self.text;
+        text.0.clear();
+        for (id, (shape, corners)) in shapes.iter().enumerate() {
+            if let Fill::Gradient(ends) = shape.fill {
+                text.gradient(id, ends);
+            }
+            text.put("<path d=\"").outline(corners);
+            let paints = ["\" fill=\"", "\" stroke=\""];
+            for attribute in &paints[..1 + usize::from(shape.is_cut)] {
+                match shape.fill {
+                    Fill::Flat(shade) => text.put(attribute).put(&self.colours[usize::from(shade)]),
+                    Fill::Gradient(_) => text.put(attribute).put("url(#g").number(id).put(")"),
+                };
+            }
+            text.put("\"/>\n");
+        }
+        &text.0
+    }
+}
+
+/// Appends without `format!`, which would take most of a frame's time.
+struct Text(Vec<u8>);
+
+impl Text {
+    fn put(&mut self, text: &str) -> &mut Self {
+        self.0.extend_from_slice(text.as_bytes());
+        self
+    }
+
+    fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
+        self.put(itoa::Buffer::new().format(number))
+    }
+
+    fn gradient(&mut self, id: usize, [[x1, y1], [x2, y2]]: [GridPoint; 2]) {
+        self.put("<linearGradient id=\"g").number(id).put("\" href=\"#luma");
+        self.put("\" x1=\"").number(x1).put("\" y1=\"").number(y1);
+        self.put("\" x2=\"").number(x2).put("\" y2=\"").number(y2).put("\"/>");
+    }
+
+    /// The first corner, then the step to each next one.
+    fn outline(&mut self, corners: &[GridPoint]) {
+        self.put("M").number(corners[0][0]).put(" ").number(corners[0][1]).put("l");
+        let steps = corners.windows(2).flat_map(|pair| [0, 1].map(|k| pair[1][k] - pair[0][k]));
+        for (place, step) in steps.enumerate() {
+            if place > 0 && step >= 0 {
+                self.put(" ");
+            }
+            self.number(step);
+        }
+        self.put("z");
+    }
+}

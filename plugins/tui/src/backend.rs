@@ -1,0 +1,124 @@
+//! The backend: each frame's grid as plain text, or within a `.tuiimg` or `.tui3d` file.
+
+use std::ffi::CStr;
+use std::io::Write;
+
+use trilane_api::{
+    Backend, Drawing, Frame, Host, Request, Result, Sequence, Setting, Target, Wants,
+};
+use trilane_support::{FORMAT_OPTION, Format};
+
+use crate::{Grid, Header, MAX_SIDE, Mode, Style, Timing};
+
+/// The rate that a `.tui3d` of a still states.
+const STILL_FPS: f64 = 30.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Text,
+    Image,
+    Sequence,
+}
+
+impl Format for Kind {
+    const EXTENSIONS: &[(&str, Self)] =
+        &[("txt", Self::Text), ("tuiimg", Self::Image), ("tui3d", Self::Sequence)];
+
+    fn holds_sequences(self) -> bool {
+        self != Self::Image
+    }
+}
+
+/// The backend named `tui`. Its size is in character cells.
+#[derive(Debug)]
+pub struct Tui {
+    style: Style,
+    columns: u32,
+    rows: u32,
+    /// `None` for plain text, whose frames have a blank line between them.
+    marker: Option<&'static str>,
+    grid: Grid,
+    text: String,
+}
+
+impl Backend for Tui {
+    const NAME: &CStr = c"tui";
+    const DESCRIPTION: &CStr = c"Text for a terminal, sized in character cells";
+    const EXTENSIONS: &CStr = c"txt tuiimg tui3d";
+    const OPTIONS: &[Setting] = &[
+        Setting::new(c"mode", c"ramp", c"ramp, half-block or braille"),
+        Setting::new(c"ramp", c" .:-=+*#%@", c"Characters from darkest to brightest"),
+        Setting::new(c"background", c"dotted", c"dotted, blank, checker or one character"),
+        Setting::new(c"cell-aspect", c"0.5", c"A cell's width divided by its height"),
+        FORMAT_OPTION,
+    ];
+    const DEFAULT_SIZE: (u32, u32) = (80, 32);
+
+    fn open(request: &Request, host: &mut Host) -> Result<(Self, Target)> {
+        let (columns, rows) = (request.width, request.height);
+        if columns.max(rows) > MAX_SIDE {
+            return Err(format!("{columns}x{rows} cells is more than {MAX_SIDE} a side").into());
+        }
+        let style = style(request)?;
+        let header = header(request)?;
+        if let Some(header) = header {
+            if style.mode == Mode::HalfBlock {
+                return Err("half blocks need escape sequences, which only txt can hold".into());
+            }
+            write!(host, "{header}")?;
+        }
+        let (width, height) = style.samples(columns, rows);
+        let wants = Wants::LUMA | Wants::COVERAGE;
+        let target = Target { width, height, aspect: style.sample_aspect(), wants };
+        let marker = header.as_ref().map(Header::marker);
+        Ok((
+            Self { style, columns, rows, marker, grid: Grid::default(), text: String::new() },
+            target,
+        ))
+    }
+
+    fn draw(&mut self, frame: &Frame, host: &mut Host) -> Result<()> {
+        let covered = |sample: usize| frame.coverage[sample] >= 0.5;
+        self.grid.paint(&self.style, self.columns, self.rows, frame.luma, covered);
+        self.text.clear();
+        match self.marker {
+            Some(marker) => self.text.extend([marker, "\n"]),
+            None if frame.index > 0 => self.text.push('\n'),
+            None => {}
+        }
+        self.grid.write_text(&mut self.text);
+        Ok(host.write_all(self.text.as_bytes())?)
+    }
+
+    fn hand_back(&mut self, _: &mut Host) -> Result<Option<Drawing>> {
+        Ok(Some(self.grid.drawing(&self.style)))
+    }
+}
+
+fn style(request: &Request) -> Result<Style> {
+    let cell_aspect = request.option("cell-aspect")?;
+    if !(0.01..=100.0).contains(&cell_aspect) {
+        return Err(format!("option cell-aspect={cell_aspect}: expected 0.01 to 100").into());
+    }
+    Ok(Style {
+        mode: request.option("mode")?,
+        ramp: request.option("ramp")?,
+        background: request.option("background")?,
+        cell_aspect,
+    })
+}
+
+/// The header of the requested file. Plain text has none.
+fn header(request: &Request) -> Result<Option<Header>> {
+    let Sequence { frames, fps } =
+        request.sequence.unwrap_or(Sequence { frames: 1, fps: STILL_FPS });
+    let sequence = match Kind::choose(request)? {
+        Kind::Text => return Ok(None),
+        Kind::Image => None,
+        Kind::Sequence if f64::from(fps as u32) == fps => Some(Timing { fps: fps as u32, frames }),
+        Kind::Sequence => {
+            return Err(format!("tui3d needs a whole number of frames a second, not {fps}").into());
+        }
+    };
+    Ok(Some(Header { columns: request.width, rows: request.height, sequence }))
+}
