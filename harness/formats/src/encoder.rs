@@ -1,0 +1,227 @@
+//! Depth, ids, masks and normals as npy, PFM and PNG.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use trilane::{Buffers, EMPTY_DEPTH, Outputs, Size};
+use trilane_support::png::Channels;
+use trilane_support::{Quantizer, npy, png};
+
+use crate::DepthRange;
+use crate::error::{Result, bail, in_file};
+
+/// Converted values are written in runs that stay in the cache, yet make system calls rare.
+const RUN_BYTES: usize = 256 << 10;
+
+/// What a file shows of a frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Layer {
+    /// Depth, as `float32` in npy and PFM, or in 16 bits in PNG.
+    Depth {
+        /// What a PNG's depths are multiplied by before they are rounded.
+        scale: f64,
+        /// The value that empty pixels get in the file. It is not scaled.
+        empty: f32,
+    },
+    /// Depth for looking at, as an 8-bit PNG whose empty pixels are black.
+    DepthPicture(DepthRange),
+    /// `int32` in npy, and -1 where empty.
+    FaceIds,
+    /// `int32` in npy, and -1 where empty.
+    ObjectIds,
+    /// Which pixels are covered: `bool` in npy, or 0 and 255 in PNG.
+    Mask,
+    /// Three `float32` a pixel in npy, in OpenCV's camera axes: x right, y down, z forward.
+    Normals,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Container {
+    Npy,
+    Pfm,
+    Png,
+}
+
+impl Layer {
+    /// The extensions that can hold the layer. The first is the default.
+    fn containers(self) -> &'static [(&'static str, Container)] {
+        const ALL: [(&str, Container); 3] =
+            [("npy", Container::Npy), ("png", Container::Png), ("pfm", Container::Pfm)];
+        match self {
+            Self::Depth { .. } => &ALL,
+            Self::Mask => &ALL[..2],
+            Self::DepthPicture(_) => &ALL[1..2],
+            Self::FaceIds | Self::ObjectIds | Self::Normals => &ALL[..1],
+        }
+    }
+}
+
+/// Writes one layer of each frame in one format: the header once, and then the frames.
+#[derive(Clone, Debug)]
+pub struct Encoder {
+    layer: Layer,
+    container: Container,
+    path: PathBuf,
+}
+
+impl Encoder {
+    /// Chooses the format by the extension of `path`, which errors will also name. With no
+    /// extension it is npy, or PNG for a depth picture.
+    ///
+    /// # Errors
+    /// If the format cannot hold the layer, or the layer's settings.
+    pub fn new(layer: Layer, path: &Path) -> Result<Self> {
+        in_file(path, || {
+            let known = layer.containers();
+            let extension = path.extension().unwrap_or(known[0].0.as_ref());
+            let Some(&(_, container)) =
+                known.iter().find(|(k, _)| extension.eq_ignore_ascii_case(k))
+            else {
+                let names: Vec<_> = known.iter().map(|&(name, _)| name).collect();
+                bail!("this output can be written only as .{}", names.join(" or ."));
+            };
+            if let (Layer::Depth { scale, empty }, Container::Png) = (layer, container) {
+                if !(scale.is_finite() && scale > 0.0) {
+                    bail!("--depth-scale must be a positive number");
+                }
+                if f32::from(empty as u16) != empty {
+                    bail!("in a PNG, --empty-depth must be a whole number from 0 to 65535");
+                }
+            }
+            Ok(Self { layer, container, path: path.to_owned() })
+        })
+    }
+
+    /// The buffer that [`write_frame`](Self::write_frame) reads.
+    pub fn outputs(&self) -> Outputs {
+        match self.layer {
+            Layer::Depth { .. } | Layer::DepthPicture(_) | Layer::Mask => Outputs::DEPTH,
+            Layer::FaceIds => Outputs::FACE_IDS,
+            Layer::ObjectIds => Outputs::OBJECT_IDS,
+            Layer::Normals => Outputs::NORMALS,
+        }
+    }
+
+    /// Whether one file can hold many frames.
+    pub fn stacks(&self) -> bool {
+        self.container == Container::Npy
+    }
+
+    /// Starts a file. An npy has the shape (H, W), or (N, H, W) if the `frames` are counted.
+    ///
+    /// # Errors
+    /// If writing fails, or the format cannot hold that many frames.
+    pub fn write_header(
+        &self,
+        out: &mut impl Write,
+        size: Size,
+        frames: Option<usize>,
+    ) -> Result<()> {
+        in_file(&self.path, || {
+            if !self.stacks() && frames.is_some_and(|frames| frames != 1) {
+                bail!("this format holds one frame: put {{}} or {{name}} in the file's name");
+            }
+            let Size { width, height } = size;
+            let mut shape: Vec<u64> = frames.iter().map(|&frames| frames as u64).collect();
+            shape.extend([height, width].map(u64::from));
+            shape.extend((self.layer == Layer::Normals).then_some(3));
+            Ok(match (self.container, self.layer) {
+                (Container::Png, _) => Ok(()),
+                // The scale's sign says little-endian.
+                (Container::Pfm, _) => write!(out, "Pf\n{width} {height}\n-1.0\n"),
+                (_, Layer::FaceIds | Layer::ObjectIds) => npy::write_header::<i32>(out, &shape),
+                (_, Layer::Mask) => npy::write_header::<bool>(out, &shape),
+                _ => npy::write_header::<f32>(out, &shape),
+            }?)
+        })
+    }
+
+    /// Writes a frame, which must have the header's size.
+    ///
+    /// # Errors
+    /// If writing fails, a depth does not fit a PNG, or the buffers lack the layer.
+    pub fn write_frame(&self, out: &mut impl Write, buffers: &Buffers) -> Result<()> {
+        in_file(&self.path, || {
+            if !buffers.outputs().contains(self.outputs()) {
+                bail!("the frame was rendered without this output");
+            }
+            let (size, depth) = (buffers.size(), buffers.depth());
+            Ok(match (self.layer, self.container) {
+                (Layer::Depth { scale, empty }, Container::Png) => {
+                    write_png(out, size, &scale_depths(depth, scale, empty as u16)?)
+                }
+                (Layer::Depth { empty, .. }, Container::Pfm) => {
+                    let mut bottom_up = depth.rchunks(size.width as usize);
+                    bottom_up.try_for_each(|row| write_runs(out, row, |z| or_empty(z, empty)))
+                }
+                (Layer::Depth { empty, .. }, _) => write_runs(out, depth, |z| or_empty(z, empty)),
+                (Layer::DepthPicture(range), _) => {
+                    let quantizer = Quantizer::new(256);
+                    write_png(out, size, &map(depth, |z| quantizer.shade(range.luma(z)) as u8))
+                }
+                (Layer::Mask, Container::Png) => {
+                    write_png(out, size, &map(depth, |z| if is_covered(z) { u8::MAX } else { 0 }))
+                }
+                (Layer::Mask, _) => write_runs(out, depth, is_covered),
+                (Layer::FaceIds, _) => write_ids(out, buffers.face_ids()),
+                (Layer::ObjectIds, _) => write_ids(out, buffers.object_ids()),
+                (Layer::Normals, _) => write_normals(out, buffers.normals()),
+            }?)
+        })
+    }
+}
+
+fn is_covered(depth: f32) -> bool {
+    depth != EMPTY_DEPTH
+}
+
+fn or_empty(depth: f32, empty: f32) -> f32 {
+    if is_covered(depth) { depth } else { empty }
+}
+
+/// Refuses a depth that would wrap, or that would read back as an empty pixel.
+fn scale_depths(depths: &[f32], scale: f64, empty: u16) -> Result<Vec<u16>> {
+    let round = |depth: f32| (f64::from(depth) * scale + 0.5) as u32;
+    let is_lost =
+        |z: f32| is_covered(z) && (round(z) > u16::MAX.into() || round(z) == u32::from(empty));
+    if depths.iter().any(|&depth| is_lost(depth)) {
+        let worst = depths.iter().copied().filter(|&depth| is_lost(depth)).fold(0.0, f32::max);
+        let fault = match round(worst) == u32::from(empty) {
+            true => format!("rounds to {empty}, which marks empty pixels"),
+            false => "is more than the 65535 that a 16-bit PNG can hold".to_owned(),
+        };
+        bail!("the depth {worst} times {scale} {fault}: change --depth-scale, or write .npy");
+    }
+    Ok(map(depths, |depth| if is_covered(depth) { round(depth) as u16 } else { empty }))
+}
+
+fn map<T>(depths: &[f32], convert: impl Fn(f32) -> T) -> Vec<T> {
+    depths.iter().map(|&depth| convert(depth)).collect()
+}
+
+fn write_png<S: png::Sample>(out: &mut impl Write, size: Size, samples: &[S]) -> io::Result<()> {
+    png::write(out, size.width, size.height, Channels::Grey, samples)
+}
+
+fn write_runs<T: npy::Element>(
+    out: &mut impl Write,
+    depths: &[f32],
+    convert: impl Fn(f32) -> T,
+) -> io::Result<()> {
+    let mut runs = depths.chunks(RUN_BYTES / size_of::<T>());
+    runs.try_for_each(|run| npy::write_values(&mut *out, &map(run, &convert)))
+}
+
+/// The kernel's id for no surface is -1 as an `i32`.
+fn write_ids(out: &mut impl Write, ids: &[u32]) -> io::Result<()> {
+    npy::write_values(out, bytemuck::cast_slice::<u32, i32>(ids))
+}
+
+fn write_normals(out: &mut impl Write, normals: &[[f32; 3]]) -> io::Result<()> {
+    normals.chunks(RUN_BYTES / size_of::<[f32; 3]>()).try_for_each(|run| {
+        // Subtracting from zero, unlike negating, leaves no -0 in the empty pixels.
+        let y_down: Vec<_> = run.iter().map(|&[x, y, z]| [x, 0.0 - y, z]).collect();
+        npy::write_values(&mut *out, y_down.as_flattened())
+    })
+}

@@ -1,0 +1,146 @@
+//! Where a glTF file's bytes are: the chunks of a GLB, `data:` URIs, and files beside it.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::fs;
+use std::path::{self, Component, Path, PathBuf};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
+use percent_encoding::percent_decode_str;
+
+use super::schema::{Buffer, Whole};
+use crate::binary::Cursor;
+use crate::error::{Error, Result, bail, quoted};
+
+/// The JSON of a file, and its binary chunk if it is a GLB that has one.
+pub(super) fn split_container(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+    let mut cursor = Cursor::new(file);
+    if cursor.array().ok() != Some(*b"glTF") {
+        return Ok((file, None));
+    }
+    let version = cursor.u32()?;
+    if version != 2 {
+        bail!("GLB version {version} is not supported, only version 2");
+    }
+    let length = cursor.u32()? as usize;
+    if length > file.len() {
+        bail!("the file is cut short: it declares {length} bytes, and has {}", file.len());
+    }
+    let (mut json, mut binary) = (None, None);
+    while file.len() - cursor.rest().len() < length && binary.is_none() {
+        let (chunk_length, kind) = (cursor.u32()?, cursor.array()?);
+        let chunk = cursor.take(chunk_length.into())?;
+        match &kind {
+            b"JSON" => json = json.or(Some(chunk)),
+            b"BIN\0" => binary = Some(chunk),
+            _ => {}
+        }
+    }
+    Ok((json.ok_or_else(|| cursor.error("the GLB has no JSON chunk"))?, binary))
+}
+
+/// The bytes of every buffer. A file is read once, however many buffers name it.
+#[derive(Default)]
+pub(super) struct Buffers<'a> {
+    blobs: Vec<Cow<'a, [u8]>>,
+    blob_of_buffer: Vec<Option<usize>>,
+    blob_of_file: HashMap<PathBuf, usize>,
+}
+
+impl<'a> Buffers<'a> {
+    pub(super) fn load(
+        buffers: &[Buffer],
+        mut binary_chunk: Option<&'a [u8]>,
+        model: Option<&Path>,
+    ) -> Result<Self> {
+        let mut this = Self::default();
+        for (i, buffer) in buffers.iter().enumerate() {
+            let blob = match &buffer.uri {
+                None => binary_chunk.take().map(|chunk| this.add(chunk.into())),
+                Some(uri) => {
+                    let place = || format!("buffer {i}, {}", quoted(uri));
+                    Some(this.fetch(uri, model).map_err(|error| error.at(place()))?)
+                }
+            };
+            this.blob_of_buffer.push(blob);
+        }
+        Ok(this)
+    }
+
+    fn add(&mut self, blob: Cow<'a, [u8]>) -> usize {
+        self.blobs.push(blob);
+        self.blobs.len() - 1
+    }
+
+    fn fetch(&mut self, uri: &str, model: Option<&Path>) -> Result<usize> {
+        if uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
+            return Ok(self.add(decode_data_uri(uri)?.into()));
+        }
+        let Some(model) = model else { bail!("a model in memory cannot refer to a file") };
+        let path = resolve(uri, model)?;
+        if let Some(&blob) = self.blob_of_file.get(&path) {
+            return Ok(blob);
+        }
+        let blob = self.add(fs::read(&path)?.into());
+        self.blob_of_file.insert(path, blob);
+        Ok(blob)
+    }
+
+    pub(super) fn get(&self, buffer: Whole) -> Result<&[u8]> {
+        match buffer.pick(&self.blob_of_buffer, "buffer")? {
+            Some(blob) => Ok(&self.blobs[*blob]),
+            None => bail!(
+                "buffer {} has no data (compressed geometry, such as meshopt, is not supported)",
+                buffer.get()
+            ),
+        }
+    }
+
+    pub(super) fn total_bytes(&self) -> usize {
+        self.blobs.iter().map(|blob| blob.len()).sum()
+    }
+
+    pub(super) fn files(&self) -> Vec<PathBuf> {
+        let mut files: Vec<_> = self.blob_of_file.keys().cloned().collect();
+        files.sort();
+        files
+    }
+}
+
+fn decode_data_uri(uri: &str) -> Result<Vec<u8>> {
+    let Some((_, encoded)) = uri.split_once(";base64,") else { bail!("the data is not in base64") };
+    STANDARD_PAD_INDIFFERENT.decode(encoded).map_err(|error| Error::new(error).at("bad base64"))
+}
+
+/// The file that a relative URI names, provided that it lies in the model's folder or below.
+fn resolve(uri: &str, model: &Path) -> Result<PathBuf> {
+    const OUTSIDE: &str = "a glTF file may read buffers only from its own folder and below";
+    // Exporters on Windows write backslashes.
+    let relative = PathBuf::from(percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/"));
+    let has_scheme = uri.split_once(':').is_some_and(|(_, rest)| rest.starts_with(['/', '\\']));
+    if has_scheme || climbs_out(&relative) {
+        bail!("{OUTSIDE}");
+    }
+    let path = path::absolute(model)?.with_file_name(relative).canonicalize()?;
+    // Caches link each file of a folder into one store, so the model's real folder counts too.
+    let folders = [path::absolute(model)?, model.canonicalize()?];
+    let mut folders = folders.iter().filter_map(|model| model.parent()?.canonicalize().ok());
+    if !folders.any(|folder| path.starts_with(folder)) {
+        bail!("{OUTSIDE}, and this is a link that leads out of it");
+    }
+    if !path.is_file() {
+        bail!("this is not a regular file");
+    }
+    Ok(path)
+}
+
+fn climbs_out(path: &Path) -> bool {
+    let step = |depth: usize, component| match component {
+        Component::Normal(_) => Some(depth + 1),
+        Component::CurDir => Some(depth),
+        Component::ParentDir => depth.checked_sub(1),
+        Component::RootDir | Component::Prefix(_) => None,
+    };
+    path.components().try_fold(0, step).is_none()
+}

@@ -1,0 +1,132 @@
+//! Where an output's bytes wait for their name.
+//!
+//! On Linux that is a file with no name at all, which the kernel frees however the process ends.
+//! Other systems, and NFS, get a hidden file that is removed on failure and on Ctrl-C.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+#[derive(Debug)]
+pub(super) enum Scratch {
+    /// The path is that of the open file in `/proc`.
+    #[cfg(target_os = "linux")]
+    Unnamed(PathBuf),
+    Hidden(Hidden),
+}
+
+impl Scratch {
+    pub(super) fn create(folder: &Path) -> io::Result<(File, Self)> {
+        #[cfg(target_os = "linux")]
+        if let Some((file, path)) = unnamed::create(folder) {
+            return Ok((file, Self::Unnamed(path)));
+        }
+        Hidden::create(folder).map(|(file, hidden)| (file, Self::Hidden(hidden)))
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        match self {
+            #[cfg(target_os = "linux")]
+            Self::Unnamed(path) => path,
+            Self::Hidden(hidden) => &hidden.0,
+        }
+    }
+
+    /// Gives the file its name, in one step that replaces any older file.
+    pub(super) fn persist(self, file: &File, target: &Path) -> io::Result<()> {
+        match self {
+            #[cfg(target_os = "linux")]
+            Self::Unnamed(path) => unnamed::persist(&path, target),
+            // A network file system may not report a full disk until the bytes reach the server.
+            Self::Hidden(hidden) => file.sync_data().and_then(|()| fs::rename(&hidden.0, target)),
+        }
+    }
+}
+
+fn hidden_names() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".trilane-");
+    builder
+}
+
+#[cfg(target_os = "linux")]
+mod unnamed {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+
+    use super::{File, Path, PathBuf, hidden_names, io};
+
+    pub(super) fn create(folder: &Path) -> Option<(File, PathBuf)> {
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        let file = rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)).ok()?;
+        // Not `/proc/self`, which would mean another process to a child that is given the path.
+        let path =
+            Path::new("/proc/self/fd").canonicalize().ok()?.join(file.as_raw_fd().to_string());
+        Some((file.into(), path))
+    }
+
+    pub(super) fn persist(path: &Path, target: &Path) -> io::Result<()> {
+        let link = |name: &Path| -> io::Result<()> {
+            Ok(rustix::fs::linkat(CWD, path, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+        };
+        match link(target) {
+            // A link cannot replace a file, but a rename can.
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                let linked = hidden_names().make_in(target.parent().unwrap_or(target), link)?;
+                Ok(linked.persist(target)?)
+            }
+            result => result,
+        }
+    }
+}
+
+/// A hidden file, which is removed when this is dropped or the process is interrupted.
+#[derive(Debug)]
+pub(super) struct Hidden(PathBuf);
+
+fn all_hidden() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    static ALL: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    ALL.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Hidden {
+    fn create(folder: &Path) -> io::Result<(File, Self)> {
+        #[cfg(unix)]
+        remove_all_on_signal();
+        let mut all = all_hidden();
+        let (file, path) = hidden_names().make_in(folder, |path| File::create_new(path))?.keep()?;
+        all.insert(path.clone());
+        Ok((file, Self(path)))
+    }
+}
+
+impl Drop for Hidden {
+    fn drop(&mut self) {
+        // It is gone already if it was renamed.
+        _ = fs::remove_file(&self.0);
+        all_hidden().remove(&self.0);
+    }
+}
+
+/// SIGHUP is left alone, since catching it would undo `nohup`.
+#[cfg(unix)]
+fn remove_all_on_signal() {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+    static STARTED: std::sync::Once = std::sync::Once::new();
+    STARTED.call_once(|| {
+        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else {
+            return;
+        };
+        std::thread::spawn(move || {
+            for signal in &mut signals {
+                // The lock is kept, so that no file is started while the process ends.
+                let all = all_hidden();
+                all.iter().for_each(|path| _ = fs::remove_file(path));
+                _ = signal_hook::low_level::emulate_default_handler(signal);
+            }
+        });
+    });
+}

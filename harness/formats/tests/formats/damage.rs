@@ -1,0 +1,59 @@
+//! Every reader meets every truncation of a file, and damage to every byte.
+
+use trilane::glam::DAffine3;
+use trilane_formats::{Format, Model};
+
+use crate::common::T;
+use crate::{gltf, obj, ply, stl};
+
+/// Files whose format tells that an end is missing.
+fn self_delimiting() -> Vec<(Format, Vec<u8>)> {
+    vec![
+        (Format::Stl, stl::binary("solid", 2, &[T, T])),
+        (Format::Ply, ply::triangle("ascii").trim_ascii_end().to_vec()),
+        (Format::Ply, ply::triangle("binary_little_endian")),
+        (Format::Ply, ply::triangle("binary_big_endian")),
+        (Format::Gltf, gltf::skinned().glb()),
+        (Format::Gltf, gltf::sparse(&T).embedded().trim_end().into()),
+    ]
+}
+
+fn open_ended() -> Vec<(Format, Vec<u8>)> {
+    vec![(Format::Obj, obj::SAMPLE.into()), (Format::Stl, stl::ascii().into())]
+}
+
+/// Whatever a reader accepts, the kernel accepts.
+fn is_accepted(bytes: &[u8], format: Format) -> bool {
+    let Ok(model) = Model::parse(bytes, format) else { return false };
+    model.bounds();
+    model.into_objects(0, DAffine3::IDENTITY).unwrap();
+    true
+}
+
+#[test]
+fn every_truncation_is_an_error_where_the_format_can_tell() {
+    for (format, file) in self_delimiting() {
+        assert!(is_accepted(&file, format));
+        for length in 0..file.len() {
+            assert!(!is_accepted(&file[..length], format), "{format:?} cut to {length} bytes");
+        }
+    }
+}
+
+#[test]
+fn open_ended_formats_lose_only_the_faces_that_were_cut_off() {
+    for (format, file) in open_ended() {
+        let read = |length| Model::parse(&file[..length], format).ok();
+        let counts: Vec<_> = (0..=file.len()).filter_map(read).map(|m| m.face_count()).collect();
+        assert!(counts.is_sorted() && counts.last() == Some(&2), "{format:?}: {counts:?}");
+    }
+}
+
+#[test]
+fn no_damaged_byte_causes_a_panic() {
+    for (format, file) in self_delimiting().into_iter().chain(open_ended()) {
+        let damaged = |at: usize, byte| [&file[..at], &[byte], &file[at + 1..]].concat();
+        let all = (0..file.len()).flat_map(|at| b"\0\n-09\x7f\xff".map(|byte| damaged(at, byte)));
+        assert!(all.filter(|file| !is_accepted(file, format)).count() > 0);
+    }
+}

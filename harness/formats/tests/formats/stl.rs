@@ -1,0 +1,98 @@
+use trilane::glam::DVec3;
+use trilane_formats::Format::Stl;
+
+use crate::common::*;
+
+const FACET: &str = "facet normal 0 0 1\n outer loop\n  vertex 0 0 0\n  vertex 1.0e+00 0 0\n  \
+    vertex 0 1 0\n endloop\nendfacet\n";
+
+pub(crate) fn ascii() -> String {
+    format!("solid first\n{FACET}endsolid first\nsolid\n{FACET}endsolid\n")
+}
+
+pub(crate) fn binary(comment: &str, declared: u32, triangles: &[Triangle]) -> Vec<u8> {
+    let mut file = format!("{comment:80}").into_bytes();
+    file.extend(declared.to_le_bytes());
+    for triangle in triangles {
+        file.extend([0; 12]);
+        file.extend(triangle.as_flattened().iter().flat_map(|&value| (value as f32).to_le_bytes()));
+        file.extend([0; 2]);
+    }
+    file
+}
+
+#[test]
+fn a_binary_file_may_start_with_solid() {
+    // The count's first byte is a line feed when there are ten triangles.
+    for (comment, count) in [("solid part", 1), ("solid part", 10), ("solid\nfacet normal", 3)] {
+        let file = binary(comment, count, &vec![T; count as usize]);
+        assert_eq!(triangles(parse(&file, Stl)), vec![T; count as usize]);
+        assert_refused(&file[..file.len() - 1], Stl, "byte 84: the binary STL file is cut short");
+    }
+}
+
+#[test]
+fn a_zero_count_or_a_trailer_loses_nothing() {
+    assert_eq!(triangles(parse(binary("", 0, &[T, T]), Stl)), [T, T]);
+    for trailer in [&b"\n"[..], &[0; 100], &[b'x'; 70]] {
+        assert_eq!(triangles(parse([&binary("", 1, &[T]), trailer].concat(), Stl)), [T]);
+    }
+}
+
+#[test]
+fn a_wrong_count_is_refused() {
+    assert_refused(binary("", 1, &[T, T]), Stl, "it declares 1 triangles, and holds 2");
+    assert_refused(binary("", u32::MAX, &[T]), Stl, "cut short");
+    assert_refused(binary("", 0, &[]), Stl, "no faces");
+}
+
+#[test]
+fn every_way_of_saving_gives_the_same_triangles() {
+    assert_eq!(triangles(parse(ascii(), Stl)), [T, T]);
+    assert_same_when_resaved(&ascii(), Stl);
+}
+
+#[test]
+fn loose_ascii_files_are_read() {
+    let files = [
+        format!("solid no end\n{FACET}"),
+        format!("solid facet vertex endsolid\n{FACET}endsolid facet"),
+        format!("solid pièce\n{FACET}end solid\n"),
+        format!("solid one line {FACET}endsolid").replace('\n', " "),
+        FACET.replace("0 0 1", "-1.#IND00 nan -nan(ind)"),
+        FACET.replace("0 0 1", ""),
+    ];
+    for file in files {
+        assert_eq!(triangles(parse(&file, Stl)), [T], "{file}");
+    }
+}
+
+#[test]
+fn stored_normals_are_not_trusted() {
+    for normal in ["0 0 0", "1 0 0", "0 0 -1"] {
+        assert_near(smooth_normal(parse(FACET.replace("0 0 1", normal), Stl)), DVec3::Z);
+    }
+}
+
+#[test]
+fn equal_corners_are_welded() {
+    let other = [[1.0, -0.0, 0.0], [1.0, 1.0, 0.0], [-0.0, 1.0, 0.0]];
+    let model = parse(binary("", 2, &[T, other]), Stl);
+    assert_eq!((model.vertex_count(), model.up()), (4, DVec3::Z));
+}
+
+#[test]
+fn a_distant_model_keeps_every_bit() {
+    for distance in [1e2, 1e5, -3e7] {
+        let far = T.map(|corner| corner.map(|value| f64::from((value * 3.3 + distance) as f32)));
+        assert_eq!(triangles(parse(binary("", 1, &[far]), Stl)), [far]);
+    }
+}
+
+#[test]
+fn errors_name_the_line_and_the_cause() {
+    assert_refused(ascii().replace("1.0e", "1,0e"), Stl, "line 5: expected a number");
+    assert_refused(FACET.replace("vertex 0 1 0", ""), Stl, "line 6: expected `vertex`");
+    assert_refused(&FACET[..53], Stl, "cut short");
+    assert_refused("<html>", Stl, "line 1: expected `solid`");
+}
