@@ -1,1 +1,165 @@
-//! Combines renders.
+//! Combines renders: supersampling, exposure over time, optical flow and lens distortion.
+//!
+//! A [`Film`] says what is wanted, and a [`Darkroom`] does it. Only luma and coverage are ever
+//! blended. Depth, ids and normals come from one sample at each pixel's centre, at the frame's own
+//! time. As everywhere, each engine and thread count gives the same bytes.
+//!
+//! ```
+//! use trilane::film::{Darkroom, Exposure, Film};
+//! use trilane::*;
+//!
+//! let scene = Scene::new([Object::new(primitives::cube(1.0)?)]);
+//! let passing_by = |time: f64| -> Result<_> {
+//!     let (eye, target) = ([8.0 * time, 0.0, 5.0], [8.0 * time, 0.0, 0.0]);
+//!     let projection = Projection::Perspective { fov_y: 1.0 };
+//!     Ok((&scene, Camera::look_at_rh(eye, target, [0.0, 1.0, 0.0], projection)?))
+//! };
+//!
+//! let film = Film::default().with_supersample(2).with_exposure(Exposure::new(1.0 / 30.0));
+//! let mut buffers = Buffers::new(Size::new(64, 48), Outputs::DEPTH | Outputs::LUMA)?;
+//! let (mut darkroom, mut renderer) = (Darkroom::default(), Renderer::new());
+//! darkroom.develop(&mut renderer, &film, passing_by, 0.0, &mut buffers, None)?;
+//! assert_eq!(buffers.depth()[24 * 64 + 32], 4.0);
+//! # Ok::<(), Error>(())
+//! ```
+
+mod blend;
+mod darkroom;
+mod flow;
+mod matching;
+mod plane;
+mod rays;
+mod resample;
+mod warp;
+
+pub(crate) use self::blend::Samples;
+pub use self::darkroom::Darkroom;
+pub use self::flow::{Flow, FlowSearch};
+pub(crate) use self::rays::{Extent, Solver};
+pub(crate) use self::warp::Pinhole;
+use crate::error::{require, require_positive};
+use crate::lens::Distortion;
+use crate::{MAX_SIDE, Result, Size};
+
+const MAX_SUPERSAMPLE: u32 = 16;
+const MAX_EXPOSURE_SAMPLES: u32 = 4096;
+
+/// How renders are combined into a frame. The default is one plain render.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Film {
+    /// Luma and coverage are the mean of this many samples across, by as many down, in each
+    /// pixel. It is from 1 to [`Film::max_supersample`].
+    pub supersample: u32,
+    /// Blurs what moves.
+    pub exposure: Option<Exposure>,
+    /// Bends every buffer as a real lens would. It needs a perspective camera.
+    ///
+    /// Depth is taken along each pixel's own ray. Where the model folds back on itself, so that no
+    /// ray reaches a pixel, the pixel is empty.
+    pub distortion: Option<Distortion>,
+}
+
+/// An interval of time over which luma and coverage are averaged.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Exposure {
+    /// The interval's length in seconds. It ends at the frame's own time.
+    pub shutter: f64,
+    /// How many renders are spread evenly from one end of it to the other: from 1 to 4096.
+    pub samples: u32,
+    /// Aligns each render with the frame's own by optical flow, which takes small blurs out again.
+    pub flow: Option<FlowSearch>,
+}
+
+impl Default for Film {
+    fn default() -> Self {
+        Self { supersample: 1, exposure: None, distortion: None }
+    }
+}
+
+impl Film {
+    /// The most that a picture of `size` can be supersampled: 16, or less if a side would
+    /// otherwise have more than [`MAX_SIDE`] samples.
+    pub fn max_supersample(size: Size) -> u32 {
+        (MAX_SIDE / size.width.max(size.height).max(1)).clamp(1, MAX_SUPERSAMPLE)
+    }
+
+    /// Sets the number of samples along each side of a pixel.
+    #[must_use]
+    pub fn with_supersample(self, supersample: u32) -> Self {
+        Self { supersample, ..self }
+    }
+
+    /// Sets the exposure.
+    #[must_use]
+    pub fn with_exposure(self, exposure: impl Into<Option<Exposure>>) -> Self {
+        Self { exposure: exposure.into(), ..self }
+    }
+
+    /// Sets the distortion.
+    #[must_use]
+    pub fn with_distortion(self, distortion: impl Into<Option<Distortion>>) -> Self {
+        Self { distortion: distortion.into(), ..self }
+    }
+
+    /// Whether a frame shows more than one moment.
+    pub fn blurs(&self) -> bool {
+        self.exposure.is_some_and(|exposure| exposure.samples > 1)
+    }
+
+    /// Whether straight lines are bent.
+    pub fn distorts(&self) -> bool {
+        self.distortion.is_some_and(|distortion| distortion != Distortion::default())
+    }
+
+    /// Whether a frame is just what [`Renderer::render`](crate::Renderer::render) gives.
+    pub fn is_plain(&self) -> bool {
+        self.supersample == 1 && !self.blurs() && !self.distorts()
+    }
+
+    /// Checks the settings that do not depend on a camera or a target.
+    ///
+    /// # Errors
+    ///
+    /// If one is out of range.
+    pub fn check(&self) -> Result<()> {
+        let is_factor = (1..=MAX_SUPERSAMPLE).contains(&self.supersample);
+        require(is_factor, "the supersampling", "from 1 to 16")?;
+        let Distortion { radial, divisor, tangential } = self.distortion.unwrap_or_default();
+        let is_finite = radial.iter().chain(&divisor).chain(&tangential).all(|k| k.is_finite());
+        require(is_finite, "the lens distortion", "finite")?;
+        self.exposure.map_or(Ok(()), |exposure| exposure.check())
+    }
+}
+
+impl Exposure {
+    /// Twelve samples over `shutter` seconds, without flow.
+    pub fn new(shutter: f64) -> Self {
+        Self { shutter, samples: 12, flow: None }
+    }
+
+    /// Sets the number of renders.
+    #[must_use]
+    pub fn with_samples(self, samples: u32) -> Self {
+        Self { samples, ..self }
+    }
+
+    /// Sets how renders are aligned with the frame's own.
+    #[must_use]
+    pub fn with_flow(self, flow: impl Into<Option<FlowSearch>>) -> Self {
+        Self { flow: flow.into(), ..self }
+    }
+
+    /// How long before the frame's own time a sample is taken, if there are two or more.
+    fn age(&self, sample: u32) -> f64 {
+        self.shutter * (f64::from(sample) / f64::from(self.samples - 1))
+    }
+
+    fn check(&self) -> Result<()> {
+        require_positive(self.shutter, "the shutter time")?;
+        let is_count = (1..=MAX_EXPOSURE_SAMPLES).contains(&self.samples);
+        require(is_count, "the number of exposure samples", "from 1 to 4096")?;
+        self.flow.map_or(Ok(()), FlowSearch::check)
+    }
+}

@@ -18,6 +18,7 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+pub(crate) mod film;
 mod geometry;
 mod raster;
 mod shadow;

@@ -1,0 +1,80 @@
+//! The two averages: over the samples of a pixel, and over time.
+
+use super::MAX_SUPERSAMPLE;
+use super::plane::{BAND_PIXELS, bands, read, write};
+use crate::lanes::{LANES, Lanes, with_lanes};
+use crate::{EMPTY_DEPTH, Renderer, Size, reference};
+
+/// A picture with `factor` x `factor` samples for each pixel of another.
+#[derive(Clone, Copy)]
+pub(crate) struct Samples<'a> {
+    pub values: &'a [f32],
+    /// The values are depths, which count as 1 where something is seen and as 0 elsewhere.
+    pub is_coverage: bool,
+    pub factor: usize,
+}
+
+/// Sets each pixel to the mean of its samples.
+pub(super) fn resolve(renderer: &mut Renderer, samples: Samples<'_>, size: Size, into: &mut [f32]) {
+    let width = size.width as usize;
+    let Some(simd) = renderer.simd else {
+        return reference::film::resolve(samples, width, into);
+    };
+    renderer.pool.for_each(bands(into, width), |(top, band)| {
+        for (row, pixels) in (top..).zip(band.chunks_mut(width)) {
+            let values = &samples.values[row * width * samples.factor * samples.factor..];
+            let with = |factor| Samples { values, factor, ..samples };
+            // With a constant factor, picking every n-th column becomes a shuffle.
+            with_lanes!(simd, lanes => match samples.factor {
+                1 => resolve_row(lanes, with(1), pixels),
+                2 => resolve_row(lanes, with(2), pixels),
+                3 => resolve_row(lanes, with(3), pixels),
+                4 => resolve_row(lanes, with(4), pixels),
+                factor => resolve_row(lanes, with(factor), pixels),
+            });
+        }
+    });
+}
+
+#[inline(always)]
+fn resolve_row<L: Lanes>(lanes: L, samples: Samples<'_>, pixels: &mut [f32]) {
+    let Samples { values, is_coverage, factor } = samples;
+    let stride = pixels.len() * factor;
+    let mut columns = [[0.0_f32; LANES]; MAX_SUPERSAMPLE as usize];
+    for (vector, pixels) in pixels.chunks_mut(LANES).enumerate() {
+        for (part, sums) in columns[..factor].iter_mut().enumerate() {
+            let left = ((vector * factor + part) * LANES).min(stride);
+            let mut sum = lanes.splat(0.0);
+            for row in 0..factor {
+                let value = read(lanes, &values[row * stride + left..]);
+                let covered = lanes.splat(1.0).when(value.lt(EMPTY_DEPTH), 0.0);
+                sum = sum + if is_coverage { covered } else { value };
+            }
+            *sums = sum.store();
+        }
+        let mut sum = lanes.splat(0.0);
+        for column in 0..factor {
+            let indices = std::array::from_fn(|lane| (lane * factor + column) as u32);
+            sum = sum + lanes.gather(columns.as_flattened(), &indices);
+        }
+        write(sum / (factor * factor) as f32, pixels);
+    }
+}
+
+/// Takes `sample` into a running `mean`, which then has `count` of them. Unlike a sum, that leaves
+/// what stands still exactly as it was.
+pub(super) fn average(renderer: &mut Renderer, sample: &[f32], count: u32, mean: &mut [f32]) {
+    let Some(simd) = renderer.simd else {
+        return reference::film::average(sample, count, mean);
+    };
+    // There is so little to do for each pixel that a thread needs many.
+    let parts = mean.chunks_mut(4 * BAND_PIXELS).zip(sample.chunks(4 * BAND_PIXELS));
+    renderer.pool.for_each(parts, |(mean, sample)| {
+        with_lanes!(simd, lanes => {
+            for (mean, sample) in mean.chunks_mut(LANES).zip(sample.chunks(LANES)) {
+                let old = read(lanes, mean);
+                write(old + (read(lanes, sample) - old) * (1.0 / count as f32), mean);
+            }
+        });
+    });
+}
