@@ -5,6 +5,7 @@ use std::num::NonZero;
 
 use crate::lanes::Simd;
 use crate::pool::Pool;
+use crate::stages::Pipeline;
 use crate::{Camera, DrawList, Engine, Error, MAX_THREADS, Result, Scene, Size, Target, reference};
 
 /// Draws frames. Keep one for many: it reuses its memory, so a steady frame allocates nothing.
@@ -16,6 +17,7 @@ pub struct Renderer {
     /// `None` for the scalar engine.
     pub(crate) simd: Option<Simd>,
     pub(crate) pool: Pool,
+    pipeline: Pipeline,
 }
 
 impl Renderer {
@@ -41,7 +43,12 @@ impl Renderer {
     }
 
     fn unchecked(engine: Engine, threads: usize) -> Self {
-        Self { engine, simd: Simd::new(engine), pool: Pool::new(threads) }
+        Self {
+            engine,
+            simd: Simd::new(engine),
+            pool: Pool::new(threads),
+            pipeline: Pipeline::default(),
+        }
     }
 
     /// The engine that it draws with.
@@ -66,7 +73,10 @@ impl Renderer {
         camera: &Camera,
         target: impl Into<Target<'a>>,
     ) -> Result<()> {
-        reference::render(scene, camera, target)
+        match self.simd {
+            Some(simd) => self.pipeline.render(simd, &mut self.pool, scene, camera, target.into()),
+            None => reference::render(scene, camera, target),
+        }
     }
 
     /// Replaces `list` with the screen triangles of `scene`, for a target of `size`.
@@ -81,7 +91,12 @@ impl Renderer {
         size: Size,
         list: &mut DrawList,
     ) -> Result<()> {
-        reference::draw_list(scene, camera, size, list)
+        match self.simd {
+            Some(simd) => {
+                self.pipeline.draw_list(simd, &mut self.pool, (scene, camera), size, list)
+            }
+            None => reference::draw_list(scene, camera, size, list),
+        }
     }
 
     /// Draws `list` into every buffer of `target`. A scene's list gives the same bytes as
@@ -91,7 +106,10 @@ impl Renderer {
     ///
     /// If the target is not of the list's size, or asks for normals, which a list does not have.
     pub fn rasterize<'a>(&mut self, list: &DrawList, target: impl Into<Target<'a>>) -> Result<()> {
-        reference::rasterize(list, target)
+        match self.simd {
+            Some(simd) => self.pipeline.rasterize(simd, &mut self.pool, list, target.into()),
+            None => reference::rasterize(list, target),
+        }
     }
 }
 

@@ -1,12 +1,15 @@
 //! Triangle meshes, prepared once for any number of frames.
 
+mod clusters;
 mod faces;
 mod normals;
+mod partition;
 
 use std::fmt;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+pub(crate) use self::clusters::{Boxes, CLUSTER_TRIANGLES, Cluster, Clusters};
 pub use self::normals::Normals;
 use crate::error::{require_length, require_triangles};
 use crate::{Bounds, Error, Result};
@@ -42,6 +45,7 @@ pub struct MeshData {
 #[derive(Clone)]
 pub struct Mesh {
     data: MeshData,
+    clusters: Clusters,
     bounds: Option<Bounds>,
     revision: u64,
     corner_normals: OnceLock<Vec<[[f32; 3]; 3]>>,
@@ -71,15 +75,15 @@ impl Mesh {
         data.triangles.shrink_to_fit();
         data.faces.take_if(|faces| faces.iter().copied().eq(0..faces.len() as u32));
 
-        let mut mesh = Self {
+        let mut clusters = Clusters::new(&data.positions, &data.triangles);
+        Ok(Self {
+            bounds: clusters.refit(&data.positions),
             data,
-            bounds: None,
+            clusters,
             revision: next_revision(),
             corner_normals: OnceLock::new(),
             face_quads: OnceLock::new(),
-        };
-        mesh.refit();
-        Ok(mesh)
+        })
     }
 
     /// Moves the vertices, far faster than preparing the mesh again.
@@ -95,16 +99,8 @@ impl Mesh {
         self.data.positions.copy_from_slice(positions);
         self.revision = next_revision();
         self.corner_normals.take();
-        self.refit();
+        self.bounds = self.clusters.refit(positions);
         Ok(())
-    }
-
-    fn refit(&mut self) {
-        let finite = (0..self.triangles().len())
-            .map(|t| self.corners(t))
-            .flatten()
-            .filter(|c| c.iter().all(|v| v.is_finite()));
-        self.bounds = Bounds::around(finite.map(|p| p.map(f64::from).into()));
     }
 
     /// The vertices, as they were given.
@@ -142,9 +138,14 @@ impl Mesh {
         size_of_val(self.positions())
             + size_of_val(self.triangles())
             + self.faces().map_or(0, size_of_val)
+            + self.clusters.memory_bytes()
             + self.data.normals.memory_bytes()
             + self.corner_normals.get().map_or(0, |normals| size_of_val(&normals[..]))
             + self.face_quads.get().map_or(0, |quads| size_of_val(&quads[..]))
+    }
+
+    pub(crate) fn clusters(&self) -> &Clusters {
+        &self.clusters
     }
 
     pub(crate) fn corners(&self, triangle: usize) -> [[f32; 3]; 3] {

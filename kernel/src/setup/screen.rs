@@ -37,6 +37,11 @@ impl Screen {
         Ok(Self { size, kind, band_min, band_max, sliver_tolerance: 0.5 })
     }
 
+    pub(crate) fn pixels(&self) -> usize {
+        self.size.width as usize * self.size.height as usize
+    }
+
+    #[inline(always)]
     pub(crate) fn is_perspective(&self) -> bool {
         self.kind == ProjectionKind::Perspective
     }
@@ -48,6 +53,7 @@ impl Screen {
 
     /// Turns depth into nearness q, which is linear on the screen and greatest for the winner.
     /// It also turns nearness back into depth.
+    #[inline(always)]
     pub(crate) fn invert(&self, value: f32) -> f32 {
         if self.is_perspective() { 1.0 / value } else { 0.0 - value }
     }

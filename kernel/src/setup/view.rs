@@ -65,6 +65,14 @@ impl View {
         [u * scale + self.center[0], v * scale + self.center[1]]
     }
 
+    /// The least and the greatest x and y of the target, widened by more than a projection in
+    /// `f32` can differ from the `f64` one that clipping makes.
+    #[inline(always)]
+    pub(crate) fn padded_target(&self) -> ([f32; 2], [f32; 2]) {
+        let [x, y] = [0, 1].map(|axis| 1.0 + self.center[axis].abs() / (1 << 20) as f32);
+        ([-x, -y], [self.screen.size.width as f32 + x, self.screen.size.height as f32 + y])
+    }
+
     /// Whether a projected vertex is inside every clipping plane.
     pub(crate) fn contains(&self, [x, y]: [f32; 2], depth: f32) -> bool {
         (self.near..=self.far).contains(&depth) && self.screen.in_guard_band(x, y)

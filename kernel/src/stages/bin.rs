@@ -1,0 +1,217 @@
+//! Hands groups, clusters and loose triangles to the tiles that they touch.
+//!
+//! The work before the tiles is cut into jobs, each with bins of its own. A job's share is fixed,
+//! whichever thread takes it, so its memory stops growing once a frame has been seen.
+
+use std::ops::Range;
+
+use super::frame::Instance;
+use super::loose::MAX_COLUMNS;
+use super::tiling::Grid;
+use super::transform::{first_pixel, range, snap};
+use crate::lanes::{Floats, Ints, LANES, Lanes, Line, each, first_lanes, set_bits, three};
+use crate::{DrawList, Size};
+
+/// Pixels from `left` and `top` up to, and not including, `right` and `bottom`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Rect {
+    pub left: u32,
+    pub top: u32,
+    pub right: u32,
+    pub bottom: u32,
+}
+
+impl Rect {
+    #[inline(always)]
+    pub(super) fn width(self) -> u32 {
+        self.right - self.left
+    }
+
+    #[inline(always)]
+    pub(super) fn height(self) -> u32 {
+        self.bottom - self.top
+    }
+
+    #[inline(always)]
+    pub(super) fn is_empty(self) -> bool {
+        self.left >= self.right || self.top >= self.bottom
+    }
+
+    /// The part that lies in `tile`, measured from that one's corner.
+    #[inline(always)]
+    pub(super) fn within(self, tile: Self) -> Self {
+        Self {
+            left: self.left.saturating_sub(tile.left),
+            top: self.top.saturating_sub(tile.top),
+            right: self.right.min(tile.right).saturating_sub(tile.left),
+            bottom: self.bottom.min(tile.bottom).saturating_sub(tile.top),
+        }
+    }
+}
+
+/// The first pixels at or after screen positions, which are first clamped to the target.
+#[inline(always)]
+pub(super) fn pixels<L: Lanes>(size: Size, x: Floats<L>, y: Floats<L>) -> [Ints<L>; 2] {
+    each!(axis in [(x, size.width), (y, size.height)] => {
+        first_pixel(snap(axis.0.max(0.0).min(axis.1 as f32)))
+    })
+}
+
+/// A group or a cluster of one object.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Node {
+    pub object: u32,
+    pub group: u32,
+    pub part: Part,
+    /// None of its triangles is nearer than this.
+    pub depth: f32,
+    pub rect: Rect,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) enum Part {
+    #[default]
+    Group,
+    Cluster {
+        lane: u8,
+        /// Whether some of its triangles were clipped, and are drawn as loose pieces.
+        is_cut: bool,
+    },
+}
+
+impl Node {
+    #[inline(always)]
+    pub(super) fn new(instance: Instance, group: usize, part: Part, depth: f32) -> Self {
+        Self {
+            object: instance.index as u32,
+            group: group as u32,
+            part,
+            depth,
+            rect: Rect::default(),
+        }
+    }
+}
+
+/// For each tile, the indices of the things that touch it, in the order that they were added.
+#[derive(Default)]
+pub(super) struct Bins {
+    /// A tile and an index.
+    added: Vec<[u32; 2]>,
+    sorted: Vec<u32>,
+    /// Where each tile's run in `sorted` starts.
+    starts: Vec<u32>,
+}
+
+impl Bins {
+    #[inline(always)]
+    fn add(&mut self, grid: &Grid, index: usize, rect: Rect) {
+        let (columns, rows) = grid.tiles_under(rect);
+        for row in rows {
+            for column in columns.clone() {
+                self.added.push([row * grid.columns + column, index as u32]);
+            }
+        }
+    }
+
+    fn sort(&mut self, grid: &Grid) {
+        self.starts.clear();
+        self.starts.resize(grid.len() + 1, 0);
+        self.sorted.resize(self.added.len(), 0);
+        let entries = self.added.iter().map(|&[tile, index]| (tile as usize, index));
+        counting_sort(entries, &mut self.starts, &mut self.sorted);
+        self.added.clear();
+    }
+
+    #[inline(always)]
+    pub(super) fn of(&self, tile: usize) -> &[u32] {
+        &self.sorted[self.starts[tile] as usize..self.starts[tile + 1] as usize]
+    }
+}
+
+/// Puts the values into `sorted` by bucket, keeping their order within one. `starts` must be
+/// zeros, and ends up holding where each bucket starts.
+pub(super) fn counting_sort<T>(
+    entries: impl DoubleEndedIterator<Item = (usize, T)> + Clone,
+    starts: &mut [u32],
+    sorted: &mut [T],
+) {
+    entries.clone().for_each(|(bucket, _)| starts[bucket] += 1);
+    let mut total = 0;
+    for start in starts.iter_mut() {
+        total += *start;
+        *start = total;
+    }
+    entries.rev().for_each(|(bucket, value)| {
+        starts[bucket] -= 1;
+        sorted[starts[bucket] as usize] = value;
+    });
+}
+
+/// What one job found.
+#[derive(Default)]
+pub(super) struct Job {
+    pub nodes: Vec<Node>,
+    pub node_bins: Bins,
+    /// The pieces of clipped triangles, or a part of a draw list that is being made.
+    pub pieces: [Vec<u32>; MAX_COLUMNS],
+    pub loose_bins: Bins,
+}
+
+impl Job {
+    pub(super) fn clear(&mut self) {
+        self.nodes.clear();
+        self.pieces.iter_mut().for_each(Vec::clear);
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, node: Node, rect: Rect) {
+        if !rect.is_empty() {
+            self.nodes.push(Node { rect, ..node });
+        }
+    }
+
+    /// Bins the nodes, and either `rows` of a list or else the job's own pieces.
+    #[inline(always)]
+    pub(super) fn bin<L: Lanes>(
+        &mut self,
+        lanes: L,
+        grid: &Grid,
+        list: Option<(&DrawList, Range<usize>)>,
+    ) {
+        for (index, node) in self.nodes.iter().enumerate() {
+            self.node_bins.add(grid, index, node.rect);
+        }
+        self.node_bins.sort(grid);
+
+        let (columns, rows) = match list {
+            Some((list, rows)) => (&list.columns[..], rows),
+            None => (&self.pieces[..], 0..self.pieces[0].len()),
+        };
+        for first in rows.clone().step_by(LANES) {
+            let [x, y] = each!(axis in [DrawList::X, DrawList::Y] => {
+                range(three!(corner => load_padded(lanes, &columns[axis + corner][first..])))
+            });
+            let [left, top] = pixels(grid.size, x[0], y[0]);
+            let [right, bottom] = pixels(grid.size, x[1], y[1]);
+            let has_pixels = (right.gt(left) & bottom.gt(top)).bits();
+            let edges: [Line; 4] = each!(edge in [left, top, right, bottom] => edge.store());
+            for lane in set_bits(has_pixels & first_lanes(rows.end - first)) {
+                let [left, top, right, bottom] =
+                    each!(edge in [0, 1, 2, 3] => edges[edge].0[lane] as u32);
+                self.loose_bins.add(grid, first + lane, Rect { left, top, right, bottom });
+            }
+        }
+        self.loose_bins.sort(grid);
+    }
+}
+
+/// The first 16 words, with zeros for those that there are not.
+#[inline(always)]
+fn load_padded<L: Lanes>(lanes: L, words: &[u32]) -> Floats<L> {
+    if words.len() >= LANES {
+        return lanes.load_first(words);
+    }
+    let mut padded = [0; LANES];
+    padded[..words.len()].copy_from_slice(words);
+    lanes.load(&padded)
+}

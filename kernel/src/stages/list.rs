@@ -1,0 +1,76 @@
+//! Makes a draw list. It must be in scene order, so this reads the mesh's own triangles rather
+//! than its clusters: transforming a vertex again costs less than sorting afterwards.
+
+use std::ops::Range;
+
+use super::frame::{Frame, Instance};
+use super::loose::{Clipper, append, overlaps};
+use super::paint::Paint;
+use super::shade::Surface;
+use super::transform::{Projected, gather_corners, is_facing, sign, snapped_area, transform};
+use crate::lanes::{LANES, Lanes, Line, each, first_lanes, set_bits, three};
+
+/// Adds to `columns` what is drawn of the scene's `triangles`.
+#[inline(always)]
+pub(super) fn list_triangles<L: Lanes>(
+    lanes: L,
+    frame: &Frame,
+    triangles: Range<usize>,
+    columns: &mut [Vec<u32>],
+) {
+    let mut paint = Paint::default();
+    for (object, span) in frame.placed.triangles.spans(triangles) {
+        let instance = frame.instance(object);
+        for first in span.clone().step_by(LANES) {
+            let batch = first..span.end.min(first + LANES);
+            list_batch(lanes, frame, instance, batch, &mut paint, columns);
+        }
+    }
+}
+
+#[inline(always)]
+fn list_batch<L: Lanes>(
+    lanes: L,
+    frame: &Frame,
+    instance: Instance,
+    batch: Range<usize>,
+    paint: &mut Paint,
+    columns: &mut [Vec<u32>],
+) {
+    let (view, placement) = (frame.view, instance.placement);
+    let (indices, last) = (lanes.indices() + batch.start as i32, batch.end as i32 - 1);
+    let triangles: [u32; LANES] = lanes.splat_int(last).when(indices.gt(last), indices).store();
+    let positions = gather_corners(lanes, instance.mesh, &triangles);
+    let moved = three!(corner => transform(&placement.position, positions[corner]));
+    let [a, b, c] = three!(corner => Projected::new(view, moved[corner]));
+
+    let corners = [[a.x, b.x, c.x], [a.y, b.y, c.y], [a.depth, b.depth, c.depth]];
+    let area = snapped_area(corners[0], corners[1]);
+    let whole = first_lanes(batch.len())
+        & (a.is_inside(view) & b.is_inside(view) & c.is_inside(view)).bits();
+    let keep = whole
+        & (is_facing(area, placement.culled_sign) & overlaps(corners, view.screen.size)).bits();
+
+    let mut cut = first_lanes(batch.len()) & !whole;
+    if cut != 0 {
+        cut &= (a.outcode(view) & b.outcode(view) & c.outcode(view)).eq(0).bits();
+    }
+    if cut != 0 {
+        // The whole triangles go the same way, which leaves them as they are and in order.
+        let moved: [[Line; 3]; 3] =
+            three!(corner => each!(k in [0, 1, 2] => moved[corner][k].store()));
+        let mut clipper = Clipper::new(frame, instance, frame.planes);
+        for lane in set_bits(keep | cut) {
+            let corners = moved.each_ref().map(|corner| corner.each_ref().map(|at| at.float(lane)));
+            clipper.push(lanes, triangles[lane], corners, columns);
+        }
+        clipper.flush(lanes, columns);
+    } else if keep != 0 {
+        let surface = Surface { instance, triangles: &triangles, sign: sign(area) };
+        if frame.planes.needs_face_normal() {
+            surface.paint_flat(frame, positions, paint);
+        }
+        surface.paint_rest(frame, frame.planes, paint);
+        append(columns, corners, paint, frame.planes, keep);
+    }
+}

@@ -1,0 +1,188 @@
+//! Keeps the shadow map between frames, and reads it per face or per pixel.
+
+use std::ops::Range;
+
+use glam::DAffine3;
+
+use super::frame::{Frame, Instance};
+use super::paint::LUMA;
+use super::shade::{face_normal, luma, seen_normal};
+use super::tile::{STRIDE, Tile};
+use super::transform::{Projected, gather_points, invert, transform};
+use crate::Scene;
+use crate::lanes::{Floats, LANES, Lanes, each, set_bits, three};
+use crate::setup::{FACE_MARGIN, Receiver, Sun, View};
+
+#[derive(Default)]
+pub(super) struct ShadowMap {
+    pub depth: Vec<f32>,
+    /// For each of the scene's triangles, how lit its face is. Empty until it is needed.
+    pub lit_faces: Vec<f32>,
+    /// What the map was drawn from: the sun's pose, and each object's shape and transform.
+    sun: Option<(DAffine3, u32)>,
+    objects: Vec<(u64, DAffine3)>,
+}
+
+impl ShadowMap {
+    /// Returns whether the map has to be drawn again, and if so takes it that it will be.
+    pub(super) fn turn_to(&mut self, scene: &Scene, sun: &Sun) -> bool {
+        let objects = scene.objects.iter().map(|object| (object.mesh.revision(), object.transform));
+        let pose = Some((sun.view.world_to_camera, sun.side()));
+        if self.sun == pose && objects.clone().eq(self.objects.iter().copied()) {
+            return false;
+        }
+        self.sun = pose;
+        self.objects.clear();
+        self.objects.extend(objects);
+        self.lit_faces.clear();
+        self.depth.resize((sun.side() as usize).pow(2), 0.0);
+        true
+    }
+}
+
+/// A map to read.
+#[derive(Clone, Copy)]
+pub(super) struct Texels<'a> {
+    pub depth: &'a [f32],
+    pub side: u32,
+}
+
+impl Texels<'_> {
+    /// Rounds to a row or column that has another after it.
+    #[inline(always)]
+    fn nearest<L: Lanes>(&self, at: Floats<L>) -> Floats<L> {
+        at.max(0.0).min((self.side - 2) as f32).round().to_floats()
+    }
+
+    #[inline(always)]
+    fn indices<L: Lanes>(&self, x: Floats<L>, y: Floats<L>) -> [u32; LANES] {
+        (y.round().pair_dot(self.side as i32) + x.round()).store()
+    }
+}
+
+/// 1 unless the texel holds something in front of the point's own plane.
+#[inline(always)]
+fn lit<L: Lanes>(
+    depth: Floats<L>,
+    texel: Floats<L>,
+    cosine: Floats<L>,
+    margin: Floats<L>,
+) -> Floats<L> {
+    depth.lanes.splat(0.0).when(((depth - texel) * cosine).gt(margin), 1.0)
+}
+
+/// Fills `shares` with how lit the faces of the scene's `triangles` are. `frame` is the sun's.
+#[inline(always)]
+pub(super) fn light_faces<L: Lanes>(
+    lanes: L,
+    frame: &Frame,
+    map: Texels,
+    triangles: Range<usize>,
+    shares: &mut [f32],
+) {
+    for (object, span) in frame.placed.triangles.spans(triangles.clone()) {
+        let instance = frame.instance(object);
+        let shares = &mut shares[instance.first_triangle + span.start - triangles.start..];
+        let quads = instance.mesh.face_quads()[span].chunks(LANES);
+        for (quads, shares) in quads.zip(shares.chunks_mut(LANES)) {
+            let lit: [f32; LANES] = light_quads(lanes, frame.view, map, instance, quads).store();
+            shares[..quads.len()].copy_from_slice(&lit[..quads.len()]);
+        }
+    }
+}
+
+#[inline(always)]
+fn light_quads<L: Lanes>(
+    lanes: L,
+    sun: &View,
+    map: Texels,
+    instance: Instance,
+    quads: &[[u32; 4]],
+) -> Floats<L> {
+    let Instance { mesh, placement, .. } = instance;
+    let corners = each!(corner in [0, 1, 2, 3] => {
+        gather_points(lanes, mesh.positions(), |lane| quads[lane.min(quads.len() - 1)][corner] as usize)
+    });
+    let normal = face_normal([corners[0], corners[1], corners[2]]);
+    let cosine = seen_normal(placement, normal, lanes.splat(1.0))[2].abs();
+
+    let [a, b, c, d] =
+        each!(corner in [0, 1, 2, 3] => transform(&placement.position, corners[corner]));
+    let center = three!(k => ((a[k] + b[k]) + (c[k] + d[k])) * 0.25);
+    let mut sum = lanes.splat(0.0);
+    for point in [center, a, b, c, d] {
+        let Projected { x, y, depth, .. } = Projected::new(sun, point);
+        let texel =
+            lanes.gather(map.depth, &map.indices(map.nearest(x - 0.5), map.nearest(y - 0.5)));
+        sum = sum + lit(depth, texel, cosine, lanes.splat(FACE_MARGIN));
+    }
+    sum / 5.0
+}
+
+/// Turns the Lambert term in a tile's luma plane into luma.
+pub(super) struct PixelShadows<'a> {
+    pub view: &'a View,
+    pub receiver: Receiver,
+    pub map: Texels<'a>,
+    /// The plane that holds the flat face's Lambert term.
+    pub incidence: usize,
+}
+
+impl PixelShadows<'_> {
+    /// Shades the touched patches in one row of them.
+    #[inline(always)]
+    pub(super) fn shade_row<L: Lanes>(&self, lanes: L, tile: &mut Tile, patch_row: usize) {
+        for row in [2 * patch_row, 2 * patch_row + 1] {
+            for patch in set_bits(tile.touched[patch_row]) {
+                for column in 4 * patch..4 * patch + 4 {
+                    let block = row * STRIDE + column;
+                    let nearness = lanes.load(&tile.nearness[block]);
+                    let lambert = lanes.load(&tile.planes[LUMA][block]);
+                    let mut lit = lanes.splat(1.0);
+                    // What faces away from the light is as dark in shadow as out of it.
+                    if (nearness.gt(tile.empty) & lambert.gt(0.0)).any() {
+                        let center =
+                            [lanes.load(&tile.center_x[column]), lanes.load(&tile.center_y[row])];
+                        lit = self.filter(
+                            center,
+                            nearness,
+                            lanes.load(&tile.planes[self.incidence][block]),
+                        );
+                    }
+                    tile.planes[LUMA][block] = luma(self.view, lambert, lit).store();
+                }
+            }
+        }
+    }
+
+    /// How lit pixels are, from the four texels around each.
+    #[inline(always)]
+    fn filter<L: Lanes>(
+        &self,
+        center: [Floats<L>; 2],
+        nearness: Floats<L>,
+        cosine: Floats<L>,
+    ) -> Floats<L> {
+        let (lanes, Self { view, receiver, map, .. }) = (nearness.lanes, self);
+        let depth = invert(&view.screen, nearness);
+        let scale = if view.screen.is_perspective() { depth } else { lanes.splat(1.0) };
+        let [u, v] = each!(axis in [0, 1] => (center[axis] - view.center[axis]) * scale);
+        let [x, y, z] = transform(&receiver.position, [u, v, depth]);
+        let margin = depth.abs() * receiver.margin[1] + receiver.margin[0];
+
+        let [left, top] = each!(at in [x, y] => map.nearest(at - 1.0));
+        let (indices, side) = (map.indices(left, top), map.side as usize);
+        let texels = lanes.rows_to_columns(
+            #[inline(always)]
+            |lane| {
+                let rows = &map.depth[indices[lane] as usize..][..side + 2];
+                bytemuck::cast([rows[0], rows[1], rows[side], rows[side + 1]])
+            },
+        );
+        let [a, b, c, d] = each!(k in [0, 1, 2, 3] => lit(z, texels[k], cosine, margin));
+        let [across, down] =
+            each!(share in [(x - 0.5) - left, (y - 0.5) - top] => share.max(0.0).min(1.0));
+        let (upper, lower) = (a + (b - a) * across, c + (d - c) * across);
+        upper + (lower - upper) * down
+    }
+}

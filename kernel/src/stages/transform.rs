@@ -1,0 +1,168 @@
+//! From a mesh's coordinates to snapped screen positions, 16 vertices or triangles at a time.
+
+use crate::lanes::{Floats, Ints, LANES, Lanes, Mask, each, three};
+use crate::setup::{SUBPIXELS, Screen, View};
+
+/// Sixteen points or directions.
+pub(super) type Vectors<L> = [Floats<L>; 3];
+
+/// In floats of this size the last bit is worth 1/256, so adding it to a coordinate snaps that.
+/// The sum of it and anything in the guard band keeps its exponent.
+pub(super) const SNAP: f32 = 49152.0;
+
+#[inline(always)]
+pub(super) fn dot<L: Lanes>(vectors: Vectors<L>, [x, y, z]: [f32; 3]) -> Floats<L> {
+    (vectors[0] * x + vectors[1] * y) + vectors[2] * z
+}
+
+#[inline(always)]
+pub(super) fn transform_row<L: Lanes>(row: &[f32; 4], points: Vectors<L>) -> Floats<L> {
+    dot(points, [row[0], row[1], row[2]]) + row[3]
+}
+
+#[inline(always)]
+pub(super) fn transform<L: Lanes>(rows: &[[f32; 4]; 3], points: Vectors<L>) -> Vectors<L> {
+    three!(row => transform_row(&rows[row], points))
+}
+
+/// Reads the point at each of 16 indices.
+#[inline(always)]
+pub(super) fn gather_points<L: Lanes>(
+    lanes: L,
+    points: &[[f32; 3]],
+    index: impl Fn(usize) -> usize,
+) -> Vectors<L> {
+    let words = points.as_flattened();
+    let [x, y, z, _] = lanes.rows_to_columns(
+        #[inline(always)]
+        |lane| {
+            // One load of four words beats three of one, but the last point has no fourth.
+            let rest = &words[3 * index(lane)..];
+            bytemuck::cast(rest.first_chunk().copied().unwrap_or_else(|| last_point(rest)))
+        },
+    );
+    [x, y, z]
+}
+
+#[cold]
+fn last_point(words: &[f32]) -> [f32; 4] {
+    [words[0], words[1], words[2], 0.0]
+}
+
+/// The three corners of each of 16 triangles of a mesh.
+#[inline(always)]
+pub(super) fn gather_corners<L: Lanes>(
+    lanes: L,
+    mesh: &crate::Mesh,
+    triangles: &[u32; LANES],
+) -> [Vectors<L>; 3] {
+    let mut vertices = [[0; 3]; LANES];
+    for (vertices, &triangle) in vertices.iter_mut().zip(triangles) {
+        *vertices = mesh.triangles()[triangle as usize];
+    }
+    three!(corner => gather_points(lanes, mesh.positions(), |lane| vertices[lane][corner] as usize))
+}
+
+/// [`Screen::invert`] in lanes.
+#[inline(always)]
+pub(super) fn invert<L: Lanes>(screen: &Screen, values: Floats<L>) -> Floats<L> {
+    let lanes = values.lanes;
+    if screen.is_perspective() { lanes.splat(1.0) / values } else { lanes.splat(0.0) - values }
+}
+
+/// Sixteen vertices on the screen.
+#[derive(Clone, Copy)]
+pub(super) struct Projected<L: Lanes> {
+    pub x: Floats<L>,
+    pub y: Floats<L>,
+    pub depth: Floats<L>,
+    pub nearness: Floats<L>,
+}
+
+// The bits of `Projected::outcode`.
+const TOO_NEAR: i32 = 1;
+const TOO_FAR: i32 = 2;
+const LEFT: i32 = 4;
+const RIGHT: i32 = 8;
+const ABOVE: i32 = 16;
+const BELOW: i32 = 32;
+
+impl<L: Lanes> Projected<L> {
+    #[inline(always)]
+    pub(super) fn new(view: &View, [u, v, depth]: Vectors<L>) -> Self {
+        let nearness = invert(&view.screen, depth);
+        let [u, v] =
+            if view.screen.is_perspective() { [u * nearness, v * nearness] } else { [u, v] };
+        Self { x: u + view.center[0], y: v + view.center[1], depth, nearness }
+    }
+
+    /// [`View::contains`] in lanes.
+    #[inline(always)]
+    pub(super) fn is_inside(self, view: &View) -> Mask<L> {
+        let Screen { band_min, band_max, .. } = view.screen;
+        (self.depth.ge(view.near) & self.depth.le(view.far))
+            & (self.x.ge(band_min[0]) & self.x.le(band_max[0]))
+            & (self.y.ge(band_min[1]) & self.y.le(band_max[1]))
+    }
+
+    /// A bit for each side of the view that the vertex is surely beyond. A triangle whose corners
+    /// share one leaves nothing, however it is clipped.
+    #[inline(always)]
+    pub(super) fn outcode(self, view: &View) -> Ints<L> {
+        let lanes = self.x.lanes;
+        let ([left, top], [right, bottom]) = view.padded_target();
+        let sides = lanes.splat_int(LEFT).when(self.x.lt(left), 0)
+            | lanes.splat_int(RIGHT).when(self.x.gt(right), 0)
+            | lanes.splat_int(ABOVE).when(self.y.lt(top), 0)
+            | lanes.splat_int(BELOW).when(self.y.gt(bottom), 0)
+            | lanes.splat_int(TOO_FAR).when(self.depth.gt(view.far), 0);
+        lanes.splat_int(TOO_NEAR).when(self.depth.lt(view.near), sides)
+    }
+}
+
+/// A coordinate in the guard band, in 256ths of a pixel.
+#[inline(always)]
+pub(super) fn snap<L: Lanes>(at: Floats<L>) -> Ints<L> {
+    (at + SNAP).bits() - SNAP.to_bits() as i32
+}
+
+/// The first pixel whose centre is not before a snapped coordinate.
+///
+/// By the top-left rule, a triangle's pixels run from that of its least coordinate up to, and
+/// not including, that of its greatest.
+#[inline(always)]
+pub(super) fn first_pixel<L: Lanes>(snapped: Ints<L>) -> Ints<L> {
+    (snapped + (SUBPIXELS / 2 - 1)) >> SUBPIXELS.ilog2() as i32
+}
+
+/// The least and the greatest of three.
+#[inline(always)]
+pub(super) fn range<L: Lanes>([a, b, c]: [Floats<L>; 3]) -> [Floats<L>; 2] {
+    [a.min(b).min(c), a.max(b).max(c)]
+}
+
+/// Twice the signed area of snapped triangles, in square 256ths of a pixel: the exact integer,
+/// rounded once.
+#[inline(always)]
+pub(super) fn snapped_area<L: Lanes>(x: [Floats<L>; 3], y: [Floats<L>; 3]) -> Floats<L> {
+    const HIGH_UNIT: f32 = (1 << 24) as f32;
+    let [x, y] = each!(axis in [x, y] => three!(corner => snap(axis[corner])));
+    let [x1, y1, x2, y2] = [x[1] - x[0], y[1] - y[0], x[2] - x[0], y[2] - y[0]];
+    // The area has 46 bits. Wrapping integers get the low 24 right. Floats are off by less than
+    // 2²³, so they get the rest.
+    let low = ((x1 * y2 - x2 * y1) & 0xff_ffff).to_floats();
+    let estimate = x1.to_floats() * y2.to_floats() - x2.to_floats() * y1.to_floats();
+    ((estimate - low) * (1.0 / HIGH_UNIT)).round().to_floats() * HIGH_UNIT + low
+}
+
+/// -1 or 1, with the sign of each value.
+#[inline(always)]
+pub(super) fn sign<L: Lanes>(values: Floats<L>) -> Floats<L> {
+    ((values.bits() & i32::MIN) | 1_f32.to_bits() as i32).as_floats()
+}
+
+/// The triangles that have an area, and do not show the side that is culled.
+#[inline(always)]
+pub(super) fn is_facing<L: Lanes>(area: Floats<L>, culled_sign: f32) -> Mask<L> {
+    area.abs().gt(area * culled_sign)
+}
