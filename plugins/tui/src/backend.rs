@@ -59,7 +59,10 @@ impl Backend for Tui {
         if columns.max(rows) > MAX_SIDE {
             return Err(format!("{columns}x{rows} cells is more than {MAX_SIDE} a side").into());
         }
-        let style = style(request)?;
+        let mut style = Style::default();
+        for key in Style::KEYS {
+            style.set(key, &request.option::<String>(key)?)?;
+        }
         let header = header(request)?;
         if let Some(header) = header {
             if style.mode == Mode::HalfBlock {
@@ -93,19 +96,6 @@ impl Backend for Tui {
     fn hand_back(&mut self, _: &mut Host) -> Result<Option<Drawing>> {
         Ok(Some(self.grid.drawing(&self.style)))
     }
-}
-
-fn style(request: &Request) -> Result<Style> {
-    let cell_aspect = request.option("cell-aspect")?;
-    if !(0.01..=100.0).contains(&cell_aspect) {
-        return Err(format!("option cell-aspect={cell_aspect}: expected 0.01 to 100").into());
-    }
-    Ok(Style {
-        mode: request.option("mode")?,
-        ramp: request.option("ramp")?,
-        background: request.option("background")?,
-        cell_aspect,
-    })
 }
 
 /// The header of the requested file. Plain text has none.

@@ -26,6 +26,27 @@ impl Default for Style {
 }
 
 impl Style {
+    pub(crate) const KEYS: [&str; 4] = ["mode", "ramp", "background", "cell-aspect"];
+
+    /// Sets a field from the text of the backend's option. The error names the key and the value.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
+        let mut set = || -> Result<(), &str> {
+            match key {
+                "mode" => self.mode = value.parse()?,
+                "ramp" => self.ramp = value.parse()?,
+                "background" => self.background = value.parse()?,
+                "cell-aspect" => {
+                    let aspect =
+                        value.parse().ok().filter(|aspect| (0.01..=100.0).contains(aspect));
+                    self.cell_aspect = aspect.ok_or("expected a number from 0.01 to 100")?;
+                }
+                _ => return Err("expected the key mode, ramp, background or cell-aspect"),
+            }
+            Ok(())
+        };
+        set().map_err(|why| format!("option {key}={value:?}: {why}"))
+    }
+
     /// The width and height to render at, to fill this many cells.
     pub fn samples(&self, columns: u32, rows: u32) -> (u32, u32) {
         let (across, down) = self.mode.samples_per_cell();

@@ -1,0 +1,239 @@
+//! Renders one frame for all its takers: once per distinct target, and only what one of them wants.
+
+use std::borrow::Borrow;
+
+use trilane::film::{Darkroom, Film};
+use trilane::{
+    Buffers, Camera, DrawList, EMPTY_DEPTH, NO_ID, Outputs, Renderer, Scene, Shadows, Size,
+};
+use trilane_api::Wants;
+
+/// What an [`Output`](crate::Output), or the host itself, wants of each frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Needs {
+    size: Size,
+    sample_aspect: f32,
+    buffers: Outputs,
+    coverage: bool,
+    list: bool,
+}
+
+impl Needs {
+    /// Buffers for the host's own use, which [`Pass::buffers`] then has.
+    pub fn buffers(size: Size, buffers: Outputs) -> Self {
+        Self { size, sample_aspect: 1.0, buffers, coverage: false, list: false }
+    }
+
+    pub(crate) fn of_backend(size: Size, sample_aspect: f32, wants: Wants) -> Self {
+        let planes = [
+            (Wants::LUMA, Outputs::LUMA),
+            (Wants::DEPTH, Outputs::DEPTH),
+            (Wants::OBJECT_IDS, Outputs::OBJECT_IDS),
+            (Wants::FACE_IDS, Outputs::FACE_IDS),
+        ];
+        let wanted = planes.into_iter().filter(|&(plane, _)| wants.contains(plane));
+        Self {
+            size,
+            sample_aspect,
+            buffers: wanted.fold(Outputs::NONE, |all, (_, buffer)| all | buffer),
+            coverage: wants.contains(Wants::COVERAGE),
+            list: wants.contains(Wants::DRAW_LIST),
+        }
+    }
+
+    /// The number of samples across and down.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// The whole picture's width divided by its height, as it is seen.
+    pub fn aspect(&self) -> f64 {
+        f64::from(self.sample_aspect) * f64::from(self.size.width) / f64::from(self.size.height)
+    }
+
+    /// The camera as it is used for this target, whose samples may not be square.
+    pub fn fit(&self, camera: &Camera) -> Camera {
+        camera.with_pixel_aspect(camera.pixel_aspect * f64::from(self.sample_aspect))
+    }
+
+    fn shares_target(&self, other: &Self) -> bool {
+        (self.size, self.sample_aspect) == (other.size, other.sample_aspect)
+    }
+
+    /// Both at once, for two that share a target.
+    fn and(self, other: Self) -> Self {
+        let (coverage, list) = (self.coverage | other.coverage, self.list | other.list);
+        Self { buffers: self.buffers | other.buffers, coverage, list, ..self }
+    }
+}
+
+/// A renderer and the last frame that it rendered. Keep one per thread: it reuses its memory.
+#[derive(Debug)]
+pub struct Pass {
+    renderer: Renderer,
+    darkroom: Darkroom,
+    /// One for each distinct target of the last frame. Empty if that failed.
+    targets: Vec<Needs>,
+    /// In step with `targets`, and perhaps longer.
+    pictures: Vec<Picture>,
+    /// An effect of the last frame that no draw list can hold.
+    unlisted_effect: Option<&'static str>,
+}
+
+/// One target's part of a frame.
+#[derive(Debug)]
+pub(crate) struct Picture {
+    pub(crate) time: f64,
+    pub(crate) buffers: Buffers,
+    pub(crate) coverage: Vec<f32>,
+    pub(crate) list: DrawList,
+}
+
+impl Pass {
+    /// A pass that draws with `renderer`.
+    pub fn new(renderer: Renderer) -> Self {
+        let (targets, pictures, darkroom) = Default::default();
+        Self { renderer, darkroom, targets, pictures, unlisted_effect: None }
+    }
+
+    /// Renders the frame at `time` of a shot, which gives the scene and camera at any time.
+    pub fn render<S: Borrow<Scene>, E: From<trilane::Error>>(
+        &mut self,
+        shot: impl FnMut(f64) -> Result<(S, Camera), E>,
+        time: f64,
+        film: &Film,
+        needs: &[Needs],
+    ) -> Result<(), E> {
+        self.targets.clear();
+        for needs in needs {
+            match self.targets.iter_mut().find(|target| target.shares_target(needs)) {
+                Some(target) => *target = target.and(*needs),
+                None => self.targets.push(*needs),
+            }
+        }
+        self.render_targets(shot, time, film).inspect_err(|_| self.targets.clear())
+    }
+
+    /// Renders a scene that does not move, at time 0 and on plain film.
+    pub fn render_still(
+        &mut self,
+        scene: &Scene,
+        camera: &Camera,
+        needs: &[Needs],
+    ) -> crate::Result<()> {
+        self.render(|_| Ok((scene, *camera)), 0.0, &Film::default(), needs)
+    }
+
+    fn render_targets<S: Borrow<Scene>, E: From<trilane::Error>>(
+        &mut self,
+        mut shot: impl FnMut(f64) -> Result<(S, Camera), E>,
+        time: f64,
+        film: &Film,
+    ) -> Result<(), E> {
+        self.allocate()?;
+        let (scene, camera) = shot(time)?;
+        let scene = scene.borrow();
+        self.unlisted_effect = unlisted_effect(scene, film);
+        for (needs, picture) in self.targets.iter().zip(&mut self.pictures) {
+            picture.time = time;
+            if needs.list {
+                self.renderer.draw_list(
+                    scene,
+                    &needs.fit(&camera),
+                    needs.size,
+                    &mut picture.list,
+                )?;
+            }
+            if needs.buffers == Outputs::NONE && !needs.coverage {
+                continue;
+            }
+            let fitted = |at: f64| match at == time {
+                true => Ok((Moment::Now(scene), needs.fit(&camera))),
+                false => shot(at).map(|(scene, camera)| (Moment::Other(scene), needs.fit(&camera))),
+            };
+            let coverage = needs.coverage.then_some(&mut picture.coverage[..]);
+            let (renderer, buffers) = (&mut self.renderer, &mut picture.buffers);
+            self.darkroom.develop(renderer, film, fitted, time, buffers, coverage)?;
+        }
+        Ok(())
+    }
+
+    /// Gives each target a picture with exactly its buffers, keeping those that have them already.
+    fn allocate(&mut self) -> trilane::Result<()> {
+        for (index, needs) in self.targets.iter().enumerate() {
+            let layout = |picture: &Picture| (picture.buffers.size(), picture.buffers.outputs());
+            if self.pictures.get(index).map(layout) != Some((needs.size, needs.buffers)) {
+                self.pictures.truncate(index);
+                let (time, coverage, list) = Default::default();
+                let buffers = Buffers::new(needs.size, needs.buffers)?;
+                self.pictures.push(Picture { time, buffers, coverage, list });
+            }
+            let samples = if needs.coverage { needs.size.pixels()? } else { 0 };
+            self.pictures[index].coverage.resize(samples, 0.0);
+        }
+        Ok(())
+    }
+
+    /// The last frame's buffers of this size with square pixels, if it had any.
+    pub fn buffers(&self, size: Size) -> Option<&Buffers> {
+        let place = self.place_of(Needs::buffers(size, Outputs::NONE))?;
+        Some(&self.pictures[place].buffers)
+    }
+
+    /// Whether nothing showed in any buffer or list of the last frame.
+    pub fn is_blank(&self) -> bool {
+        self.targets.iter().zip(&self.pictures).all(|(needs, picture)| {
+            let Picture { buffers, coverage, list, .. } = picture;
+            (!needs.list || list.is_empty())
+                && buffers.depth().iter().all(|&depth| depth == EMPTY_DEPTH)
+                && buffers.object_ids().iter().chain(buffers.face_ids()).all(|&id| id == NO_ID)
+                && [coverage, buffers.luma(), buffers.normals().as_flattened()]
+                    .iter()
+                    .all(|plane| plane.iter().all(|&value| value == 0.0))
+        })
+    }
+
+    fn place_of(&self, needs: Needs) -> Option<usize> {
+        let meets = |target: &Needs| target.shares_target(&needs) && target.and(needs) == *target;
+        self.targets.iter().position(meets)
+    }
+
+    /// The picture for a backend, or why it cannot have one.
+    pub(crate) fn picture(&mut self, needs: Needs) -> Result<(&Picture, &mut Renderer), String> {
+        let place = self.place_of(needs).ok_or("the pass has not rendered what it needs")?;
+        match self.unlisted_effect {
+            Some(effect) if needs.list && !needs.buffers.contains(Outputs::LUMA) => {
+                Err(format!("it draws triangles, so it cannot show {effect}"))
+            }
+            _ => Ok((&self.pictures[place], &mut self.renderer)),
+        }
+    }
+
+    pub(crate) fn renderer(&mut self) -> &mut Renderer {
+        &mut self.renderer
+    }
+}
+
+fn unlisted_effect(scene: &Scene, film: &Film) -> Option<&'static str> {
+    let effects = [
+        (film.blurs(), "motion blur"),
+        (film.distorts(), "lens distortion"),
+        (scene.shadows == Shadows::Pixel, "shadows per pixel, only per face"),
+    ];
+    effects.into_iter().find_map(|(is_used, name)| is_used.then_some(name))
+}
+
+/// Lets all targets share the scene at the frame's own time, which is made only once.
+enum Moment<'a, S> {
+    Now(&'a Scene),
+    Other(S),
+}
+
+impl<S: Borrow<Scene>> Borrow<Scene> for Moment<'_, S> {
+    fn borrow(&self) -> &Scene {
+        match self {
+            Self::Now(scene) => scene,
+            Self::Other(scene) => scene.borrow(),
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The registry, and through it each backend's real output.
+
+mod browser;
+mod canvas;
+mod common;
+mod faults;
+mod image;
+mod loading;
+mod pass;
+mod svg;
+mod text;

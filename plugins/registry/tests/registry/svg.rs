@@ -1,0 +1,167 @@
+//! What the svg backend writes, as resvg draws it.
+
+use std::path::PathBuf;
+
+use resvg::{tiny_skia, usvg};
+use trilane::glam::DAffine3;
+use trilane::{
+    Camera, Cull, Intrinsics, Mesh, Object, Projection, Scene, Shading, Size, primitives,
+};
+use trilane_formats::{CameraOptions, Cameras, Model};
+
+use crate::common::{Job, Shot, agreement, page_colours, reference, tangle, within_two};
+
+const BACKGROUND: [u8; 3] = [7, 12, 22];
+
+fn svg_of(job: &Job, shot: &Shot) -> String {
+    String::from_utf8(job.run(|_| shot.clone()).unwrap().0).unwrap()
+}
+
+fn job(size: Size) -> Job {
+    Job::new("svg", "svg").size(size.width, size.height)
+}
+
+/// The picture's colours when it is scaled to `size`.
+fn rasterize(svg: &str, size: Size) -> Vec<[u8; 3]> {
+    let tree = usvg::Tree::from_str(svg, &usvg::Options::default()).unwrap();
+    let mut pixmap = tiny_skia::Pixmap::new(size.width, size.height).unwrap();
+    let zoom = size.width as f32 / tree.size().width();
+    resvg::render(&tree, tiny_skia::Transform::from_scale(zoom, zoom), &mut pixmap.as_mut());
+    pixmap.pixels().iter().map(|pixel| [pixel.red(), pixel.green(), pixel.blue()]).collect()
+}
+
+/// The share of all pixels, edges included, that are within 2 shades of the reference.
+fn overall_agreement(colours: &[[u8; 3]], shot: &Shot, size: Size) -> f64 {
+    let pairs = colours.iter().zip(page_colours(&reference(shot, size)));
+    pairs.filter(|&(&a, b)| within_two(a, b)).count() as f64 / colours.len() as f64
+}
+
+fn quad(corners: [[f32; 3]; 4]) -> Object {
+    Object::new(Mesh::new(&corners, &[[0, 1, 2], [0, 2, 3]]).unwrap())
+}
+
+fn wall(d: f32) -> Object {
+    quad([[-d, -d, d], [d, -d, d], [d, d, d], [-d, d, d]])
+}
+
+fn ramp() -> Object {
+    quad([[-1.0, -2.0, 1.0], [2.0, -2.0, 4.0], [2.0, 2.0, 4.0], [-1.0, 2.0, 1.0]])
+}
+
+fn seen_from_origin(objects: impl IntoIterator<Item = Object>) -> Shot {
+    let lens = Projection::Pinhole(Intrinsics::from_opencv(8.0, 8.0, 3.5, 3.5, Size::new(8, 8)));
+    (Scene::new(objects), Camera::from_opencv(DAffine3::IDENTITY, lens).with_near(0.01))
+}
+
+fn polygons(shot: &Shot) -> usize {
+    svg_of(&job(Size::new(64, 64)), shot).matches("<path").count()
+}
+
+#[test]
+fn a_ramp_through_a_wall_shows_on_the_left_with_no_seam_at_any_scale() {
+    for shot in [seen_from_origin([wall(2.0), ramp()]), seen_from_origin([ramp(), wall(2.0)])] {
+        let svg = svg_of(&job(Size::new(8, 8)), &shot);
+        for size in [8, 64, 1000].map(|side| Size::new(side, side)) {
+            let (colours, expected) =
+                (rasterize(&svg, size), page_colours(&reference(&shot, size)));
+            assert_ne!(expected.first(), expected.last());
+            assert!(!colours.contains(&BACKGROUND), "a seam at {size}");
+            assert!(overall_agreement(&colours, &shot, size) >= 0.99, "at {size}");
+        }
+    }
+}
+
+#[test]
+fn intersections_are_right_in_every_projection_and_shading() {
+    let size = Size::new(320, 240);
+    for step in 0..8 {
+        let (mut scene, mut camera) = tangle(f64::from(step));
+        scene.shading = [Shading::Flat, Shading::Smooth][step as usize % 2];
+        if step >= 6 {
+            camera.projection = Projection::Orthographic { height: 5.0 };
+        }
+        let shot = (scene, camera);
+        let colours = rasterize(&svg_of(&job(size), &shot), size);
+        assert!(agreement(&colours, &reference(&shot, size)) > 0.9995, "step {step}");
+        assert!(overall_agreement(&colours, &shot, size) > 0.995, "step {step}");
+        job(size).assert_hands_back(&shot, 0.004);
+        job(size).set("levels", "6").assert_hands_back(&shot, 0.201);
+    }
+}
+
+#[test]
+fn a_heap_of_random_triangles_is_right_though_its_mean_depths_are_not() {
+    let mut state = 1u32;
+    let mut random = move || {
+        state = state.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
+        (state >> 8) as f32 / (1 << 23) as f32 - 1.0
+    };
+    let corners: Vec<_> = (0..600).map(|_| [random(), random(), 2.5 + random()]).collect();
+    let triangles: Vec<_> = (0..200).map(|index| [0, 1, 2].map(|k| 3 * index + k)).collect();
+    let shot = seen_from_origin([Object::new(Mesh::new(&corners, &triangles).unwrap())]);
+    let size = Size::new(400, 400);
+    let share = |job| overall_agreement(&rasterize(&svg_of(&job, &shot), size), &shot, size);
+    assert!(share(job(size)) > 0.99);
+    assert!(share(job(size).set("order", "mean-depth")) < 0.9);
+}
+
+#[test]
+fn mean_depth_paints_every_triangle_farthest_first_and_ties_in_order() {
+    let triangle = |x: f32, z: f32| {
+        let corners = [[x, 0.0, z], [x + z / 8.0, 0.0, z], [x, z / 8.0, z]];
+        Object::new(Mesh::new(&corners, &[[0, 1, 2]]).unwrap())
+    };
+    let shot = seen_from_origin([triangle(0.0, 2.0), triangle(1.0, 8.0), triangle(0.0, 8.0)]);
+    let svg = svg_of(&job(Size::new(8, 8)).set("order", "mean-depth"), &shot);
+    let starts: Vec<_> = svg.split("d=\"M").skip(1).map(|path| &path[..4]).collect();
+    assert_eq!(starts, ["1280", "1024", "1024"]);
+}
+
+#[test]
+fn hidden_triangles_are_left_out() {
+    assert_eq!(polygons(&seen_from_origin([wall(3.0), wall(2.0), wall(4.0)])), 2);
+    assert_eq!(polygons(&seen_from_origin(vec![wall(2.0); 500])), 2);
+
+    let sphere = Object::new(primitives::sphere(2.0, 30, 60).unwrap());
+    let seen = |cull| (Scene::new([sphere.clone().with_cull(cull)]), tangle(0.0).1);
+    let (two_sided, fronts) = (polygons(&seen(Cull::None)), polygons(&seen(Cull::Back)));
+    assert!(fronts > 500 && two_sided == fronts, "{two_sided} and {fronts}");
+}
+
+#[test]
+fn triangles_between_pixel_centres_are_there_when_the_picture_is_enlarged() {
+    let shot =
+        (Scene::new([Object::new(primitives::torus(1.5, 0.5, 90, 45).unwrap())]), tangle(0.0).1);
+    let size = Size::new(480, 480);
+    let colours = rasterize(&svg_of(&job(Size::new(24, 24)), &shot), size);
+    assert!(agreement(&colours, &reference(&shot, size)) > 0.9999);
+    assert!(overall_agreement(&colours, &shot, size) > 0.99);
+}
+
+#[test]
+#[ignore = "needs the models and workloads in TRILANE_TEST_DATA"]
+fn real_models_are_within_two_shades() {
+    let data = PathBuf::from(std::env::var_os("TRILANE_TEST_DATA").expect("TRILANE_TEST_DATA"));
+    for (workload, model) in
+        [("sponza", "sponza.ply"), ("cad", "2CylinderEngine.glb"), ("scan", "stanford-bunny.obj")]
+    {
+        let cameras = data.join(format!("workloads/{workload}.json"));
+        let view = &Cameras::open(cameras, &CameraOptions::default()).unwrap().views[0];
+        let model = Model::open(data.join("models").join(model)).unwrap();
+        let objects = model.into_objects(0, DAffine3::IDENTITY).unwrap();
+        for (cull, shading) in [(Cull::Back, Shading::Flat), (Cull::None, Shading::Smooth)] {
+            let mut scene = Scene::new(objects.iter().map(|object| object.clone().with_cull(cull)));
+            scene.shading = shading;
+            let shot = (scene, view.camera);
+            let svg = svg_of(&job(view.size), &shot);
+            let colours = rasterize(&svg, view.size);
+            let inner = agreement(&colours, &reference(&shot, view.size));
+            let overall = overall_agreement(&colours, &shot, view.size);
+            let (bytes, polygons) = (svg.len(), svg.matches("<path").count());
+            println!("{workload}, {shading:?}: {inner:.5} away from edges, {overall:.5} overall");
+            println!("    {polygons} polygons, {bytes} bytes");
+            assert!(inner >= 0.99 && overall >= 0.99);
+            job(view.size).assert_hands_back(&shot, 0.004);
+        }
+    }
+}
