@@ -1,0 +1,73 @@
+//! The renderers that trilane is measured against, loaded at run time.
+
+#![expect(unsafe_code, reason = "the peers are C libraries")]
+
+mod egl;
+mod embree;
+mod frames;
+mod library;
+mod llvmpipe;
+mod world;
+
+use anyhow::Result;
+use trilane::Size;
+
+pub(crate) use frames::Job;
+pub(crate) use world::{Eye, World};
+
+/// Which peer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum PeerKind {
+    Llvmpipe,
+    Embree,
+}
+
+impl PeerKind {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Llvmpipe => "llvmpipe",
+            Self::Embree => "Embree",
+        }
+    }
+
+    /// Starts the peer, with nothing to draw yet. Each runs once at a time.
+    pub(crate) fn open(self, setup: Setup) -> Result<Box<dyn Peer>> {
+        Ok(match self {
+            Self::Llvmpipe => Box::new(llvmpipe::Llvmpipe::open(setup)?),
+            Self::Embree => Box::new(embree::Embree::open(setup)?),
+        })
+    }
+}
+
+/// What a peer is told before it sees any geometry.
+#[derive(Clone, Copy)]
+pub(crate) struct Setup {
+    pub(crate) size: Size,
+    pub(crate) threads: usize,
+    /// A 32-bit id is written beside depth, instead of luma.
+    pub(crate) ids: bool,
+    /// The vertices will move between frames.
+    pub(crate) moving: bool,
+}
+
+impl Setup {
+    /// For depth and luma of a scene that stands still.
+    pub(crate) fn new(size: Size, threads: usize) -> Self {
+        Self { size, threads, ids: false, moving: false }
+    }
+}
+
+pub(crate) trait Peer {
+    fn version(&self) -> String;
+
+    /// Prepares the geometry, in place of any before it.
+    fn load(&mut self, world: &World);
+
+    fn move_vertices(&mut self, positions: &[[f32; 3]]);
+
+    /// Finishes a frame, in the peer's own buffers.
+    fn draw(&mut self, eye: &Eye);
+
+    /// The last frame's depth, in trilane's conventions.
+    fn depth(&self) -> Result<Vec<f32>>;
+}

@@ -1,0 +1,98 @@
+//! What a backend hands back, against the scalar reference.
+
+use std::io;
+
+use trilane::{Buffers, Renderer};
+use trilane_registry::{Backend, Drawing, Pass, Request, Sequence, Tolerance};
+
+use super::Verdict;
+use super::compare::{self, values};
+use super::engines::list_outputs;
+use crate::view::Studio;
+use crate::{Error, Result, View, Workload};
+
+/// Tells a watcher when the backend's own code runs.
+pub(super) trait Watch {
+    fn backend_call<T>(&mut self, call: impl FnOnce() -> trilane_registry::Result<T>) -> Result<T>;
+}
+
+/// A request for all of a workload's views, as one output at the size of the first.
+pub(crate) fn request(workload: &Workload, options: &[(String, String)]) -> Result<Request> {
+    let size = workload.views.first().ok_or(Error::NoViews)?.size;
+    let frames = workload.views.len() as u64;
+    let sequence = (frames > 1).then_some(Sequence { frames, fps: 30.0 });
+    Ok(Request { sequence, options: options.to_vec(), ..Request::new(size) })
+}
+
+/// Runs every view through the backend. The verdict is that of the worst frame.
+pub(super) fn verdict(
+    backend: &Backend,
+    options: &[(String, String)],
+    workload: &Workload,
+    watch: &mut impl Watch,
+) -> Result<Verdict> {
+    let request = request(workload, options)?;
+    let mut output = watch.backend_call(|| backend.open(&request, io::sink()))?;
+    let needs = output.needs();
+    let mut pass = Pass::new(Renderer::new());
+    let mut expected = Buffers::new(needs.size(), list_outputs())?;
+    let mut reference = Studio::reference()?;
+    let mut worst = Verdict::Matches;
+    for (index, view) in workload.views.iter().enumerate() {
+        let scene = workload.scene_in(index)?;
+        pass.render(view.shot(&scene), 0.0, &view.film, &[needs])?;
+        watch.backend_call(|| output.draw(&mut pass))?;
+        let Some(drawing) = watch.backend_call(|| output.hand_back(&mut pass))? else {
+            worst = Verdict::NothingHandedBack;
+            continue;
+        };
+        reference.render(
+            &scene,
+            &View { camera: needs.fit(&view.camera), ..*view },
+            &mut expected,
+            None,
+        )?;
+        match judge(&drawing, &expected) {
+            Verdict::Differs(mismatch) => {
+                return Ok(Verdict::Differs(mismatch.during(format_args!("frame {index}"))));
+            }
+            failure @ Verdict::Failed(_) => return Ok(failure),
+            within if worst == Verdict::Matches => worst = within,
+            _ => {}
+        }
+    }
+    watch.backend_call(|| output.finish())?;
+    Ok(worst)
+}
+
+fn judge(drawing: &Drawing, expected: &Buffers) -> Verdict {
+    let Tolerance { luma, depth, outliers } = drawing.tolerance;
+    let exact = [luma, depth, outliers] == [0.0; 3];
+    let declared = format!(
+        "a luma of {luma:.2e}, a relative depth of {depth:.2e} and {}% of outliers",
+        100.0 * outliers
+    );
+    if !((0.0..1.0).contains(&luma) && (0.0..1.0).contains(&outliers)) {
+        return Verdict::Failed(format!("any picture is within its tolerance, {declared}"));
+    }
+    let fault = |pixel: usize| {
+        let (ours, theirs) = (expected.luma()[pixel], drawing.luma[pixel]);
+        // A device shows no more than full brightness, which rounding can pass.
+        let luma_holds = (ours.min(1.0) - theirs.min(1.0)).abs() <= luma && !theirs.is_nan();
+        if ours.to_bits() != theirs.to_bits() && (exact || !luma_holds) {
+            return Some(("luma", ours, theirs));
+        }
+        let (ours, theirs) = (expected.depth()[pixel], drawing.depth.as_ref()?[pixel]);
+        let depth_holds = (ours - theirs).abs() <= depth * ours.abs().min(theirs.abs());
+        (ours.to_bits() != theirs.to_bits() && (exact || !depth_holds))
+            .then_some(("depth", ours, theirs))
+    };
+    let allowed = (f64::from(outliers) * expected.luma().len() as f64).ceil() as usize;
+    match compare::pixels_within(expected, allowed, fault, |(name, ours, theirs)| {
+        values(name, ours, theirs)
+    }) {
+        Err(mismatch) => Verdict::Differs(mismatch),
+        Ok(()) if exact => Verdict::Matches,
+        Ok(()) => Verdict::Within(declared),
+    }
+}

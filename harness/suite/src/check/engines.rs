@@ -1,0 +1,147 @@
+//! Every way that an engine can draw a view, against the scalar reference.
+
+use trilane::{Buffers, Camera, DrawList, Engine, Outputs, Renderer, Scene, Shadows, reference};
+
+use super::compare::{self, Agreement};
+use super::{Finding, Verdict, film};
+use crate::view::Studio;
+use crate::{Result, View, Workload};
+
+/// The usual thread counts to check: one, the fewest that share work, and an awkward many.
+pub const THREADS: [usize; 3] = [1, 2, 7];
+
+/// What a draw list can fill.
+pub(super) fn list_outputs() -> Outputs {
+    Outputs::DEPTH | Outputs::LUMA | Outputs::FACE_IDS | Outputs::OBJECT_IDS
+}
+
+/// Checks each engine's draw list, its rasterization of that list, and its fused frames into all
+/// buffers and into fewer; then the view's film, if it is not plain. Gives one finding for each
+/// engine.
+pub fn engines(workload: &Workload, engines: &[Engine], threads: &[usize]) -> Result<Vec<Finding>> {
+    let mut panel = Panel::new(engines, threads)?;
+    let mut list = DrawList::default();
+    for (index, view) in workload.views.iter().enumerate() {
+        let scene = workload.scene_in(index)?;
+        let expected = Reference::new(&scene, view)?;
+        panel.test(&format!("view {index}"), |studio| {
+            expected.compare(&mut studio.renderer, &mut list)
+        })?;
+        if !view.film.is_plain() {
+            film::test(&mut panel, &format!("view {index} on film"), &scene, view)?;
+        }
+    }
+    Ok(panel.findings(&workload.name))
+}
+
+/// Renderers of some engines at each thread count. They last from one test to the next, so that
+/// whatever a frame leaves behind would show.
+pub(super) struct Panel(Vec<Candidate>);
+
+struct Candidate {
+    engine: Engine,
+    studios: Vec<(usize, Studio)>,
+    agreement: Agreement,
+}
+
+impl Panel {
+    pub(super) fn new(engines: &[Engine], threads: &[usize]) -> Result<Self> {
+        let candidate = |&engine: &Engine| {
+            let counts = if engine == Engine::Scalar { &[1] } else { threads };
+            let studio = |&threads: &usize| Ok((threads, Studio::new(engine, threads)?));
+            let studios = counts.iter().map(studio).collect::<Result<_>>()?;
+            Ok(Candidate { engine, studios, agreement: Ok(()) })
+        };
+        engines.iter().map(candidate).collect::<Result<_>>().map(Self)
+    }
+
+    /// Runs a test on the renderers of each engine that has passed so far.
+    pub(super) fn test(
+        &mut self,
+        name: &str,
+        mut test: impl FnMut(&mut Studio) -> Result<Agreement>,
+    ) -> Result<()> {
+        for Candidate { studios, agreement, .. } in &mut self.0 {
+            for (threads, studio) in studios {
+                if agreement.is_ok() {
+                    let run = format_args!("{name} with --threads {threads}");
+                    *agreement = test(studio)?.map_err(|mismatch| mismatch.during(run));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn findings(self, scene: &str) -> Vec<Finding> {
+        let finding = |Candidate { engine, agreement, .. }| Finding {
+            subject: engine.name().to_owned(),
+            scene: scene.to_owned(),
+            verdict: agreement.map_or_else(Verdict::Differs, |()| Verdict::Matches),
+        };
+        self.0.into_iter().map(finding).collect()
+    }
+}
+
+/// The scalar reference's results for one view.
+struct Reference<'a> {
+    scene: &'a Scene,
+    camera: &'a Camera,
+    frame: Buffers,
+    list: DrawList,
+    /// The list's picture where it is not the frame: a list has no per-pixel shadows.
+    list_picture: Option<Buffers>,
+}
+
+impl<'a> Reference<'a> {
+    fn new(scene: &'a Scene, View { camera, size, .. }: &'a View) -> Result<Self> {
+        let mut frame = Buffers::new(*size, Outputs::ALL)?;
+        reference::render(scene, camera, &mut frame)?;
+        let mut list = DrawList::default();
+        reference::draw_list(scene, camera, *size, &mut list)?;
+        let mut list_picture = None;
+        if scene.shadows == Shadows::Pixel {
+            reference::rasterize(&list, list_picture.insert(Buffers::new(*size, list_outputs())?))?;
+        }
+        Ok(Self { scene, camera, frame, list, list_picture })
+    }
+
+    fn compare(&self, renderer: &mut Renderer, list: &mut DrawList) -> Result<Agreement> {
+        let frames = [
+            ("all buffers", Outputs::ALL),
+            ("depth and luma", Outputs::DEPTH | Outputs::LUMA),
+            ("depth alone", Outputs::DEPTH),
+        ];
+        for (name, outputs) in frames {
+            let mut found = self.soiled_buffers(outputs)?;
+            renderer.render(self.scene, self.camera, &mut found)?;
+            if let Err(mismatch) = compare::buffers(&self.frame, &found) {
+                return Ok(Err(mismatch.during(name)));
+            }
+        }
+        renderer.draw_list(self.scene, self.camera, self.frame.size(), list)?;
+        if let Err(mismatch) = compare::lists(&self.list, list) {
+            return Ok(Err(mismatch.during("the draw list")));
+        }
+        let mut found = self.soiled_buffers(list_outputs())?;
+        renderer.rasterize(list, &mut found)?;
+        let expected = self.list_picture.as_ref().unwrap_or(&self.frame);
+        Ok(compare::buffers(expected, &found)
+            .map_err(|mismatch| mismatch.during("the rasterized list")))
+    }
+
+    /// Buffers full of values that no frame has, so that a pixel which is not written shows.
+    fn soiled_buffers(&self, outputs: Outputs) -> Result<Buffers> {
+        let mut buffers = Buffers::new(self.frame.size(), outputs)?;
+        let target = buffers.target();
+        let normals = target.normals.map(<[_]>::as_flattened_mut);
+        [target.depth, target.luma, normals]
+            .into_iter()
+            .flatten()
+            .for_each(|plane| plane.fill(f32::NAN));
+        [target.face_ids, target.object_ids]
+            .into_iter()
+            .flatten()
+            .for_each(|plane| plane.fill(0xDEAD_BEEF));
+        Ok(buffers)
+    }
+}
