@@ -1,0 +1,147 @@
+//! Every engine and thread count gives the reference's bytes.
+//!
+//! Each test keeps its renderers from case to case, so whatever one frame leaves behind meets
+//! another scene, size and set of buffers.
+
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use proptest::test_runner::TestCaseResult;
+use trilane::glam::{DAffine3, DVec3};
+use trilane::strategies::{Frame, Load, draw_lists, frames};
+use trilane::*;
+
+use crate::support::{Picture, for_all, same_lists, simd_renderers, subsets};
+
+#[test]
+fn light_frames_match_the_reference() {
+    frames_match_the_reference(Load::Light, 1000);
+}
+
+#[test]
+fn heavy_frames_match_the_reference() {
+    frames_match_the_reference(Load::Heavy, 60);
+}
+
+#[test]
+fn light_lists_match_the_reference() {
+    lists_match_the_reference(Load::Light, 1000);
+}
+
+#[test]
+fn heavy_lists_match_the_reference() {
+    lists_match_the_reference(Load::Heavy, 40);
+}
+
+#[test]
+fn moved_vertices_match_a_mesh_prepared_afresh() {
+    let mut renderers = simd_renderers();
+    let any_frame = prop_oneof![8 => frames(Load::Light), 1 => frames(Load::Heavy)];
+    for_all(100, (any_frame, 0..3_usize, 1..100_usize), |(frame, axis, shift)| {
+        let (mut moved, mut fresh) = (frame.clone(), frame);
+        for (object, twin) in moved.scene.objects.iter_mut().zip(&mut fresh.scene.objects).take(8) {
+            // One coordinate goes to another vertex, which turns faces and leaves old bounds.
+            let old = object.mesh.positions();
+            let mut positions = old.to_vec();
+            for (at, position) in positions.iter_mut().enumerate() {
+                position[axis] = old[(at + shift % 3) % old.len()][axis] * (shift as f32 / 50.0);
+            }
+            object.mesh = Arc::new(Mesh::new(old, object.mesh.triangles())?);
+            twin.mesh = Arc::new(Mesh::new(&positions, object.mesh.triangles())?);
+        }
+        // Fills every cache of the meshes and the renderers with the old shape.
+        draws_as(&mut renderers, &moved, &moved)?;
+        for (object, twin) in moved.scene.objects.iter_mut().zip(&fresh.scene.objects).take(8) {
+            Arc::make_mut(&mut object.mesh).set_positions(twin.mesh.positions())?;
+        }
+        draws_as(&mut renderers, &moved, &fresh)
+    });
+}
+
+#[test]
+fn a_renderer_follows_every_change_between_frames() {
+    let changes: [fn(&mut Frame); 9] = [
+        |_| {},
+        |frame| frame.scene.light = Light::World(DVec3::new(0.3, 1.0, -0.2)),
+        |frame| frame.scene.light = Light::Camera(DVec3::new(-1.0, 0.4, -0.5)),
+        |frame| frame.camera.view = DAffine3::from_rotation_z(0.3) * frame.camera.view,
+        |frame| frame.scene.shadow_map_size = frame.scene.shadow_map_size.map(|side| side + 3),
+        |frame| frame.scene.objects.reverse(),
+        |frame| drop(frame.scene.objects.pop()),
+        |frame| {
+            if let Some(object) = frame.scene.objects.first_mut() {
+                object.transform *= DAffine3::from_scale(DVec3::new(-1.0, 1.0, 1.0));
+            }
+        },
+        |frame| {
+            let is_per_face = frame.scene.shadows == Shadows::Face;
+            frame.scene.shadows = if is_per_face { Shadows::Pixel } else { Shadows::Face };
+        },
+    ];
+    let mut renderers = simd_renderers();
+    let steps = prop::collection::vec(0..changes.len(), 6);
+    for_all(100, (frames(Load::Light), steps), |(mut frame, steps)| {
+        for step in steps {
+            changes[step](&mut frame);
+            draws_as(&mut renderers, &frame, &frame)?;
+        }
+        Ok(())
+    });
+}
+
+fn frames_match_the_reference(load: Load, cases: u32) {
+    let (mut renderers, mut list) = (simd_renderers(), DrawList::default());
+    for_all(cases, (frames(load), subsets()), |(Frame { scene, camera, size }, subset)| {
+        let mut expected = Picture::new(size, Outputs::ALL);
+        reference::render(&scene, &camera, expected.target())?;
+        let mut expected_list = DrawList::default();
+        reference::draw_list(&scene, &camera, size, &mut expected_list)?;
+
+        // A list has no normals, and no shadows per pixel.
+        let luma = if scene.shadows == Shadows::Pixel { Outputs::NONE } else { Outputs::LUMA };
+        let in_a_list = Outputs::DEPTH | Outputs::FACE_IDS | Outputs::OBJECT_IDS | luma;
+        for renderer in &mut renderers {
+            renderer.draw_list(&scene, &camera, size, &mut list)?;
+            same_lists(&list, &expected_list, &renderer)?;
+
+            let mut picture = Picture::new(size, in_a_list);
+            renderer.rasterize(&list, picture.target())?;
+            picture.matches(&expected, (&renderer, "rasterize"))?;
+
+            for outputs in [Outputs::ALL, subset] {
+                let mut picture = Picture::new(size, outputs);
+                renderer.render(&scene, &camera, picture.target())?;
+                picture.matches(&expected, (&renderer, "render", outputs))?;
+            }
+        }
+        Ok(())
+    });
+}
+
+fn lists_match_the_reference(load: Load, cases: u32) {
+    let mut renderers = simd_renderers();
+    for_all(cases, (draw_lists(load), subsets()), |(list, subset)| {
+        let mut expected = Picture::new(list.size(), Outputs::ALL);
+        reference::rasterize(&list, expected.list_target())?;
+        for renderer in &mut renderers {
+            for outputs in [Outputs::ALL, subset] {
+                let mut picture = Picture::new(list.size(), outputs);
+                renderer.rasterize(&list, picture.list_target())?;
+                picture.matches(&expected, (&renderer, outputs))?;
+            }
+        }
+        Ok(())
+    });
+}
+
+/// Fails unless each renderer draws `frame` as the reference draws `model`.
+fn draws_as(renderers: &mut [Renderer], frame: &Frame, model: &Frame) -> TestCaseResult {
+    let mut expected = Picture::new(model.size, Outputs::ALL);
+    reference::render(&model.scene, &model.camera, expected.target())?;
+    for renderer in renderers {
+        let mut picture = Picture::new(frame.size, Outputs::ALL);
+        renderer.render(&frame.scene, &frame.camera, picture.target())?;
+        picture.matches(&expected, &renderer)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,10 @@
+//! The kernel's tests, through its public API.
+//!
+//! The properties are seeded. `PROPTEST_RNG_SEED` chooses other cases, and `PROPTEST_CASES` more:
+//!
+//! ```sh
+//! PROPTEST_CASES=1000000 cargo test --release -p trilane --test kernel light_frames
+//! ```
+
+mod engines;
+mod support;
