@@ -1,0 +1,193 @@
+//! The grammar of the command line. Doc comments here are the text of `--help`.
+
+mod examples;
+mod outputs;
+mod scene;
+mod values;
+mod view;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+pub(crate) use self::outputs::{BackendArgs, OutputArgs, PluginArgs};
+pub(crate) use self::scene::{ModelArg, SceneArgs};
+pub(crate) use self::values::Setting;
+pub(crate) use self::view::{
+    CameraArgs, CameraFileArgs, DistortionUse, LookArgs, SpeedArgs, TimeArgs, ViewArgs, World,
+};
+use crate::report::wrong_call;
+
+/// Depth maps, masks and previews of triangle meshes: exact, and fast with no GPU
+#[derive(Debug, Parser)]
+#[command(name = "trilane", version, max_term_width = 120, after_help = examples::ALL)]
+pub(crate) struct Call {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Renders a frame or a sequence to files, or as text if no output is named
+    #[command(after_help = examples::RENDER)]
+    Render(Box<RenderArgs>),
+
+    /// Shows a scene live in the terminal
+    #[command(after_help = examples::VIEW)]
+    #[command(mut_arg("fps", |arg| arg.help("The most frames a second [default: 60]")))]
+    #[command(mut_arg("duration", |arg| arg.help("The seconds after which the motion starts again")))]
+    View(Box<LiveArgs>),
+
+    /// Plays a .tui3d, or shows a .tuiimg
+    #[command(after_help = examples::PLAY)]
+    Play(PlayArgs),
+
+    /// Cross-checks the engines and backends against the scalar reference
+    #[command(after_help = examples::CHECK)]
+    Check(Box<CheckArgs>),
+
+    /// Times the engines, or a backend
+    #[command(after_help = examples::BENCH)]
+    Bench(Box<BenchArgs>),
+
+    /// Lists the backends, their options, and why any library was refused
+    #[command(after_help = examples::BACKENDS)]
+    Backends(PluginArgs),
+
+    /// Prints a model's counts, bounds and objects
+    #[command(after_help = examples::INFO)]
+    Info(InfoArgs),
+
+    /// Prints a script that completes trilane's commands and options in a shell
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args, Debug)]
+pub(crate) struct RenderArgs {
+    #[command(flatten)]
+    pub scene: SceneArgs,
+    /// Renders every model, or every model in a folder, by itself
+    #[arg(long, conflicts_with = "demo", help_heading = "Scene")]
+    pub each: bool,
+    #[command(flatten)]
+    pub outputs: OutputArgs,
+    #[command(flatten)]
+    pub view: ViewArgs,
+    #[command(flatten)]
+    pub backends: BackendArgs,
+    #[command(flatten)]
+    pub speed: SpeedArgs,
+}
+
+#[derive(Args, Debug)]
+pub(crate) struct LiveArgs {
+    /// An option of the text: tui.mode, tui.ramp, tui.background or tui.cell-aspect
+    #[arg(long, value_name = "tui.KEY=VALUE", value_parser = values::setting)]
+    pub set: Vec<Setting>,
+    #[command(flatten)]
+    pub scene: SceneArgs,
+    #[command(flatten)]
+    pub view: ViewArgs,
+    #[command(flatten)]
+    pub speed: SpeedArgs,
+}
+
+#[derive(Args, Debug)]
+pub(crate) struct PlayArgs {
+    /// The file, or - for standard input
+    pub file: PathBuf,
+    /// Prints the first frame and stops
+    #[arg(long)]
+    pub once: bool,
+    /// Starts again at the end
+    #[arg(long = "loop", conflicts_with = "once")]
+    pub repeat: bool,
+}
+
+#[derive(Args, Debug)]
+pub(crate) struct CheckArgs {
+    /// Where a picture of each difference goes
+    #[arg(long, value_name = "DIR", default_value = "trilane-differences")]
+    pub differences: PathBuf,
+    /// Makes this the child process that runs the backend of this name or path.
+    #[arg(long, hide = true)]
+    pub serve: Option<PathBuf>,
+    #[command(flatten)]
+    pub scene: SceneArgs,
+    #[command(flatten)]
+    pub backends: BackendArgs,
+    #[command(flatten)]
+    pub view: ViewArgs,
+    #[command(flatten)]
+    pub speed: SpeedArgs,
+}
+
+#[derive(Args, Debug)]
+pub(crate) struct BenchArgs {
+    /// Prints a line of JSON for each scene, engine and thread count
+    #[arg(long)]
+    pub json: bool,
+    /// Compares with what an earlier --json run printed
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    #[command(flatten)]
+    pub scene: SceneArgs,
+    #[command(flatten)]
+    pub backends: BackendArgs,
+    #[command(flatten)]
+    pub view: ViewArgs,
+    #[command(flatten)]
+    pub speed: SpeedArgs,
+}
+
+#[derive(Args, Debug)]
+pub(crate) struct InfoArgs {
+    /// An OBJ, STL, PLY, glTF or GLB file
+    pub model: PathBuf,
+    /// Prints one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Call {
+    /// Parses the process's arguments. It ends the process once it has shown help or the version.
+    pub(crate) fn from_command_line() -> Result<Self> {
+        let matches = Self::command().try_get_matches().map_err(in_one_line)?;
+        let mut call = Self::from_arg_matches(&matches)?;
+        if let Some((scene, (_, matches))) = call.command.scene().zip(matches.subcommand()) {
+            scene.pair_poses(matches)?;
+        }
+        Ok(call)
+    }
+}
+
+impl Command {
+    fn scene(&mut self) -> Option<&mut SceneArgs> {
+        match self {
+            Self::Render(args) => Some(&mut args.scene),
+            Self::View(args) => Some(&mut args.scene),
+            Self::Check(args) => Some(&mut args.scene),
+            Self::Bench(args) => Some(&mut args.scene),
+            Self::Play(_) | Self::Backends(_) | Self::Info(_) | Self::Completions { .. } => None,
+        }
+    }
+}
+
+/// Keeps clap's message and its tips, and drops the usage that follows them.
+fn in_one_line(error: clap::Error) -> anyhow::Error {
+    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        error.exit();
+    }
+    let text = error.to_string();
+    let paragraphs = text.trim_start_matches("error: ").split("\n\n");
+    let kept =
+        paragraphs.take_while(|text| !text.starts_with("Usage:") && !text.starts_with("For more"));
+    let sentences = kept.map(|text| Vec::from_iter(text.split_whitespace()).join(" "));
+    wrong_call(Vec::from_iter(sentences).join("; "))
+}

@@ -1,0 +1,77 @@
+//! OUTPUTS: the files, and the backends that draw pictures.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::values::{self, Setting};
+
+#[derive(Args, Debug)]
+#[command(
+    next_help_heading = "Outputs (in a name, {} is the frame's number and {name} the view or model)"
+)]
+pub(crate) struct OutputArgs {
+    /// The picture: png, gif, y4m, mp4, mov, npy, svg, html, txt, tuiimg or tui3d; - is standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Vec<PathBuf>,
+
+    /// Depth along the camera's axis: npy, pfm or 16-bit png
+    #[arg(long, value_name = "FILE")]
+    pub depth: Vec<PathBuf>,
+
+    /// What a PNG's depths are multiplied by [default: 1000]
+    #[arg(long, value_name = "K", requires = "depth")]
+    #[arg(value_parser = values::positive, allow_hyphen_values = true)]
+    pub depth_scale: Option<f64>,
+
+    /// What --depth holds where nothing is seen, such as inf or nan [default: 0]
+    #[arg(long, value_name = "V", requires = "depth", allow_hyphen_values = true)]
+    pub empty_depth: Option<f32>,
+
+    /// Depth for looking at, as png: near is white, with one range for all frames
+    #[arg(long, value_name = "FILE")]
+    pub depth_picture: Vec<PathBuf>,
+
+    /// That range [default: what the frames show]
+    #[arg(long, value_name = "NEAR,FAR", requires = "depth_picture")]
+    #[arg(value_parser = values::depth_range, allow_hyphen_values = true)]
+    pub depth_range: Option<[f64; 2]>,
+
+    /// Where anything is seen: npy (bool) or png (0 and 255)
+    #[arg(long, value_name = "FILE")]
+    pub mask: Vec<PathBuf>,
+
+    /// The file's own face at each pixel: npy (int32, -1 where empty)
+    #[arg(long, value_name = "FILE")]
+    pub face_ids: Vec<PathBuf>,
+
+    /// The object at each pixel: npy (int32, -1 where empty)
+    #[arg(long, value_name = "FILE")]
+    pub object_ids: Vec<PathBuf>,
+
+    /// Unit normals in OpenCV's camera axes: npy (float32)
+    #[arg(long, value_name = "FILE")]
+    pub normals: Vec<PathBuf>,
+}
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Backends")]
+pub(crate) struct BackendArgs {
+    /// A backend by name, or a shared library
+    #[arg(long, value_name = "NAME|PATH")]
+    pub backend: Option<PathBuf>,
+
+    /// An option of a backend; `trilane backends` lists them
+    #[arg(long, value_name = "BACKEND.KEY=VALUE", value_parser = values::setting)]
+    pub set: Vec<Setting>,
+
+    #[command(flatten)]
+    pub plugins: PluginArgs,
+}
+
+#[derive(Args, Debug)]
+pub(crate) struct PluginArgs {
+    /// Loads the backends in this folder, beside those of TRILANE_PLUGIN_PATH
+    #[arg(long, value_name = "DIR")]
+    pub plugin_dir: Vec<PathBuf>,
+}

@@ -1,0 +1,59 @@
+//! SCENE: what is drawn.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{ArgMatches, Args};
+use trilane::glam::DAffine3;
+use trilane_suite::Demo;
+
+use super::values;
+use crate::report::require;
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Scene")]
+pub(crate) struct SceneArgs {
+    /// OBJ, STL, PLY, glTF or GLB files, drawn together as objects 0, 1, ...
+    #[arg(value_name = "MODEL")]
+    files: Vec<PathBuf>,
+
+    /// Places the model before it: a 3x4 matrix, by rows
+    #[arg(long, value_name = "M", value_parser = values::matrix, allow_hyphen_values = true)]
+    pose: Vec<DAffine3>,
+
+    /// A built-in scene, with its own camera, light and shadows
+    #[arg(long, conflicts_with_all = ["files", "pose"])]
+    #[arg(value_parser = values::choice(Demo::ALL.map(|demo| (demo.name(), demo))))]
+    pub demo: Option<Demo>,
+
+    #[arg(skip)]
+    pub models: Vec<ModelArg>,
+}
+
+/// A model file, and where it stands.
+#[derive(Clone, Debug)]
+pub(crate) struct ModelArg {
+    pub path: PathBuf,
+    pub pose: Option<DAffine3>,
+}
+
+impl SceneArgs {
+    pub(crate) fn is_given(&self) -> bool {
+        self.demo.is_some() || !self.files.is_empty()
+    }
+
+    /// Fills `models`. Only the order on the command line says which file a pose belongs to.
+    pub(super) fn pair_poses(&mut self, matches: &ArgMatches) -> Result<()> {
+        let places = |id| matches.indices_of(id).into_iter().flatten();
+        self.models =
+            self.files.iter().map(|path| ModelArg { path: path.clone(), pose: None }).collect();
+        for (place, &pose) in places("pose").zip(&self.pose) {
+            let earlier_files = places("files").filter(|&file| file < place).count();
+            require!(earlier_files > 0, "--pose places the model before it: put it after a file");
+            let model = &mut self.models[earlier_files - 1];
+            require!(model.pose.is_none(), "{} has more than one --pose", model.path.display());
+            model.pose = Some(pose);
+        }
+        Ok(())
+    }
+}

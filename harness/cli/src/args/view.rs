@@ -1,0 +1,209 @@
+//! VIEW: the camera, the light, and what happens over time.
+
+use std::num::NonZeroU32;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::thread;
+
+use clap::{ArgGroup, Args, ValueEnum, value_parser};
+use trilane::glam::{DAffine3, DVec3};
+use trilane::lens::Sensor;
+use trilane::{Cull, Engine, MAX_THREADS, Shading, Shadows, Size};
+
+use super::values;
+
+#[derive(Args, Clone, Debug, Default, PartialEq)]
+pub(crate) struct ViewArgs {
+    #[command(flatten)]
+    pub camera: CameraArgs,
+    #[command(flatten)]
+    pub file: CameraFileArgs,
+    #[command(flatten)]
+    pub look: LookArgs,
+    #[command(flatten)]
+    pub time: TimeArgs,
+}
+
+#[derive(Args, Clone, Debug, Default, PartialEq)]
+#[command(next_help_heading = "Camera")]
+#[command(group(ArgGroup::new("projection").args(["fov", "lens", "ortho", "intrinsics"])))]
+pub(crate) struct CameraArgs {
+    /// In pixels, or in cells for text [default: 640x480, or the terminal's]
+    #[arg(long, value_name = "WxH", value_parser = values::size, allow_hyphen_values = true)]
+    pub size: Option<Size>,
+
+    /// Where the camera is [default: where it frames the model]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
+    pub eye: Option<DVec3>,
+
+    /// What it looks at [default: the model's centre]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
+    pub target: Option<DVec3>,
+
+    /// Which way is up [default: z for STL, otherwise y]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::direction, allow_hyphen_values = true)]
+    pub up: Option<DVec3>,
+
+    /// The vertical angle of view [default: 40]
+    #[arg(long, value_name = "DEG", value_parser = values::angle, allow_hyphen_values = true)]
+    pub fov: Option<f64>,
+
+    /// A focal length, instead of an angle
+    #[arg(long, value_name = "MM", value_parser = values::positive, allow_hyphen_values = true)]
+    pub lens: Option<f64>,
+
+    /// The lens's sensor: full-frame (the default), aps-c, medium-format, or millimetres
+    #[arg(long, value_name = "NAME|WxH", requires = "lens")]
+    #[arg(conflicts_with_all = ["fov", "ortho", "intrinsics", "cameras"])]
+    pub sensor: Option<Sensor>,
+
+    /// An orthographic projection that shows this height
+    #[arg(long, value_name = "HEIGHT", value_parser = values::positive, allow_hyphen_values = true)]
+    pub ortho: Option<f64>,
+
+    /// A calibration for --size, as in OpenCV: the first pixel's centre is (0, 0)
+    #[arg(long, value_name = "FX,FY,CX,CY", requires = "size")]
+    #[arg(value_parser = values::intrinsics, allow_hyphen_values = true)]
+    pub intrinsics: Option<[f64; 4]>,
+
+    /// World to camera, as in OpenCV (x right, y down, z forward): a 3x4 matrix, by rows
+    #[arg(long, value_name = "M", conflicts_with_all = ["eye", "target", "up"])]
+    #[arg(value_parser = values::matrix, allow_hyphen_values = true)]
+    pub extrinsics: Option<DAffine3>,
+
+    /// The least depth that is drawn [default: next to the camera]
+    #[arg(long, value_name = "Z", value_parser = values::number, allow_hyphen_values = true)]
+    pub near: Option<f64>,
+
+    /// The greatest depth that is drawn [default: no limit]
+    #[arg(long, value_name = "Z", value_parser = values::number, allow_hyphen_values = true)]
+    pub far: Option<f64>,
+}
+
+#[derive(Args, Clone, Debug, Default, PartialEq)]
+#[command(next_help_heading = "Camera files")]
+pub(crate) struct CameraFileArgs {
+    /// A view for each entry of a transforms.json, or of a COLMAP model folder
+    #[arg(long, value_name = "PATH")]
+    #[arg(conflicts_with_all = ["eye", "target", "up", "projection", "extrinsics", "duration", "turntable"])]
+    pub cameras: Option<PathBuf>,
+
+    /// Divides each view's size and intrinsics
+    #[arg(long, value_name = "N")]
+    pub downscale: Option<NonZeroU32>,
+
+    /// Whose world the poses are in; `original` undoes nerfstudio's applied_transform
+    #[arg(long)]
+    pub world: Option<World>,
+
+    /// What to do with the file's lens distortion [default: apply]
+    #[arg(long)]
+    pub distortion: Option<DistortionUse>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub(crate) enum World {
+    Saved,
+    Original,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub(crate) enum DistortionUse {
+    Apply,
+    Ignore,
+}
+
+#[derive(Args, Clone, Debug, Default, PartialEq)]
+#[command(next_help_heading = "Look")]
+pub(crate) struct LookArgs {
+    /// Which faces are left out [default: back for demos, as glTF says, otherwise none]
+    #[arg(long)]
+    #[arg(value_parser = values::choice([("back", Cull::Back), ("front", Cull::Front), ("none", Cull::None)]))]
+    pub cull: Option<Cull>,
+
+    /// Which normals light a surface, and go into --normals [default: flat]
+    #[arg(long, value_parser = values::choice([("flat", Shading::Flat), ("smooth", Shading::Smooth)]))]
+    pub shading: Option<Shading>,
+
+    /// How finely shadows are cast [default: face for demos, otherwise off]
+    #[arg(long)]
+    #[arg(value_parser = values::choice([("off", Shadows::Off), ("face", Shadows::Face), ("pixel", Shadows::Pixel)]))]
+    pub shadows: Option<Shadows>,
+
+    /// The shadow map's side [default: 128 for a demo's own shadows, otherwise to suit the picture]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub shadow_map: Option<u32>,
+
+    /// The world's direction towards the light [default: over the camera's shoulder]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::direction, allow_hyphen_values = true)]
+    pub light: Option<DVec3>,
+
+    /// The brightness of unlit faces, from 0 to 1 [default: 0 for demos, otherwise 0.2]
+    #[arg(long, value_name = "A", value_parser = values::share, allow_hyphen_values = true)]
+    pub ambient: Option<f32>,
+
+    /// Smooths pictures with N x N samples a pixel [default: 3 for a preview, otherwise 1]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub supersample: Option<u32>,
+}
+
+#[derive(Args, Clone, Debug, Default, PartialEq)]
+#[command(next_help_heading = "Sequences")]
+pub(crate) struct TimeArgs {
+    /// The length in seconds [default: 3]
+    #[arg(long, value_name = "S", value_parser = values::ratio, allow_hyphen_values = true)]
+    pub duration: Option<f64>,
+
+    /// Frames a second [default: 30]
+    #[arg(long, value_name = "N", value_parser = values::ratio, allow_hyphen_values = true)]
+    pub fps: Option<f64>,
+
+    /// Goes once around the scene
+    #[arg(long)]
+    pub turntable: bool,
+
+    /// Only these frames or views, B excluded, under their numbers in the whole
+    #[arg(long, value_name = "A..B", value_parser = values::frames, allow_hyphen_values = true)]
+    pub frames: Option<Range<u64>>,
+
+    /// Blurs what moves in this many seconds before each frame, such as 1/30
+    #[arg(long, value_name = "S", value_parser = values::ratio, allow_hyphen_values = true)]
+    pub shutter: Option<f64>,
+
+    /// The renders that are averaged while the shutter is open [default: 12]
+    #[arg(long, value_name = "N", requires = "shutter", value_parser = value_parser!(u32).range(1..))]
+    pub exposure_samples: Option<u32>,
+
+    /// Aligns those renders by optical flow
+    #[arg(long, requires = "shutter")]
+    pub flow: bool,
+}
+
+#[derive(Args, Clone, Copy, Debug)]
+#[command(next_help_heading = "Speed (never the bytes)")]
+pub(crate) struct SpeedArgs {
+    /// The instruction set [default: the fastest; check and bench take all]
+    #[arg(long, value_parser = values::engine())]
+    pub engine: Option<Engine>,
+
+    /// The most threads [default: one for each core; check and bench take several counts]
+    #[arg(long, value_name = "N", value_parser = values::threads, allow_hyphen_values = true)]
+    pub threads: Option<usize>,
+}
+
+impl SpeedArgs {
+    pub(crate) fn engine(self) -> Engine {
+        self.engine.unwrap_or_else(Engine::best)
+    }
+
+    pub(crate) fn threads(self) -> usize {
+        let cores =
+            || thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
+        self.threads.unwrap_or_else(cores)
+    }
+
+    /// The engine that was named, or else all that this CPU can run.
+    pub(crate) fn engines(self) -> Vec<Engine> {
+        self.engine.map_or_else(|| Engine::available().collect(), |engine| vec![engine])
+    }
+}

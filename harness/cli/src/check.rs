@@ -1,0 +1,118 @@
+//! `trilane check`.
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::Path;
+use std::process::Command;
+use std::{env, slice};
+
+use anyhow::{Context, Result, bail};
+use trilane_formats::OutputFile;
+use trilane_suite::Workload;
+use trilane_suite::check::{self, Finding, Verdict};
+
+use crate::args::{CheckArgs, SpeedArgs};
+use crate::report::{counted, line, require};
+use crate::stage::workload;
+
+pub(crate) fn run(args: &CheckArgs) -> Result<()> {
+    if let Some(backend) = &args.serve {
+        return serve(args, backend);
+    }
+    let named = args.backends.backend.as_deref();
+    let SpeedArgs { engine, threads } = args.speed;
+    require!(
+        named.is_none() || (engine.is_none() && threads.is_none()),
+        "--engine and --threads choose what engines are checked, and --backend checks a backend instead"
+    );
+    let given = workload(&args.scene, &args.view)?;
+    let backends = backends_to_check(args)?;
+    let mut tally = Tally { differences: &args.differences, checks: 0, failures: 0, unchecked: 0 };
+    if named.is_none() {
+        check_engines(args.speed, given, &mut tally)?;
+    }
+    for name in backends {
+        let mut child = Command::new(env::current_exe()?);
+        child.args(["check", "--serve"]).arg(&name).args(env::args_os().skip(2));
+        tally.add(check::backend(&name.to_string_lossy(), child, check::PATIENCE)?)?;
+    }
+    tally.conclude()
+}
+
+/// The names or paths of the backends. A library that was named is loaded only in the child, since
+/// even that may crash.
+fn backends_to_check(args: &CheckArgs) -> Result<Vec<Box<OsStr>>> {
+    let registry = args.backends.plugins.registry()?;
+    let backends = match &args.backends.backend {
+        Some(path) if path.is_file() => return Ok(vec![path.as_os_str().into()]),
+        Some(name) => vec![registry.find(name)?],
+        None if args.speed.engine.is_some() => Vec::new(),
+        None => registry.backends().to_vec(),
+    };
+    args.backends.check_settings(&backends)?;
+    Ok(backends.iter().map(|backend| OsStr::new(backend.name()).into()).collect())
+}
+
+fn check_engines(speed: SpeedArgs, given: Option<Workload>, tally: &mut Tally) -> Result<()> {
+    let engines = speed.engines();
+    let threads = speed.threads.as_ref().map_or(&check::THREADS[..], slice::from_ref);
+    let workloads = given.map_or_else(check::built_in, |workload| Ok(vec![workload]))?;
+    workloads
+        .iter()
+        .try_for_each(|workload| tally.add(check::engines(workload, &engines, threads)?))
+}
+
+/// The child process, which has the parent's own arguments.
+fn serve(args: &CheckArgs, name: &Path) -> Result<()> {
+    let backend = args.backends.plugins.discover().find(name)?;
+    if args.backends.backend.is_some() {
+        args.backends.check_settings(slice::from_ref(&backend))?;
+    }
+    let options = args.backends.options_for(&backend);
+    Ok(check::serve_backend(&backend, &options, workload(&args.scene, &args.view)?)?)
+}
+
+/// Prints findings as they come, and counts them.
+struct Tally<'a> {
+    differences: &'a Path,
+    checks: u64,
+    failures: u64,
+    unchecked: u64,
+}
+
+impl Tally<'_> {
+    fn add(&mut self, findings: Vec<Finding>) -> Result<()> {
+        for finding in findings {
+            line(&finding)?;
+            self.checks += 1;
+            self.failures += u64::from(finding.is_failure());
+            self.unchecked += u64::from(finding.verdict == Verdict::NothingHandedBack);
+            if let Some(png) = finding.difference_png() {
+                self.save_difference(&finding, png)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn save_difference(&self, finding: &Finding, png: &[u8]) -> Result<()> {
+        let subject = Path::new(&finding.subject).file_stem().unwrap_or_default();
+        let name = format!("{}-{}", subject.display(), finding.scene);
+        let path =
+            self.differences.join(name.replace(|c: char| !c.is_alphanumeric(), "-") + ".png");
+        let mut file = OutputFile::create(&path)?;
+        file.write_all(png).with_context(|| path.display().to_string())?;
+        file.commit()?;
+        line(format_args!("  the difference is pictured in {}", path.display()))
+    }
+
+    fn conclude(self) -> Result<()> {
+        let checks = counted(self.checks, "check");
+        match (self.failures, self.unchecked) {
+            (0, 0) => line(format_args!("passed {checks}")),
+            (0, unchecked) => {
+                line(format_args!("ran {checks}, but {unchecked} had nothing to compare"))
+            }
+            (failures, _) => bail!("{failures} of {checks} failed"),
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! `trilane view`: draws a frame only when something has changed, and sleeps in between.
+
+use std::env;
+use std::io::{self, IsTerminal};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use trilane::{Renderer, Size};
+use trilane_tui::{Background, Grid, Mode, Style};
+
+use super::frame_rate::FrameRate;
+use super::screen::{self, Input, Screen};
+use super::viewer::{HELP, Viewer};
+use crate::args::{LiveArgs, ViewArgs};
+use crate::report::{print, printable, require};
+use crate::stage::{Frames, Shot, Subject, aspect_of};
+use crate::text::{self, terminal_size};
+
+const DEFAULT_FPS: f64 = 60.0;
+/// The seconds that a model takes to turn once.
+const DEFAULT_TURN: f64 = 10.0;
+
+pub(crate) fn run(args: &LiveArgs) -> Result<()> {
+    let ViewArgs { camera, file, look, time } = &args.view;
+    require!(
+        time.frames.is_none() || file.cameras.is_some(),
+        "in a live view, --frames chooses among --cameras"
+    );
+    require!(
+        args.set.iter().all(|setting| setting.backend == text::BACKEND),
+        "a live view takes only --set tui.KEY=VALUE"
+    );
+    let is_live = io::stdout().is_terminal();
+    let style = text::styled(default_style(is_live), &args.set)?;
+
+    // A model has no motion of its own, so playing it turns it.
+    let mut view = args.view.clone();
+    let moves = time.turntable || args.scene.demo.is_some();
+    view.time.turntable |= args.scene.demo.is_none();
+    view.time.duration = time.duration.or(Some(DEFAULT_TURN));
+    let frames = Frames::new(&view)?;
+    let subject = Subject::open(&args.scene, look)?;
+    let cells = camera.size.or_else(terminal_size).unwrap_or(screen::DEFAULT_SIZE);
+    let shot = Shot::new(&subject, &view, aspect_of(cells) * f64::from(style.cell_aspect))?;
+    let renderer = Renderer::with(args.speed.engine(), args.speed.threads())?;
+    let mut viewer = Viewer::new(&view, &frames, shot, renderer, style)?;
+
+    if !is_live {
+        let (mut grid, mut text) = (Grid::default(), String::new());
+        viewer.paint(viewer.cells(cells), &mut grid)?;
+        grid.write_text(&mut text);
+        return print(text);
+    }
+    viewer.is_playing = moves;
+    let interval = Duration::from_secs_f64(1.0 / time.fps.unwrap_or(DEFAULT_FPS).max(0.001));
+    let (screen, rate, grid) = (Screen::open(true)?, FrameRate::default(), Grid::default());
+    Session { viewer, screen, rate, grid, size: camera.size, cells }.run(interval, time.duration)
+}
+
+/// Half blocks look best, but are nothing without their greys.
+fn default_style(is_live: bool) -> Style {
+    let has_greys = is_live && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let mode = if has_greys { Mode::HalfBlock } else { Mode::Ramp };
+    Style { mode, background: Background::Fill(' '), ..Style::default() }
+}
+
+struct Session<'a> {
+    viewer: Viewer<'a>,
+    screen: Screen,
+    rate: FrameRate,
+    grid: Grid,
+    /// The most cells to use, if the user set that.
+    size: Option<Size>,
+    /// Those of the picture on the screen.
+    cells: Size,
+}
+
+impl Session<'_> {
+    /// Shows at most a frame an `interval`. The time starts again after each `period`.
+    fn run(mut self, interval: Duration, period: Option<f64>) -> Result<()> {
+        let mut due = Instant::now();
+        loop {
+            let (drawn, was_playing) = (Instant::now(), self.viewer.is_playing);
+            self.draw()?;
+            // Counting from when it was due keeps the rate exact; a late frame is not made up for.
+            due = (due + interval).max(drawn);
+            let mut is_stale = was_playing;
+            while let Some(input) = self.screen.wait(is_stale.then_some(due))? {
+                is_stale |= match input {
+                    Input::Key(key) => self.viewer.press(key),
+                    Input::Mouse(mouse) => self.viewer.point(mouse),
+                    Input::Redraw => true,
+                    Input::Quit => return Ok(()),
+                };
+            }
+            if was_playing && self.viewer.is_playing {
+                self.viewer.time = (self.viewer.time + drawn.elapsed().as_secs_f64())
+                    % period.unwrap_or(f64::INFINITY);
+            }
+        }
+    }
+
+    fn draw(&mut self) -> Result<()> {
+        let room = self.screen.room();
+        let limit = self.size.unwrap_or(room);
+        let within = Size::new(limit.width.min(room.width), limit.height.min(room.height));
+        let cells = if self.viewer.shows_help { room } else { self.viewer.cells(within) };
+        if std::mem::replace(&mut self.cells, cells) != cells {
+            self.screen.clear()?;
+        }
+        if self.viewer.shows_help {
+            self.grid.set_text(cells.width, cells.height, HELP);
+            return self.screen.show(&mut self.grid, " any key goes back");
+        }
+        let started = Instant::now();
+        self.viewer.paint(cells, &mut self.grid)?;
+        self.rate.count(started.elapsed(), self.viewer.is_playing);
+        let status = self.status();
+        self.screen.show(&mut self.grid, &status)
+    }
+
+    fn status(&self) -> String {
+        let viewer = &self.viewer;
+        let name = viewer
+            .view_name()
+            .map_or(String::new(), |name| format!("{} (n, p) | ", printable(name)));
+        let space = if viewer.is_playing { "pause" } else { "play" };
+        let other = if viewer.shows_depth { "luma" } else { "depth" };
+        format!(
+            " {} | {name}q quit  ? help  arrows orbit  +/- zoom  space {space}  d {other}",
+            self.rate.text
+        )
+    }
+}

@@ -1,0 +1,181 @@
+//! The state of the live viewer: what input does to it, and the picture that it shows.
+
+use anyhow::Result;
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use trilane::film::Darkroom;
+use trilane::glam::DVec2;
+use trilane::{Buffers, EMPTY_DEPTH, Outputs, Renderer, Size};
+use trilane_formats::DepthRange;
+use trilane_tui::{Grid, Mode, Style};
+
+use super::orbit::Orbit;
+use crate::args::ViewArgs;
+use crate::stage::{Frames, Shot};
+use crate::text::fit_cells;
+
+pub(super) const HELP: &str = "
+  arrows, h j k l, drag      orbit
+  shift-arrows, right drag   pan
+  + and -, wheel             zoom
+  r                          reset the camera
+  space                      play or pause; a model turns
+  d                          luma or depth
+  m                          half blocks, characters or Braille
+  n and p                    next and previous view of --cameras
+  ?                          this help
+  q                          quit";
+
+/// Radians for one key press.
+const KEY_TURN: f64 = 0.1;
+/// Radians for a drag across one column.
+const DRAG_TURN: f64 = 0.03;
+/// The share of a turn's angle that the same gesture pans by.
+const PAN_SHARE: f64 = 0.3;
+
+pub(super) struct Viewer<'a> {
+    args: &'a ViewArgs,
+    frames: &'a Frames,
+    shot: Shot<'a>,
+    renderer: Renderer,
+    darkroom: Darkroom,
+    buffers: Buffers,
+    style: Style,
+    orbit: Orbit,
+    /// The number of the camera file's view.
+    view: u64,
+    /// The cell where the mouse was last, while a button is down.
+    grip: DVec2,
+    pub time: f64,
+    pub is_playing: bool,
+    pub shows_depth: bool,
+    pub shows_help: bool,
+}
+
+impl<'a> Viewer<'a> {
+    pub(super) fn new(
+        args: &'a ViewArgs,
+        frames: &'a Frames,
+        shot: Shot<'a>,
+        renderer: Renderer,
+        style: Style,
+    ) -> Result<Self> {
+        Ok(Self {
+            args,
+            frames,
+            shot,
+            renderer,
+            darkroom: Darkroom::default(),
+            buffers: Buffers::new(Size::new(1, 1), Outputs::NONE)?,
+            style,
+            orbit: Orbit::default(),
+            view: frames.chosen.start,
+            grip: DVec2::ZERO,
+            time: 0.0,
+            is_playing: false,
+            shows_depth: false,
+            shows_help: false,
+        })
+    }
+
+    /// The name of the camera file's view that is shown.
+    pub(super) fn view_name(&self) -> Option<&str> {
+        self.frames.get(self.view).view.map(|view| view.name.as_str())
+    }
+
+    /// Whether the key changed anything.
+    pub(super) fn press(&mut self, key: KeyEvent) -> bool {
+        let step = |x: f64, y: f64| DVec2::new(x, y) * KEY_TURN;
+        let pans = key.modifiers.contains(KeyModifiers::SHIFT);
+        match key.code {
+            _ if self.shows_help => self.shows_help = false,
+            KeyCode::Left | KeyCode::Char('h' | 'H') => self.nudge(step(-1.0, 0.0), pans),
+            KeyCode::Right | KeyCode::Char('l' | 'L') => self.nudge(step(1.0, 0.0), pans),
+            KeyCode::Up | KeyCode::Char('k' | 'K') => self.nudge(step(0.0, -1.0), pans),
+            KeyCode::Down | KeyCode::Char('j' | 'J') => self.nudge(step(0.0, 1.0), pans),
+            KeyCode::Char('+' | '=') => self.orbit.zoom(1.0),
+            KeyCode::Char('-' | '_') => self.orbit.zoom(-1.0),
+            KeyCode::Char('r') | KeyCode::Home => (self.orbit, self.time) = Default::default(),
+            KeyCode::Char(' ') => self.is_playing ^= true,
+            KeyCode::Char('d') | KeyCode::Tab => self.shows_depth ^= true,
+            KeyCode::Char('m') => self.style.mode = next_mode(self.style.mode),
+            KeyCode::Char('n') => self.skip_views(1),
+            KeyCode::Char('p') => self.skip_views(self.frames.count() - 1),
+            KeyCode::Char('?') | KeyCode::F(1) => self.shows_help = true,
+            _ => return false,
+        }
+        true
+    }
+
+    /// Whether the mouse changed anything.
+    pub(super) fn point(&mut self, mouse: MouseEvent) -> bool {
+        let at = DVec2::new(
+            mouse.column.into(),
+            f64::from(mouse.row) / f64::from(self.style.cell_aspect),
+        );
+        let moved = at - std::mem::replace(&mut self.grip, at);
+        match mouse.kind {
+            MouseEventKind::Drag(button) => {
+                self.nudge(moved * DRAG_TURN, button != MouseButton::Left)
+            }
+            MouseEventKind::ScrollUp => self.orbit.zoom(1.0),
+            MouseEventKind::ScrollDown => self.orbit.zoom(-1.0),
+            _ => return false,
+        }
+        true
+    }
+
+    fn nudge(&mut self, by: DVec2, pans: bool) {
+        if pans { self.orbit.pan(by * PAN_SHARE) } else { self.orbit.turn(by) }
+    }
+
+    fn skip_views(&mut self, count: u64) {
+        let first = self.frames.chosen.start;
+        self.view = first + (self.view - first + count) % self.frames.count();
+        (self.orbit, self.time) = Default::default();
+    }
+
+    /// The cells that the picture takes of `room`. A calibrated camera keeps its own shape.
+    pub(super) fn cells(&self, room: Size) -> Size {
+        let view = self.frames.get(self.view).view;
+        view.map_or(room, |view| fit_cells(view.size, room, &self.style))
+    }
+
+    pub(super) fn paint(&mut self, cells: Size, grid: &mut Grid) -> Result<()> {
+        let (width, height) = self.style.samples(cells.width, cells.height);
+        if self.buffers.size() != Size::new(width, height) {
+            self.buffers = Buffers::new(Size::new(width, height), Outputs::DEPTH | Outputs::LUMA)?;
+        }
+        let frame = self.frames.get(self.view);
+        let film = frame.film.with_supersample(self.args.look.supersample.unwrap_or(1));
+        let shot = |time| -> Result<_> {
+            let (scene, camera) = self.shot.at(frame.view, time)?;
+            let camera = self.orbit.apply(camera, self.shot.pivot, self.shot.up);
+            Ok((scene, camera.with_pixel_aspect(self.style.sample_aspect().into())))
+        };
+        self.darkroom.develop(
+            &mut self.renderer,
+            &film,
+            shot,
+            self.time,
+            &mut self.buffers,
+            None,
+        )?;
+
+        let depth = self.buffers.depth();
+        let range = self.shows_depth.then(|| DepthRange::of(depth.iter().copied())).flatten();
+        let shades = range.map(|range| Vec::from_iter(depth.iter().map(|&z| range.luma(z))));
+        let luma = shades.as_deref().unwrap_or(self.buffers.luma());
+        grid.paint(&self.style, cells.width, cells.height, luma, |sample| {
+            depth[sample] != EMPTY_DEPTH
+        });
+        Ok(())
+    }
+}
+
+fn next_mode(mode: Mode) -> Mode {
+    match mode {
+        Mode::HalfBlock => Mode::Ramp,
+        Mode::Ramp => Mode::Braille,
+        Mode::Braille => Mode::HalfBlock,
+    }
+}
