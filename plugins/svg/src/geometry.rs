@@ -15,6 +15,10 @@ const LEAST_DOUBLE_AREA: f64 = 0.5;
 pub(crate) type Point = [f64; 2];
 pub(crate) type GridPoint = [i32; 2];
 
+pub(crate) fn to_grid(point: Point) -> GridPoint {
+    point.map(|coordinate| coordinate.round() as i32)
+}
+
 /// The function `a x + b y + c`. As a half-plane, it is where that is not negative.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Linear {

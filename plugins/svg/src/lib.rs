@@ -1,11 +1,12 @@
 //! The svg backend of trilane: the draw list's triangles as polygons, painted back to front.
 //!
-//! A frame goes `triangle` (snap) -> `occlusion` (drop, order, cut) -> `shape` (shade) -> `markup`.
+//! A frame goes `triangle` (snap) -> `occlusion` (drop, order, cut) -> `shading` -> `shape` -> `markup`.
 
 mod geometry;
 mod markup;
 mod occlusion;
 mod patches;
+mod shading;
 mod shape;
 mod triangle;
 

@@ -8,7 +8,8 @@ use trilane_api::Request;
 use trilane_support::{Colour, Escaped, Palette};
 
 use crate::geometry::{GridPoint, Rect};
-use crate::shape::{Fill, Shapes};
+use crate::shading::Fill;
+use crate::shape::Shapes;
 
 /// What follows the shapes.
 pub(crate) const END: &str = "</svg>\n</svg>\n";
