@@ -3,6 +3,7 @@
 //! Each test keeps its renderers from case to case, so whatever one frame leaves behind meets
 //! another scene, size and set of buffers.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use proptest::prelude::*;
@@ -144,4 +145,18 @@ fn draws_as(renderers: &mut [Renderer], frame: &Frame, model: &Frame) -> TestCas
         picture.matches(&expected, &renderer)?;
     }
     Ok(())
+}
+
+#[test]
+fn generated_frames_are_not_blank() {
+    let (mut renderer, mut frames_drawn, mut with_detail) = (Renderer::new(), 0, 0);
+    for_all(300, frames(Load::Light), |Frame { scene, camera, size }| {
+        let mut buffers = Buffers::new(size, Outputs::LUMA | Outputs::FACE_IDS)?;
+        renderer.render(&scene, &camera, &mut buffers)?;
+        prop_assert!(buffers.luma().iter().all(|luma| (0.0..=1.000_001).contains(luma)));
+        frames_drawn += 1;
+        with_detail += u32::from(HashSet::<_>::from_iter(buffers.face_ids()).len() > 3);
+        Ok(())
+    });
+    assert!(2 * with_detail > frames_drawn, "{with_detail} of {frames_drawn} show several faces");
 }

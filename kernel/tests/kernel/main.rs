@@ -6,5 +6,16 @@
 //! PROPTEST_CASES=1000000 cargo test --release -p trilane --test kernel light_frames
 //! ```
 
+mod cameras;
+mod distortion;
 mod engines;
+mod errors;
+mod film;
+mod flow;
+mod lenses;
+mod meshes;
+mod rasterization;
+mod rule;
+mod shadows;
 mod support;
+mod time;

@@ -73,10 +73,10 @@ impl Picture {
                 true => word.to_string(),
                 false => format!("{:e} ({word:#010x})", f32::from_bits(word)),
             };
-            let [face, object] = [2, 3].map(|ids| expected.buffers[ids].get(1 + pixel));
+            let ids = [3, 2].map(|ids| expected.buffers[ids].get(1 + pixel));
             return Err(TestCaseError::fail(format!(
                 "{who:?}: the {name} of pixel ({}, {}) of {} is {}, not {}, and {} more differ; \
-                 it should show face {face:?} of object {object:?}",
+                 its object and face should be {ids:?}",
                 pixel % width,
                 pixel / width,
                 self.size,

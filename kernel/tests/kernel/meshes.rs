@@ -1,0 +1,72 @@
+//! The primitives, and the transforms that place them.
+
+use std::collections::HashSet;
+use std::f64::consts::FRAC_PI_2;
+
+use trilane::glam::{DAffine3, DVec3, dvec3};
+use trilane::primitives::{cone, cylinder, sphere, torus};
+use trilane::transforms::{euler, shear};
+
+use crate::support::shapes;
+
+#[test]
+fn primitives_have_the_expected_vertices_and_faces() {
+    let cases = [
+        (sphere(2.4, 18, 36), 614, 648),
+        (sphere(1.0, 6, 12), 62, 72),
+        (torus(2.1, 0.72, 28, 16), 448, 448),
+        (torus(2.0, 0.6, 18, 10), 180, 180),
+        (cylinder(1.0, 2.0, 12), 26, 36),
+        (cone(1.0, 2.0, 12), 14, 24),
+        // Too few segments are raised to 3.
+        (cone(1.0, 2.0, 2), 5, 6),
+    ];
+    for (mesh, vertices, faces) in cases {
+        let mesh = mesh.unwrap();
+        let last_face = mesh.face(mesh.triangles().len() - 1);
+        assert_eq!((mesh.positions().len(), last_face + 1), (vertices, faces));
+    }
+}
+
+#[test]
+fn primitives_are_closed_and_wound_outward() {
+    for (shape, mesh) in shapes().iter().enumerate() {
+        let edges = mesh.triangles().iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
+        let edges: HashSet<_> = edges.collect();
+        assert_eq!(edges.len(), 3 * mesh.triangles().len(), "shape {shape} repeats an edge");
+        assert!(edges.iter().all(|&(a, b)| edges.contains(&(b, a))), "shape {shape} is open");
+
+        for triangle in mesh.triangles() {
+            let [a, b, c] =
+                triangle.map(|at| DVec3::from(mesh.positions()[at as usize].map(f64::from)));
+            let is_torus = shape == 5;
+            let core = if is_torus { a.with_y(0.0).normalize() * 0.7 } else { DVec3::ZERO };
+            assert!((b - a).cross(c - a).dot(a - core) > 0.0, "shape {shape}, {triangle:?}");
+        }
+    }
+}
+
+#[test]
+fn transforms_apply_from_right_to_left() {
+    let shift = DAffine3::from_translation(dvec3(2.0, 3.0, 4.0));
+    assert_eq!(shift.transform_point3(DVec3::ONE), dvec3(3.0, 4.0, 5.0));
+    assert_eq!(shift.transform_vector3(DVec3::ONE), DVec3::ONE);
+
+    let (step, turn) = (DAffine3::from_translation(DVec3::X), euler(0.0, 0.0, FRAC_PI_2));
+    let double = DAffine3::from_scale(DVec3::splat(2.0));
+    assert_eq!((double * step).transform_point3(DVec3::ONE), dvec3(4.0, 2.0, 2.0));
+    assert!((step * turn).transform_point3(DVec3::X).abs_diff_eq(dvec3(1.0, 1.0, 0.0), 1e-12));
+    assert!((turn * step).transform_point3(DVec3::X).abs_diff_eq(dvec3(0.0, 2.0, 0.0), 1e-12));
+}
+
+#[test]
+fn euler_angles_turn_about_x_then_y_then_z() {
+    let turned = euler(FRAC_PI_2, FRAC_PI_2, FRAC_PI_2).transform_point3(dvec3(1.0, 2.0, 3.0));
+    assert!(turned.abs_diff_eq(dvec3(3.0, 2.0, -1.0), 1e-12), "{turned}");
+}
+
+#[test]
+fn a_shear_slides_one_axis_by_the_others() {
+    let lean = shear(DVec3::X, dvec3(0.0, 0.5, 2.0));
+    assert_eq!(lean.transform_point3(dvec3(1.0, 2.0, 3.0)), dvec3(8.0, 2.0, 3.0));
+}

@@ -1,0 +1,137 @@
+//! Shadows fall where they should, and nowhere else.
+
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use trilane::glam::{DAffine3, DVec3, dvec3};
+use trilane::*;
+
+use crate::support::*;
+
+const SIZE: Size = Size::new(64, 64);
+
+/// A slab that is lit from straight above, with a cube over it.
+fn slab_under_cube(shadows: Shadows) -> (Scene, Camera) {
+    let slab =
+        DAffine3::from_translation(DVec3::NEG_Y) * DAffine3::from_scale(dvec3(0.6, 0.05, 0.6));
+    let poses = [slab, DAffine3::from_translation(DVec3::Y * 1.5)];
+    let mut scene = Scene::new(poses.map(|pose| cube().with_transform(pose).with_cull(Cull::Back)));
+    (scene.light, scene.shadows) = (Light::World(DVec3::Y), shadows);
+    scene.shadow_map_size = Some(128);
+    let projection = Projection::Perspective { fov_y: 0.5 };
+    (scene, Camera::look_at_lh([0.0, 4.0, -4.0], DVec3::NEG_Y, DVec3::Y, projection).unwrap())
+}
+
+#[test]
+fn flat_convex_objects_have_no_acne() {
+    has_no_acne(Shading::Flat, Shadows::Face);
+    has_no_acne(Shading::Flat, Shadows::Pixel);
+}
+
+#[test]
+fn smooth_convex_objects_have_no_acne() {
+    has_no_acne(Shading::Smooth, Shadows::Pixel);
+    has_no_acne(Shading::Smooth, Shadows::Face);
+}
+
+/// Fails if a convex object, at any scale and under any light, casts a shadow on itself.
+fn has_no_acne(shading: Shading, shadows: Shadows) {
+    let (meshes, mut renderer) = (shapes().map(Arc::new), Renderer::new());
+    let sizes = (-20.0..20.0, [0.05..1.5, 0.05..1.5, 0.05..1.5], select(&[4, 16, 128, 128, 700]));
+    let cases = (0..5_usize, 0..1_000_000_usize, sizes, any::<[bool; 2]>());
+    for_all(200, cases, |(shape, seed, (exponent, stretch, map), [parallel, grazing])| {
+        let scale = libm::exp10(exponent);
+        let pose = turn(seed) * DAffine3::from_scale(DVec3::from(stretch) * scale);
+        // Only the outside is drawn. Along the outline, a pixel of the inside can win by rounding,
+        // and that is rightly in shadow.
+        let object = Object::new(Arc::clone(&meshes[shape])).with_cull(Cull::Back);
+        let mut scene = Scene::new([object.with_transform(pose)]);
+        // A grazing light skims the faces that lie along the mesh's own axis.
+        let skimming = pose.transform_vector3(DVec3::Y + DVec3::X * 0.02 * noise(seed));
+        scene.light = Light::World(if grazing { skimming } else { turn(seed + 1).x_axis });
+        (scene.shading, scene.shadow_map_size) = (shading, Some(map));
+        let projection = match parallel {
+            true => Projection::Orthographic { height: 2.5 * scale },
+            false => Projection::Perspective { fov_y: 0.8 },
+        };
+
+        let [unshadowed, shadowed] = [Shadows::Off, shadows].map(|shadows| {
+            scene.shadows = shadows;
+            let mut picture = Picture::new(SIZE, Outputs::LUMA);
+            renderer
+                .render(&scene, &facing_origin(3.0 * scale, projection), picture.target())
+                .unwrap();
+            picture
+        });
+        shadowed.matches(&unshadowed, shadows)
+    });
+}
+
+#[test]
+fn a_shadow_leaves_35_percent_of_the_light() {
+    for shadows in [Shadows::Face, Shadows::Pixel] {
+        let (mut scene, camera) = slab_under_cube(shadows);
+        let brightest_on_slab = |scene: &Scene| {
+            let list = list_of(scene, &camera, SIZE);
+            list.iter().filter(|row| row.object == 0).map(|row| row.luma[0]).fold(0.0, f32::max)
+        };
+        assert_close(brightest_on_slab(&scene), 0.35);
+        scene.objects.pop();
+        assert_close(brightest_on_slab(&scene), 1.0);
+    }
+}
+
+#[test]
+fn a_shadow_has_the_outline_of_its_caster() {
+    // The light throws the small square's shadow a whole unit to the side, onto the wall.
+    let caster = square(0.25, 1.0).with_transform(DAffine3::from_translation(DVec3::X));
+    let mut scene = Scene::new([wall(2.0), caster]);
+    (scene.light, scene.shadows) = (Light::World(dvec3(1.0, 0.0, -1.0)), Shadows::Pixel);
+    for (pixel, &luma) in draw(&scene, &pinhole(64.0, SIZE), SIZE).luma().iter().enumerate() {
+        let is_shadowed = [pixel % 64, pixel / 64].iter().all(|at| (24..40).contains(at));
+        assert_close(luma, 0.5_f64.sqrt() * if is_shadowed { 0.35 } else { 1.0 });
+    }
+}
+
+#[test]
+fn the_map_follows_changes_of_scene_and_light() {
+    let steps: [(fn(&mut Scene), bool); 8] = [
+        (|_| {}, true),
+        (|scene| scene.objects[1].transform.translation.x = 3.0, false),
+        (|scene| scene.light = Light::World(dvec3(3.0, 2.5, 0.0)), true),
+        (|scene| scene.light = Light::World(DVec3::Y), false),
+        (|scene| shift_vertices(&mut scene.objects[1], -3.0), true),
+        (|scene| scene.objects[1].mesh = cube().mesh, false),
+        (
+            |scene| {
+                scene
+                    .objects
+                    .push(cube().with_transform(DAffine3::from_translation(DVec3::Y * 9.0)))
+            },
+            true,
+        ),
+        (|scene| drop(scene.objects.pop()), false),
+    ];
+    let mut picture = Buffers::new(SIZE, Outputs::LUMA | Outputs::OBJECT_IDS).unwrap();
+    for mut renderer in each_engine() {
+        for shadows in [Shadows::Face, Shadows::Pixel] {
+            let (mut scene, mut camera) = slab_under_cube(shadows);
+            // The near plane keeps the cube out of the picture, but not its shadow.
+            camera.near = Some(5.5);
+            for (step, (change, is_shadowed)) in steps.into_iter().enumerate() {
+                change(&mut scene);
+                renderer.render(&scene, &camera, &mut picture).unwrap();
+                let (object, luma) = (picture.object_ids()[32 * 65], picture.luma()[32 * 65]);
+                let seen = (object, luma < 0.4);
+                assert_eq!(seen, (0, is_shadowed), "{renderer:?}, {shadows:?}, step {step}");
+            }
+        }
+    }
+}
+
+fn shift_vertices(object: &mut Object, by: f32) {
+    let positions: Vec<_> =
+        object.mesh.positions().iter().map(|&[x, y, z]| [x + by, y, z]).collect();
+    Arc::make_mut(&mut object.mesh).set_positions(&positions).unwrap();
+}

@@ -1,0 +1,62 @@
+//! A ray caster in `f64`, which shares nothing with the rasterizer.
+
+use trilane::glam::DVec3;
+use trilane::{Camera, Intrinsics, ProjectionKind, Scene, Size};
+
+pub(crate) struct RayCaster {
+    /// Each triangle's corners in camera space, and its object and face.
+    triangles: Vec<([DVec3; 3], u32, u32)>,
+    kind: ProjectionKind,
+    grid: Intrinsics,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hit {
+    pub depth: f64,
+    pub object: u32,
+    pub face: u32,
+    /// On the side that is seen.
+    pub normal: DVec3,
+}
+
+impl RayCaster {
+    pub(crate) fn new(scene: &Scene, camera: &Camera, size: Size) -> Self {
+        let mut triangles = Vec::new();
+        for (id, object) in (0..).zip(&scene.objects) {
+            let (mesh, to_camera) = (&object.mesh, camera.view * object.transform);
+            let corner = |vertex: u32| {
+                to_camera.transform_point3(mesh.positions()[vertex as usize].map(f64::from).into())
+            };
+            let all = mesh.triangles().iter().enumerate();
+            triangles.extend(all.map(|(at, corners)| (corners.map(corner), id, mesh.face(at))));
+        }
+        Self { triangles, kind: camera.projection.kind(), grid: camera.intrinsics(size) }
+    }
+
+    /// A pixel's centre on the plane z = 1, with y down.
+    pub(crate) fn point(&self, pixel: usize) -> [f64; 2] {
+        let Intrinsics { fx, fy, cx, cy, size } = self.grid;
+        let (column, row) = (pixel % size.width as usize, pixel / size.width as usize);
+        [(column as f64 + 0.5 - cx) / fx, (row as f64 + 0.5 - cy) / fy]
+    }
+
+    /// What is seen through a [`RayCaster::point`].
+    pub(crate) fn cast(&self, [x, y]: [f64; 2]) -> Option<Hit> {
+        let (origin, direction) = match self.kind {
+            ProjectionKind::Perspective => (DVec3::ZERO, DVec3::new(x, -y, 1.0)),
+            ProjectionKind::Orthographic => (DVec3::new(x, -y, 0.0), DVec3::Z),
+        };
+        let hits = self.triangles.iter().filter_map(|&([a, b, c], object, face)| {
+            let normal = (b - a).cross(c - a);
+            let depth = normal.dot(a - origin) / normal.dot(direction);
+            let point = origin + direction * depth;
+            let is_within =
+                |(from, to): (DVec3, DVec3)| (to - from).cross(point - from).dot(normal) >= 0.0;
+            (depth > 0.0 && [(a, b), (b, c), (c, a)].into_iter().all(is_within)).then(|| {
+                let normal = normal.normalize() * -normal.dot(direction).signum();
+                Hit { depth, object, face, normal }
+            })
+        });
+        hits.min_by(|a, b| a.depth.total_cmp(&b.depth))
+    }
+}
