@@ -1,8 +1,18 @@
-//! Bounds-checked reading of binary files.
+//! Files as bytes, and bounds-checked reading of binary ones.
 
 use std::fmt::Display;
+use std::path::Path;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, bail};
+
+/// Reads a whole file. An empty one is usually a failed download or export, and is named as such.
+pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let bytes = std::fs::read(path)?;
+    if bytes.is_empty() {
+        bail!("the file is empty");
+    }
+    Ok(bytes)
+}
 
 /// A position in a binary file. Numbers are little-endian.
 #[derive(Clone, Copy)]
@@ -20,13 +30,13 @@ impl<'a> Cursor<'a> {
         self.rest
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take(&mut self, length: u64) -> Result<&'a [u8]> {
         let length = usize::try_from(length).unwrap_or(usize::MAX);
         self.rest.split_off(..length).ok_or_else(|| self.cut_short())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
         let (bytes, rest) = self.rest.split_first_chunk().ok_or_else(|| self.cut_short())?;
         self.rest = rest;

@@ -29,88 +29,89 @@ fn is_line_end(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r')
 }
 
-/// A position in a text.
+/// A position in a text. It is cheap to copy, for looking ahead or for an error to point at.
 #[derive(Clone, Copy)]
 pub(crate) struct Scanner<'a> {
     text: &'a [u8],
-    rest: &'a [u8],
+    at: usize,
 }
 
 impl<'a> Scanner<'a> {
     pub(crate) fn new(text: &'a [u8]) -> Self {
-        Self { text, rest: text }
+        Self { text, at: 0 }
     }
 
+    #[inline(always)]
     pub(crate) fn rest(&self) -> &'a [u8] {
-        self.rest
+        &self.text[self.at..]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn peek(&self) -> Option<u8> {
-        self.rest.first().copied()
+        self.text.get(self.at).copied()
     }
 
     /// Steps over `byte` if it is next.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == Some(byte);
-        self.rest = &self.rest[usize::from(found)..];
+        if found {
+            self.at += 1;
+        }
         found
     }
 
     /// Steps over `text`, in any letter case, if it is next.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn eat_any_case(&mut self, text: &str) -> bool {
-        match self.rest.split_at_checked(text.len()) {
-            Some((next, rest))
-                if next == text.as_bytes() || next.eq_ignore_ascii_case(text.as_bytes()) =>
-            {
-                self.rest = rest;
-                true
-            }
-            _ => false,
+        let (text, next) = (text.as_bytes(), self.rest().get(..text.len()));
+        let found = next.is_some_and(|next| next == text || next.eq_ignore_ascii_case(text));
+        if found {
+            self.at += text.len();
         }
+        found
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a [u8] {
-        let length = self.rest.iter().position(|&byte| !wanted(byte)).unwrap_or(self.rest.len());
-        let (taken, rest) = self.rest.split_at(length);
-        self.rest = rest;
-        taken
+        let mut end = self.at;
+        while self.text.get(end).is_some_and(|&byte| wanted(byte)) {
+            end += 1;
+        }
+        &self.text[std::mem::replace(&mut self.at, end)..end]
     }
 
     /// Moves to the next word on any line, and tells whether there is one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn more(&mut self) -> bool {
         self.take_while(is_space);
-        !self.rest.is_empty()
+        self.peek().is_some()
     }
 
     /// Moves to the next word on this line, and tells whether there is one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn more_on_line(&mut self) -> bool {
         self.take_while(|byte| is_space(byte) && !is_line_end(byte));
         self.peek().is_some_and(|byte| !is_line_end(byte))
     }
 
     /// The next word on this line, which is empty if there is none.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn word(&mut self) -> &'a [u8] {
         self.more_on_line();
         self.take_while(|byte| !is_space(byte))
     }
 
     /// Takes what is left of the line, but not its end.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn rest_of_line(&mut self) -> &'a [u8] {
         if !self.more_on_line() {
             return &[];
         }
-        let length = memchr::memchr2(b'\n', b'\r', self.rest).unwrap_or(self.rest.len());
-        let (line, rest) = self.rest.split_at(length);
-        self.rest = rest;
-        line.trim_ascii_end()
+        let rest = self.rest();
+        let length = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+        self.at += length;
+        rest[..length].trim_ascii_end()
     }
 
     /// Steps over one line end.
@@ -120,47 +121,48 @@ impl<'a> Scanner<'a> {
     }
 
     /// Whether a number may stop here: at a space, or at OBJ's comment or continuation sign.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn at_word_end(&self) -> bool {
         self.peek().is_none_or(|byte| is_space(byte) || byte == b'#' || byte == b'\\')
     }
 
     /// The number that starts here. It may be infinite or NaN.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn number(&mut self) -> Result<f64> {
-        if let Ok((value, length)) = fast_float2::parse_partial(self.rest) {
-            let (digits, rest) = self.rest.split_at(length);
-            let after = Self { rest, ..*self };
-            if after.at_word_end() && !(rest.starts_with(b"#") && digits.ends_with(b".")) {
-                *self = after;
+        if let Ok((value, length)) = fast_float2::parse_partial(self.rest()) {
+            let after = Self { at: self.at + length, ..*self };
+            let is_windows_form = after.peek() == Some(b'#') && self.text[after.at - 1] == b'.';
+            if after.at_word_end() && !is_windows_form {
+                self.at = after.at;
                 return Ok(value);
             }
         }
-        self.windows_non_finite()
+        self.at = self.after_windows_non_finite()?.at;
+        Ok(f64::NAN)
     }
 
     /// Microsoft's C library prints `1.#INF00`, `-1.#IND00`, `1.#QNAN0` and `-nan(ind)`.
     #[cold]
-    fn windows_non_finite(&mut self) -> Result<f64> {
-        let start = *self;
+    fn after_windows_non_finite(mut self) -> Result<Self> {
+        let start = self;
         let word = self.word();
         let word = word.strip_prefix(b"-").unwrap_or(word);
         let forms: [&[u8]; 4] = [b"1.#IN", b"1.#QNAN", b"1.#SNAN", b"nan("];
         match forms.iter().any(|form| word.starts_with(form)) {
-            true => Ok(f64::NAN),
+            true => Ok(self),
             false => Err(start.expected("a number")),
         }
     }
 
     /// The digits that start here, if any do. Too many give `u64::MAX`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn digits(&mut self) -> Option<u64> {
-        let (mut value, mut length) = (0_u64, 0);
-        while let Some(digit @ 0..=9) = self.rest.get(length).map(|byte| byte.wrapping_sub(b'0')) {
+        let (mut value, mut end) = (0_u64, self.at);
+        while let Some(digit @ 0..=9) = self.text.get(end).map(|byte| byte.wrapping_sub(b'0')) {
             value = value.wrapping_mul(10).wrapping_add(digit.into());
-            length += 1;
+            end += 1;
         }
-        self.rest = &self.rest[length..];
+        let length = end - std::mem::replace(&mut self.at, end);
         (length > 0).then_some(if length > u64::MAX.ilog10() as usize { u64::MAX } else { value })
     }
 
@@ -174,12 +176,11 @@ impl<'a> Scanner<'a> {
     /// The error that the next word is not `what`.
     #[cold]
     pub(crate) fn expected(mut self, what: impl Display) -> Error {
-        let found = match (self.word(), self.rest) {
-            ([], []) => "the end of the file, which may be cut short".to_owned(),
+        const FILE_END: &str = "the end of the file, which may be cut short";
+        let found = match (self.word(), self.rest()) {
+            ([], []) => FILE_END.to_owned(),
             ([], _) => "the end of the line".to_owned(),
-            (word, []) => {
-                format!("{} at the end of the file, which may be cut short", quoted(word))
-            }
+            (word, []) => format!("{} at {FILE_END}", quoted(word)),
             (word, _) => quoted(word),
         };
         self.error(format_args!("expected {what}, found {found}"))
@@ -187,9 +188,8 @@ impl<'a> Scanner<'a> {
 
     /// An error on the current line.
     #[cold]
-    pub(crate) fn error(&self, cause: impl Display) -> Error {
-        let read = &self.text[..self.text.len() - self.rest.len()];
-        let ends = memchr::memchr2_iter(b'\n', b'\r', read)
+    pub(crate) fn error(self, cause: impl Display) -> Error {
+        let ends = memchr::memchr2_iter(b'\n', b'\r', &self.text[..self.at])
             .filter(|&at| !self.text[at..].starts_with(b"\r\n"))
             .count();
         Error::new(cause).at(format_args!("line {}", ends + 1))

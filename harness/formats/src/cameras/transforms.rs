@@ -11,13 +11,14 @@ use trilane::lens::Distortion;
 use trilane::{Camera, Intrinsics, Size};
 
 use super::{Calibration, CameraOptions, Cameras, View, colmap, unsupported_model, view_name};
+use crate::binary::read_file;
 use crate::error::{Error, Result, bail, quoted};
 use crate::json;
 
 type Keys = Map<String, Value>;
 
 pub(super) fn read(path: &Path, options: &CameraOptions) -> Result<Cameras> {
-    let top: Keys = json::parse(&std::fs::read(path)?)?;
+    let top: Keys = json::parse(&read_file(path)?)?;
     let Some(Value::Array(frames)) = top.get("frames") else {
         bail!("this is not a transforms.json: it has no list of `frames`");
     };
@@ -124,7 +125,7 @@ impl Frame<'_> {
     }
 
     fn distortion(&self) -> Result<Distortion> {
-        let model = self.get("camera_model").and_then(Value::as_str).unwrap_or("OPENCV");
+        let model = self.get("camera_model").and_then(Value::as_str).map_or("OPENCV", str::trim);
         if !colmap::is_supported(model) && !model.eq_ignore_ascii_case("perspective") {
             return Err(unsupported_model(model));
         }
@@ -194,17 +195,21 @@ fn present<'a>(keys: &'a Keys, key: &str) -> Option<&'a Value> {
     keys.get(key).filter(|value| !value.is_null())
 }
 
+fn shown(value: &Value) -> String {
+    value.as_str().map_or_else(|| quoted(value.to_string()), quoted)
+}
+
 /// nerfstudio takes a number in quotes too, and some converters rely on it.
 fn to_number(value: &Value, key: &str) -> Result<f64> {
     match value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()) {
         Some(number) if number.is_finite() => Ok(number),
-        _ => bail!("`{key}`: expected a number, found {}", quoted(value.to_string())),
+        _ => bail!("`{key}`: expected a number, found {}", shown(value)),
     }
 }
 
 fn to_numbers<const N: usize>(value: &Value, key: &str) -> Result<[f64; N]> {
     let Some(list) = value.as_array().filter(|list| list.len() == N) else {
-        bail!("`{key}`: expected a list of {N} numbers, found {}", quoted(value.to_string()));
+        bail!("`{key}`: expected a list of {N} numbers, found {}", shown(value));
     };
     let mut numbers = [0.0; N];
     for (number, value) in numbers.iter_mut().zip(list) {

@@ -17,6 +17,7 @@ use trilane::{Bounds, Cull, Mesh, Object};
 pub use self::gltf::{MAX_INSTANCES, MAX_NODE_DEPTH};
 pub use self::polygon::MAX_CONCAVE_CORNERS;
 use self::surface::{Part, Surface};
+use crate::binary::read_file;
 use crate::error::{Error, Result, bail, in_file};
 
 /// A kind of model file.
@@ -99,7 +100,7 @@ impl Model {
                 }
                 bail!("unknown kind of model file: expected .obj, .stl, .ply, .gltf or .glb");
             };
-            Self::new(read(&fs::read(path)?, format, Some(path))?, format, Some(path))
+            Self::new(read(&read_file(path)?, format, Some(path))?, format, Some(path))
         })
     }
 

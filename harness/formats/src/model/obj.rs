@@ -41,7 +41,7 @@ struct Reach<'a> {
 
 impl<'a> Reach<'a> {
     /// Reads an index, which counts from 1, or back from the last of `defined` if negative.
-    #[inline]
+    #[inline(always)]
     fn index(&mut self, scanner: &mut Scanner<'a>, defined: usize) -> Option<u32> {
         if scanner.eat(b'-') {
             let back = scanner.digits().filter(|&back| back > 0)?;
@@ -88,7 +88,7 @@ impl Reader<'_> {
     }
 
     /// Moves to the statement's next word, across continued lines, and tells whether there is one.
-    #[inline]
+    #[inline(always)]
     fn more(&mut self) -> bool {
         while self.scanner.more_on_line() {
             if self.scanner.peek() != Some(b'\\') {
@@ -106,14 +106,15 @@ impl Reader<'_> {
     }
 
     /// The first three numbers. A weight or a colour may follow them.
-    #[inline]
+    #[inline(always)]
     fn vector(&mut self) -> Result<DVec3> {
-        let mut vector = [0.0; 3];
-        for value in &mut vector {
-            self.more();
-            *value = self.scanner.number()?;
-        }
-        Ok(vector.into())
+        Ok(DVec3::new(self.number()?, self.number()?, self.number()?))
+    }
+
+    #[inline(always)]
+    fn number(&mut self) -> Result<f64> {
+        self.more();
+        self.scanner.number()
     }
 
     fn face(&mut self) -> Result<()> {
@@ -139,7 +140,7 @@ impl Reader<'_> {
     }
 
     /// Reads `v`, `v/vt`, `v//vn` or `v/vt/vn`.
-    #[inline]
+    #[inline(always)]
     fn corner(&mut self) -> Option<()> {
         let Self { scanner, surface, .. } = self;
         let vertex = self.last_vertex.index(scanner, surface.positions.len())?;

@@ -6,7 +6,7 @@ use trilane::glam::{DVec2, DVec3};
 use crate::error::{Result, bail};
 
 /// The most corners of a concave face. Convex faces have no limit.
-pub const MAX_CONCAVE_CORNERS: usize = 1 << 16;
+pub const MAX_CONCAVE_CORNERS: usize = 1 << 14;
 
 /// Scratch space that serves one polygon after another.
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub(super) struct Triangulator {
 
 impl Triangulator {
     /// Cuts a polygon of n corners into n - 2 triangles that are wound like it, or returns `None`
-    /// if the fan from its first corner will do.
+    /// if the fan from its first corner is as good as any.
     pub(super) fn cut(
         &mut self,
         outline: impl Iterator<Item = DVec3>,
@@ -39,6 +39,9 @@ impl Triangulator {
             bail!("a concave face has {corners} corners, past the limit of {MAX_CONCAVE_CORNERS}");
         }
         self.flatten(normal);
+        if is_tangled(&self.flat) {
+            return Ok(None);
+        }
         self.earcut.earcut_slice(&self.flat, &[], &mut self.indices);
         self.seal_straight_corners();
         self.indices.resize(3 * (corners - 2), 0);
@@ -68,10 +71,45 @@ impl Triangulator {
                 continue;
             }
             let triangle = [anchor, corner, (corner + 1) % corners];
-            let [a, b, c] = triangle.map(|i| DVec2::from(self.flat[i]));
-            if (b - a).perp_dot(c - a) == 0.0 {
+            if turn(triangle.map(|i| self.flat[i].into())) == 0.0 {
                 self.indices.extend(triangle.map(|i| i as u32));
             }
         }
     }
+}
+
+/// Positive for three points that run anticlockwise, and zero if they are in line.
+fn turn([a, b, c]: [DVec2; 3]) -> f64 {
+    (b - a).perp_dot(c - a)
+}
+
+/// Whether a long outline is a scribble. That has no inside, and earcut would take cubic time.
+fn is_tangled(outline: &[[f64; 2]]) -> bool {
+    /// earcut takes well under a millisecond over any outline this short.
+    const SHORT: usize = 128;
+    /// Neighbouring sides meet once a corner, and the bridges to holes add at most a few more.
+    const MOST_MEETINGS_PER_CORNER: usize = 8;
+    if outline.len() <= SHORT {
+        return false;
+    }
+    let next = outline.iter().cycle().skip(1);
+    let left_first =
+        |(&a, &b): (&[f64; 2], _)| if a <= b { [a, b] } else { [b, a] }.map(DVec2::from);
+    let mut sides: Vec<_> = outline.iter().zip(next).map(left_first).collect();
+    sides.retain(|[a, b]| a != b);
+    sides.sort_unstable_by(|[a, _], [b, _]| a.x.total_cmp(&b.x));
+    let mut meetings = 0;
+    sides.iter().enumerate().any(|(i, side)| {
+        let beside = sides[i + 1..].iter().take_while(|other| other[0].x <= side[1].x);
+        meetings += beside.filter(|other| sides_meet(*side, **other)).count();
+        meetings > MOST_MEETINGS_PER_CORNER * outline.len()
+    })
+}
+
+/// For two sides whose ranges of x overlap.
+fn sides_meet([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> bool {
+    a.y.min(b.y) <= c.y.max(d.y)
+        && c.y.min(d.y) <= a.y.max(b.y)
+        && turn([a, b, c]) * turn([a, b, d]) <= 0.0
+        && turn([c, d, a]) * turn([c, d, b]) <= 0.0
 }

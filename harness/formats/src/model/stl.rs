@@ -118,12 +118,12 @@ fn facet(scanner: &mut Scanner, welder: &mut Welder, corners: &mut Vec<u32>) -> 
 }
 
 /// Steps over a keyword in any letter case, if it comes next.
-#[inline]
+#[inline(always)]
 fn eat(scanner: &mut Scanner, keyword: &str) -> bool {
     scanner.more() && scanner.eat_any_case(keyword)
 }
 
-#[inline]
+#[inline(always)]
 fn require(scanner: &mut Scanner, keyword: &str) -> Result<()> {
     match eat(scanner, keyword) {
         true => Ok(()),
@@ -149,7 +149,7 @@ impl Welder {
         Self { surface, seen: HashTable::with_capacity(vertices), hasher: RandomState::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn index(&mut self, position: DVec3) -> u32 {
         // Adding zero turns -0 into 0.
         let position = position + 0.0;

@@ -20,7 +20,7 @@ pub(super) struct Surface {
     /// The id that the next face gets.
     pub next_face: u32,
     triangles: Vec<[u32; 3]>,
-    /// The face of each triangle.
+    /// The face of each triangle. It stays empty for as long as that is the triangle's own index.
     faces: Vec<u32>,
     /// Normal indices per triangle, as far as the last face that has any.
     corner_normals: Vec<[u32; 3]>,
@@ -29,17 +29,28 @@ pub(super) struct Surface {
 impl Surface {
     pub(super) fn reserve_triangles(&mut self, count: usize) {
         self.triangles.reserve(count);
-        self.faces.reserve(count);
     }
 
     /// Adds a face. One of fewer than three corners takes an id, but makes no triangle.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_face(&mut self, corners: &[u32]) {
+        match corners {
+            &[a, b, c]
+                if self.faces.is_empty() && self.next_face as usize == self.triangles.len() =>
+            {
+                self.triangles.push([a, b, c]);
+            }
+            _ => self.add_numbered_face(corners),
+        }
+        self.next_face = self.next_face.saturating_add(1);
+    }
+
+    fn add_numbered_face(&mut self, corners: &[u32]) {
+        self.faces.extend(self.faces.len() as u32..self.triangles.len() as u32);
         for triangle in fan(corners) {
             self.triangles.push(triangle);
             self.faces.push(self.next_face);
         }
-        self.next_face = self.next_face.saturating_add(1);
     }
 
     /// Adds a face with an index into `normals`, or [`NO_NORMAL`], for each corner.
@@ -91,7 +102,7 @@ impl Surface {
                 }
             }
         }
-        Ok(face_count)
+        Ok(if self.faces.is_empty() { self.triangles.len() } else { face_count })
     }
 
     /// The bounds of the finite triangles, and the number of the others.
@@ -115,7 +126,7 @@ impl Surface {
         MeshData {
             positions: self.positions.iter().map(|&p| (p - origin).as_vec3().to_array()).collect(),
             triangles: self.triangles,
-            faces: Some(self.faces),
+            faces: Some(self.faces).filter(|faces| !faces.is_empty()),
             normals,
         }
     }

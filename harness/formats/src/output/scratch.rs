@@ -130,3 +130,45 @@ fn remove_all_on_signal() {
         });
     });
 }
+
+// Local file systems on Linux never take the hidden path, so it is tested from within.
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::Command;
+
+    use signal_hook::consts::SIGINT;
+
+    use super::*;
+
+    fn count_files(folder: &Path) -> usize {
+        fs::read_dir(folder).unwrap().count()
+    }
+
+    #[test]
+    fn a_hidden_file_is_renamed_or_removed() {
+        let folder = tempfile::tempdir().unwrap();
+        let target = folder.path().join("a");
+        let (file, kept) = Hidden::create(folder.path()).unwrap();
+        let dropped = Hidden::create(folder.path()).unwrap();
+        assert_eq!(count_files(folder.path()), 2);
+        Scratch::Hidden(kept).persist(&file, &target).unwrap();
+        drop(dropped);
+        assert!(target.exists() && count_files(folder.path()) == 1);
+    }
+
+    #[test]
+    fn an_interrupt_removes_hidden_files() {
+        const FOLDER: &str = "TRILANE_INTERRUPTED_TEST";
+        if let Some(folder) = std::env::var_os(FOLDER) {
+            let _held = Hidden::create(folder.as_ref()).unwrap();
+            signal_hook::low_level::raise(SIGINT).unwrap();
+            return std::thread::sleep(std::time::Duration::from_secs(60));
+        }
+        let folder = tempfile::tempdir().unwrap();
+        let mut this_test = Command::new(std::env::current_exe().unwrap());
+        this_test.arg("an_interrupt_removes_hidden_files").env(FOLDER, folder.path());
+        assert_eq!(this_test.output().unwrap().status.signal(), Some(SIGINT));
+        assert_eq!(count_files(folder.path()), 0);
+    }
+}

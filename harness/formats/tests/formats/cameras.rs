@@ -292,15 +292,16 @@ fn errors_name_the_place_and_the_cause() {
 #[test]
 fn every_truncation_and_hostile_count_is_an_error() {
     let (cameras, images) = (cameras_bin(1, &[8.0, 8.0, 4.0, 4.0]), images_bin());
-    for length in 0..cameras.len() {
+    assert_fails(open_colmap("bin", "", &images), "cameras.bin: the file is empty");
+    for length in 1..cameras.len() {
         assert_fails(open_colmap("bin", &cameras[..length], &images), "cameras.bin: byte ");
     }
-    for length in 0..images.len() {
+    for length in 1..images.len() {
         assert_fails(open_colmap("bin", &cameras, &images[..length]), "cut short");
     }
     assert_fails(open_colmap("bin", &cameras, [&[0xff; 8], &images[8..]].concat()), "cut short");
     let (text, folder) = (nerfstudio(json!({})).to_string(), Folder::new());
-    for length in 0..text.len() {
+    for length in 1..text.len() {
         let path = folder.write("a.json", &text[..length]);
         assert_fails(Cameras::open(path, &CameraOptions::default()), "cut short");
     }

@@ -69,6 +69,16 @@ fn faces_with_no_area_still_count_their_triangles() {
 }
 
 #[test]
+fn a_long_outline_is_cut_properly_unless_it_is_a_scribble() {
+    let comb = (0..500).flat_map(|y| [[1, 2 * y], [9, 2 * y], [9, 2 * y + 1], [1, 2 * y + 1]]);
+    let comb: Vec<_> = comb.chain([[0, 999], [0, 0]]).collect();
+    assert_eq!(covered_area(flat(&comb), DVec3::Z), 500.0 * 8.0 + 999.0);
+
+    let scribble: Vec<_> = (1..8000).map(|i| [i * i % 8009 % 9, i * i % 7993 % 9]).collect();
+    assert!(triangles(flat(&scribble)).iter().all(|fan| fan[0] == [1.0, 1.0, 0.0]));
+}
+
+#[test]
 fn a_concave_face_past_the_limit_is_refused() {
     let saw = (0..MAX_CONCAVE_CORNERS as i32).map(|x| [x, 1 + x % 2, 0]);
     assert_refused(as_obj(saw.chain([[0, -9, 0]])), Obj, "face 0: a concave face has");

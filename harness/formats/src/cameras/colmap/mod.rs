@@ -4,7 +4,6 @@ mod binary;
 mod text;
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use trilane::glam::{DAffine3, DQuat, DVec4};
@@ -12,6 +11,7 @@ use trilane::lens::Distortion;
 use trilane::{Camera, Intrinsics, Size};
 
 use super::{Calibration, CameraOptions, Cameras, View, unsupported_model, view_name};
+use crate::binary::read_file;
 use crate::error::{Error, Result, bail, in_file, quoted};
 
 /// COLMAP's camera models by id, each with its parameters if we support it.
@@ -127,11 +127,11 @@ impl Files {
     pub(super) fn read(self, options: &CameraOptions) -> Result<Cameras> {
         let calibrations = in_file(&self.cameras, || {
             let read = if self.is_binary { binary::cameras } else { text::cameras };
-            calibrate(&read(&fs::read(&self.cameras)?)?, options)
+            calibrate(&read(&read_file(&self.cameras)?)?, options)
         })?;
         in_file(&self.images, || {
             let read = if self.is_binary { binary::images } else { text::images };
-            let mut images = read(&fs::read(&self.images)?)?;
+            let mut images = read(&read_file(&self.images)?)?;
             images.sort_by(|a, b| a.name.cmp(&b.name));
             let views = images.iter().enumerate().map(|(number, image)| {
                 let place = || format!("image {}", quoted(&image.name));

@@ -29,7 +29,7 @@ pub(super) trait Body {
     fn error(&self, cause: impl Display) -> Error;
 }
 
-#[inline]
+#[inline(always)]
 fn to_whole(value: f64) -> Whole {
     let whole = value as u32;
     if f64::from(whole) == value { Ok(whole) } else { Err(value) }
@@ -45,20 +45,20 @@ impl<'a, const BY_LINE: bool> Ascii<'a, BY_LINE> {
         Self(scanner)
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_word(&mut self) -> bool {
         if BY_LINE { self.0.more_on_line() } else { self.0.more() }
     }
 }
 
 impl<const BY_LINE: bool> Body for Ascii<'_, BY_LINE> {
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, _: Scalar) -> Result<f64> {
         self.next_word();
         self.0.number()
     }
 
-    #[inline]
+    #[inline(always)]
     fn whole(&mut self, _: Scalar) -> Result<Whole> {
         self.next_word();
         let mut ahead = self.0;
@@ -71,7 +71,7 @@ impl<const BY_LINE: bool> Body for Ascii<'_, BY_LINE> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip(&mut self, _: Scalar, count: u32) -> Result<()> {
         for _ in 0..count {
             if !self.next_word() {
@@ -82,7 +82,7 @@ impl<const BY_LINE: bool> Body for Ascii<'_, BY_LINE> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_element(&mut self) {
         if BY_LINE {
             self.0.rest_of_line();
@@ -107,7 +107,7 @@ impl<const BY_LINE: bool> Body for Ascii<'_, BY_LINE> {
 pub(super) struct Binary<'a, const BIG_ENDIAN: bool>(pub Cursor<'a>);
 
 impl<const BIG_ENDIAN: bool> Binary<'_, BIG_ENDIAN> {
-    #[inline]
+    #[inline(always)]
     fn little_endian<const N: usize>(&mut self) -> Result<[u8; N]> {
         let mut bytes = self.0.array()?;
         if BIG_ENDIAN {
@@ -118,7 +118,7 @@ impl<const BIG_ENDIAN: bool> Binary<'_, BIG_ENDIAN> {
 }
 
 impl<const BIG_ENDIAN: bool> Body for Binary<'_, BIG_ENDIAN> {
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, scalar: Scalar) -> Result<f64> {
         Ok(match scalar {
             Scalar::I8 => i8::from_le_bytes(self.little_endian()?).into(),
@@ -134,7 +134,7 @@ impl<const BIG_ENDIAN: bool> Body for Binary<'_, BIG_ENDIAN> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn whole(&mut self, scalar: Scalar) -> Result<Whole> {
         // Nearly every file uses these types, which need not go through `f64`.
         Ok(match scalar {
@@ -148,7 +148,7 @@ impl<const BIG_ENDIAN: bool> Body for Binary<'_, BIG_ENDIAN> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip(&mut self, scalar: Scalar, count: u32) -> Result<()> {
         self.0.take(u64::from(count) * scalar.bytes()).map(drop)
     }

@@ -3,7 +3,9 @@
 mod body;
 mod header;
 
-use self::body::{Ascii, Binary, Body};
+use trilane::glam::DVec3;
+
+use self::body::{Ascii, Binary, Body, Whole};
 use self::header::{Element, Encoding, Header, Property, Scalar};
 use super::surface::Surface;
 use crate::binary::Cursor;
@@ -67,21 +69,22 @@ fn read_vertices(body: &mut impl Body, element: &Element, surface: &mut Surface)
         bail!("the header gives a vertex no property `{}`", NAMES[missing]);
     }
     let has_normals = (3..6).all(has);
-    surface.positions.reserve(element.count as usize);
-    let mut values = [0.0; NAMES.len()];
-    for _ in 0..element.count {
+    let count = element.count as usize;
+    surface.positions = vec![DVec3::ZERO; count];
+    surface.normals = vec![[0.0; 3]; if has_normals { count } else { 0 }];
+    for vertex in 0..count {
         for (property, slot) in element.properties.iter().zip(&slots) {
             match *slot {
-                Some(slot) => values[slot] = body.value(property.scalar)?,
-                None => skip(body, property)?,
+                Some(axis @ 0..3) => {
+                    surface.positions[vertex][axis] = body.value(property.scalar)?
+                }
+                Some(slot) if has_normals => {
+                    surface.normals[vertex][slot - 3] = body.value(property.scalar)? as f32;
+                }
+                _ => skip(body, property)?,
             }
         }
         body.end_element();
-        let [x, y, z, normal @ ..] = values;
-        surface.positions.push([x, y, z].into());
-        if has_normals {
-            surface.normals.push(normal.map(|value| value as f32));
-        }
     }
     Ok(())
 }
@@ -104,53 +107,94 @@ fn read_faces(
     if body.could_hold(*count, [length, scalar, scalar, scalar].into_iter()) {
         surface.reserve_triangles(*count as usize);
     }
+    let indices = Indices { scalar, vertex_count };
     let mut corners = Vec::new();
     for _ in 0..*count {
         skip_all(body, &properties[..at])?;
-        for _ in 0..list_length(body, length)? {
-            match body.whole(scalar)? {
-                Ok(index) if u64::from(index) < vertex_count => corners.push(index),
-                Err(-1.0) | Ok(u32::MAX) if is_strips => {
-                    surface.add_strip(&corners);
-                    corners.clear();
+        match list_length(body, length)? {
+            length if is_strips => read_strips(body, length, indices, surface)?,
+            3 => surface.add_face(&[indices.read(body)?, indices.read(body)?, indices.read(body)?]),
+            length => {
+                corners.clear();
+                for _ in 0..length {
+                    corners.push(indices.read(body)?);
                 }
-                index => {
-                    let index = index.map_or_else(|other| other, f64::from);
-                    return Err(body.error(format_args!(
-                        "a face uses vertex {index}, but the file has {vertex_count}, from 0"
-                    )));
-                }
+                surface.add_face(&corners);
             }
         }
-        if is_strips {
-            surface.add_strip(&corners)
-        } else {
-            surface.add_face(&corners)
-        }
-        corners.clear();
         finish_element(body, &properties[at + 1..])?;
     }
     Ok(())
 }
 
-#[inline]
+/// One list holds many strips, with -1 between them.
+fn read_strips(
+    body: &mut impl Body,
+    length: u32,
+    indices: Indices,
+    surface: &mut Surface,
+) -> Result<()> {
+    let mut strip = Vec::new();
+    for _ in 0..length {
+        match body.whole(indices.scalar)? {
+            Err(-1.0) | Ok(u32::MAX) => {
+                surface.add_strip(&strip);
+                strip.clear();
+            }
+            index => strip.push(indices.check(body, index)?),
+        }
+    }
+    surface.add_strip(&strip);
+    Ok(())
+}
+
+/// The type and the range of vertex indices.
+#[derive(Clone, Copy)]
+struct Indices {
+    scalar: Scalar,
+    vertex_count: u64,
+}
+
+impl Indices {
+    #[inline(always)]
+    fn read(self, body: &mut impl Body) -> Result<u32> {
+        let index = body.whole(self.scalar)?;
+        self.check(body, index)
+    }
+
+    #[inline(always)]
+    fn check(self, body: &impl Body, index: Whole) -> Result<u32> {
+        match index {
+            Ok(index) if u64::from(index) < self.vertex_count => Ok(index),
+            _ => {
+                let (index, count) =
+                    (index.map_or_else(|other| other, f64::from), self.vertex_count);
+                Err(body.error(format_args!(
+                    "a face uses vertex {index}, but the file has {count}, from 0"
+                )))
+            }
+        }
+    }
+}
+
+#[inline(always)]
 fn list_length(body: &mut impl Body, scalar: Scalar) -> Result<u32> {
     let length = body.whole(scalar)?;
     length.map_err(|value| body.error(format_args!("expected a list's length, found {value}")))
 }
 
-#[inline]
+#[inline(always)]
 fn skip(body: &mut impl Body, property: &Property) -> Result<()> {
     let count = property.length.map_or(Ok(1), |scalar| list_length(body, scalar))?;
     body.skip(property.scalar, count)
 }
 
-#[inline]
+#[inline(always)]
 fn skip_all(body: &mut impl Body, properties: &[Property]) -> Result<()> {
     properties.iter().try_for_each(|property| skip(body, property))
 }
 
-#[inline]
+#[inline(always)]
 fn finish_element(body: &mut impl Body, unread: &[Property]) -> Result<()> {
     skip_all(body, unread)?;
     body.end_element();
