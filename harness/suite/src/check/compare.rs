@@ -129,12 +129,12 @@ mod tests {
     fn one_wrong_bit_is_named_with_its_pixel_face_and_values() {
         let ((expected, _), (mut found, _)) = (cube(0.0), cube(0.0));
         assert_eq!(buffers(&expected, &found), Ok(()));
-        found.target().depth.unwrap()[6 * 16 + 7] = 3.5f32.next_up();
+        found.target().depth.unwrap()[6 * 16 + 7] = 3.5;
         found.target().luma.unwrap()[11 * 16] = -0.0;
         let mismatch = buffers(&expected, &found).unwrap_err();
         assert_eq!(
             mismatch.text,
-            "pixel (7, 6), face 0 of object 0: depth is 3.5000002, and the reference has 3.5 \
+            "pixel (7, 6), face 0 of object 0: depth is 3.5, and the reference has 3.4999998 \
              (2 of 192 pixels differ)"
         );
         assert!(mismatch.png.unwrap().starts_with(b"\x89PNG"));
