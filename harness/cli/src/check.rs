@@ -56,10 +56,14 @@ fn backends_to_check(args: &CheckArgs) -> Result<Vec<Box<OsStr>>> {
 fn check_engines(speed: SpeedArgs, given: Option<Workload>, tally: &mut Tally) -> Result<()> {
     let engines = speed.engines();
     let threads = speed.threads.as_ref().map_or(&check::THREADS[..], slice::from_ref);
-    let workloads = given.map_or_else(check::built_in, |workload| Ok(vec![workload]))?;
-    workloads
-        .iter()
-        .try_for_each(|workload| tally.add(check::engines(workload, &engines, threads)?))
+    if let Some(workload) = given {
+        return tally.add(check::engines(&workload, &engines, threads)?);
+    }
+    for workload in check::built_in()? {
+        tally.add(check::engines(&workload, &engines, threads)?)?;
+        tally.add(check::film(&workload, &engines)?)?;
+    }
+    Ok(())
 }
 
 /// The child process, which has the parent's own arguments.

@@ -39,6 +39,7 @@ pub(crate) fn run(args: &LiveArgs) -> Result<()> {
     view.time.turntable |= args.scene.demo.is_none();
     view.time.duration = time.duration.or(Some(DEFAULT_TURN));
     let frames = Frames::new(&view)?;
+    view.camera.up = camera.up.or(frames.up());
     let subject = Subject::open(&args.scene, look)?;
     let cells = camera.size.or_else(terminal_size).unwrap_or(screen::DEFAULT_SIZE);
     let shot = Shot::new(&subject, &view, aspect_of(cells) * f64::from(style.cell_aspect))?;

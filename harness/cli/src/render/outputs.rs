@@ -53,7 +53,7 @@ pub(super) fn of(args: &RenderArgs) -> Result<Vec<Output>> {
     if names.is_empty() && (data.is_empty() || args.backends.backend.is_some()) {
         names.push(Template::new("-"));
     }
-    let mut outputs = pictures(names, &args.backends)?;
+    let mut outputs = pictures(names, &args.backends, args.scene.demo.is_none())?;
     outputs.extend(data);
     let is_garbage = outputs.iter().any(|output| output.name.is_terminal() && output.is_binary());
     require!(
@@ -91,7 +91,7 @@ fn data(args: &OutputArgs) -> Result<Vec<Output>> {
 }
 
 /// `--backend` takes the pictures whose extensions it claims, or all of them if it claims none.
-fn pictures(names: Vec<Template>, args: &BackendArgs) -> Result<Vec<Output>> {
+fn pictures(names: Vec<Template>, args: &BackendArgs, is_model: bool) -> Result<Vec<Output>> {
     let registry = args.plugins.registry()?;
     let chosen = args.chosen(&registry)?;
     let claims =
@@ -101,7 +101,12 @@ fn pictures(names: Vec<Template>, args: &BackendArgs) -> Result<Vec<Output>> {
     let mut outputs = Vec::new();
     for name in names {
         let chosen = chosen.as_ref().filter(|chosen| takes_all || claims(chosen, &name));
-        let picture = picture(&name, chosen, &registry, args).with_context(|| name.to_string())?;
+        let mut picture =
+            picture(&name, chosen, &registry, args).with_context(|| name.to_string())?;
+        // Dots behind a model hide its outline from someone who only wants a look at it.
+        if name.is_terminal() && is_model && picture.backend.name() == text::BACKEND {
+            picture.options.insert(0, ("background".to_owned(), "blank".to_owned()));
+        }
         outputs.push(Output { name, kind: Kind::Picture(picture) });
     }
     let backends =

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use trilane::Size;
 use trilane::film::{Exposure, Film, FlowSearch};
+use trilane::glam::DVec3;
 use trilane::time::Timeline;
 use trilane_formats::{CameraOptions, Cameras, View};
 
@@ -80,6 +81,13 @@ impl Frames {
 
     pub(crate) fn are_views(&self) -> bool {
         matches!(self.source, Source::Cameras(_))
+    }
+
+    /// Which way is up in a camera file's world, since photographs are mostly taken upright.
+    pub(crate) fn up(&self) -> Option<DVec3> {
+        let Source::Cameras(cameras) = &self.source else { return None };
+        let ups = cameras.views.iter().map(|view| view.camera.view.matrix3.row(1));
+        ups.sum::<DVec3>().try_normalize()
     }
 
     /// The camera files, and the photographs that they name.

@@ -10,8 +10,11 @@ use trilane::{Bounds, Object, Projection, Scene};
 const TOWARDS_CAMERA: DVec3 = DVec3::new(0.55, 0.45, 0.9);
 /// The share of the picture's width or height that the scene takes.
 const FILL: f64 = 0.9;
-/// Past this many vertices, with every instance counted, each object's box stands in for it.
-const MOST_VERTICES: usize = 50_000_000;
+/// Each step reads every vertex. All but long, receding shapes settle in one or two.
+const CENTRING_STEPS: usize = 8;
+const CENTRING_TOLERANCE: f64 = 0.02;
+/// In a crowd of more objects and vertices than these, each object's box stands in for it.
+const CROWD: (usize, usize) = (32, 1_000_000);
 
 pub(super) struct Framing<'a> {
     pub scene: &'a Scene,
@@ -33,16 +36,37 @@ impl Framing<'_> {
         let right = forward.cross(self.up).normalize();
         let axes = DMat3::from_cols(right, right.cross(forward), forward);
 
-        let DVec2 { x, y } = self.half_extent() * FILL;
-        let sides = [(1.0, 0.0, x), (-1.0, 0.0, x), (0.0, 1.0, y), (0.0, -1.0, y)];
-        let normals = sides.map(|(across, up, slope)| axes * DVec3::new(across, up, -slope));
-        let [right, left, top, bottom] = self.reaches(centre, normals);
-        let target = centre + axes * DVec3::new(right - left, top - bottom, 0.0) / 2.0;
-
-        let touching = ((right + left) / (2.0 * x)).max((top + bottom) / (2.0 * y));
-        let outside = bounds.min.distance(bounds.max) + bounds.center().distance(centre);
-        let distance = [touching, outside].into_iter().find(|&far| far.is_normal() && far > 0.0);
-        (target - forward * distance.unwrap_or(1.0), target)
+        // Where the axis lies between opposite sides of these slopes, and half the gap between them.
+        let squeeze = |DVec2 { x, y }| {
+            let sides = [(1.0, 0.0, x), (-1.0, 0.0, x), (0.0, 1.0, y), (0.0, -1.0, y)];
+            let normals = sides.map(|(across, up, slope)| axes * DVec3::new(across, up, -slope));
+            let [right, left, top, bottom] = self.reaches(centre, normals);
+            (
+                DVec2::new(right - left, top - bottom) / 2.0,
+                DVec2::new(right + left, top + bottom) / 2.0,
+            )
+        };
+        let slopes = self.half_extent() * FILL;
+        let (mut shift, mut half_gap) = squeeze(slopes);
+        let mut distance = (half_gap / slopes).max_element();
+        if distance.is_normal() && distance > 0.0 {
+            // One pair of sides has room to spare. Closing them on the scene centres it there.
+            let room = (slopes * distance - half_gap).max(DVec2::ZERO);
+            let (least, most, mut filled) = (shift - room, shift + room, slopes);
+            for _ in 0..CENTRING_STEPS {
+                let closer = half_gap / distance;
+                if closer.abs_diff_eq(filled, CENTRING_TOLERANCE * slopes.min_element()) {
+                    break;
+                }
+                ((shift, half_gap), filled) = (squeeze(closer), closer);
+            }
+            shift = shift.clamp(least, most);
+        } else {
+            let outside = bounds.min.distance(bounds.max) + bounds.center().distance(centre);
+            distance = if outside.is_normal() { outside } else { 1.0 };
+        }
+        let target = centre + axes * shift.extend(0.0);
+        (target - forward * distance, target)
     }
 
     /// How far the picture reaches to a side and up, at a distance of 1. The sides of an
@@ -78,11 +102,11 @@ impl Framing<'_> {
             }
         };
         let objects = &self.scene.objects;
-        let is_vast = objects.iter().map(|object| object.mesh.positions().len()).sum::<usize>()
-            > MOST_VERTICES;
+        let vertices: usize = objects.iter().map(|object| object.mesh.positions().len()).sum();
+        let is_crowd = objects.len() > CROWD.0 && vertices > CROWD.1;
         for object in objects {
             match object.mesh.bounds() {
-                Some(bounds) if is_vast => {
+                Some(bounds) if is_crowd => {
                     bounds.corners(&object.transform).into_iter().for_each(&mut reach_to)
                 }
                 Some(bounds) => vertices_within(object, bounds).for_each(&mut reach_to),

@@ -13,6 +13,8 @@ use crate::report::{counted, note, require};
 
 /// Enough to tell every face of a model from a black background.
 const MODEL_AMBIENT: f32 = 0.2;
+/// From above and a little to the left, so that a framed box's top, front and side all differ.
+const MODEL_LIGHT: Light = Light::Camera(DVec3::new(-0.2, 0.6, -1.0));
 
 pub(crate) struct Subject {
     pub(super) content: Content,
@@ -55,7 +57,7 @@ impl Subject {
             scene.objects.extend(model.into_objects(next_id, pose.unwrap_or_default())?);
             next_id += ids;
         }
-        scene.ambient = MODEL_AMBIENT;
+        (scene.light, scene.ambient) = (MODEL_LIGHT, MODEL_AMBIENT);
         look.apply(&mut scene);
         let (source, up) = (models[0].path.clone(), up.unwrap_or(DVec3::Y));
         Ok(Self { content: Content::Models(scene), source, up, files })

@@ -1,0 +1,187 @@
+//! The ways to give a camera, and the depths and ids that they lead to.
+
+use crate::sandbox::{SMALL, Sandbox, assert_close, extent};
+
+#[test]
+fn intrinsics_put_the_first_pixels_centre_at_zero() {
+    let depth = Sandbox::new().depth(&format!("ramp.obj {SMALL}"));
+    depth.chunks(8).for_each(|row| assert_close(&row[3..5], &[1.882353, 2.133333]));
+}
+
+/// The camera is a quarter turn about z and moved, with unequal focal lengths and an off-centre
+/// principal point, so that no convention can be confused with another.
+#[test]
+fn intrinsics_and_both_camera_formats_give_the_same_depth() {
+    let sandbox = Sandbox::new();
+    let scene = "ramp.obj cube.obj --pose 0.25,0,0,0.5,0,0.25,0,-0.25,0,0,0.25,1";
+    let expected = sandbox.depth(&format!(
+        "{scene} --size 40x30 --intrinsics 32,36,20.5,13.5 --extrinsics 0,-1,0,0.5,1,0,0,-0.25,0,0,1,2"
+    ));
+    assert!(expected.contains(&0.0) && expected.contains(&2.75));
+
+    sandbox.write("colmap/cameras.txt", "1 PINHOLE 40 30 32 36 21 14\n");
+    sandbox.write(
+        "colmap/images.txt",
+        format!("1 {0} 0 0 {0} 0.5 -0.25 2 1 a.jpg\n\n", 0.5f64.sqrt()),
+    );
+    assert_close(&sandbox.depth(&format!("{scene} --cameras colmap")), &expected);
+
+    sandbox.write(
+        "transforms.json",
+        r#"{"w": 40, "h": 30.0, "fl_x": 32, "fl_y": 36, "cx": 21, "cy": 14, "frames": [{"file_path": "a.jpg",
+            "transform_matrix": [[0,-1,0,0.25],[-1,0,0,0.5],[0,0,-1,-2],[0,0,0,1]]}]}"#,
+    );
+    assert_eq!(sandbox.depth(&format!("{scene} --cameras transforms.json")), expected);
+    assert_eq!(sandbox.array("depth.npy").shape(), [1, 30, 40]);
+}
+
+#[test]
+fn colmaps_pixel_centre_is_not_taken_for_opencvs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("colmap/cameras.txt", "1 PINHOLE 8 8 8 8 4 4\n");
+    sandbox.write("colmap/images.txt", "1 1 0 0 0 0 0 0 1 a.jpg\n\n");
+    assert_eq!(
+        sandbox.depth("ramp.obj --cameras colmap"),
+        sandbox.depth(&format!("ramp.obj {SMALL}"))
+    );
+}
+
+#[test]
+fn depth_is_along_the_axis_with_no_far_plane_but_the_one_given() {
+    let sandbox = Sandbox::new();
+    sandbox.wall("far.obj", 700.0);
+    assert_close(&sandbox.depth(&format!("wall.obj {SMALL}")), &[2.0; 64]);
+    assert_close(&sandbox.depth(&format!("far.obj {SMALL}")), &[700.0; 64]);
+
+    let cut = sandbox.run(&format!("render far.obj {SMALL} --far 100 --depth cut.npy"));
+    assert_eq!((cut.status, sandbox.array("cut.npy").floats()), (Some(0), vec![0.0; 64]));
+    assert!(cut.stderr.contains("the view is empty"));
+}
+
+#[test]
+fn orthographic_depth_is_linear_and_cut_at_the_near_plane() {
+    let sandbox = Sandbox::new();
+    sandbox.polygon(
+        "slope.obj",
+        &[[-1.0, -1.0, 0.0], [1.0, -1.0, 2.0], [1.0, 1.0, 2.0], [-1.0, 1.0, 0.0]],
+    );
+    let depth = sandbox
+        .depth("slope.obj --size 8x8 --ortho 2 --near 1 --eye 0,0,0 --target 0,0,1 --up 0,-1,0");
+    depth
+        .chunks(8)
+        .for_each(|row| assert_close(row, &[0.0, 0.0, 0.0, 0.0, 1.125, 1.375, 1.625, 1.875]));
+}
+
+#[test]
+fn looking_along_the_up_vector_is_not_blank() {
+    let depth = Sandbox::new().depth("cube.obj --size 9x9 --eye 0,0,5 --target 0,0,0 --up 0,0,1");
+    assert_close(&depth[40..41], &[4.0]);
+}
+
+#[test]
+fn map_coordinates_do_not_collapse() {
+    let sandbox = Sandbox::new();
+    let dot = |[x, y]: [f64; 2]| {
+        let corners = [[-0.05, -0.05], [0.05, -0.05], [0.05, 0.05], [-0.05, 0.05]];
+        sandbox.polygon("dot.obj", &corners.map(|[across, down]| [x + across, y + down, 2.0]));
+        let extrinsics = format!("1,0,0,{},0,1,0,{},0,0,1,0", -x, -y);
+        sandbox.depth(&format!(
+            "dot.obj --size 8x8 --intrinsics 128,128,3.5,3.5 --extrinsics {extrinsics}"
+        ))
+    };
+    let moved = dot([500_000.0, 4_000_000.0]);
+    assert_eq!(moved.iter().filter(|&&depth| depth == 2.0).count(), 36);
+    assert_eq!(moved, dot([0.0, 0.0]));
+}
+
+#[test]
+fn a_floor_that_passes_behind_the_camera_is_drawn() {
+    let sandbox = Sandbox::new();
+    let corners =
+        [[-100.0, 1.0, -100.0], [100.0, 1.0, -100.0], [100.0, 1.0, 100.0], [-100.0, 1.0, 100.0]];
+    sandbox.polygon("floor.obj", &corners);
+    let column =
+        Vec::from_iter(sandbox.depth(&format!("floor.obj {SMALL}")).into_iter().step_by(8));
+    assert_close(&column, &[0.0, 0.0, 0.0, 0.0, 16.0, 5.333333, 3.2, 2.285714]);
+}
+
+#[test]
+fn a_lens_is_an_angle_of_view_and_values_may_be_negative() {
+    let sandbox = Sandbox::new();
+    let through =
+        |projection| sandbox.depth(&format!("cube.obj --size 16x16 --eye -2,-3,4 {projection}"));
+    assert_close(&through("--lens 12"), &through("--fov 90"));
+    assert_close(&through("--lens 5 --sensor 20x10"), &through("--fov 90"));
+    assert_ne!(through("--fov 60"), through("--fov 90"));
+}
+
+#[test]
+fn a_pose_places_the_model_before_it() {
+    let sandbox = Sandbox::new();
+    let nearer = "--pose [[1,0,0,0],[0,1,0,0],[0,0,1,-0.5],[0,0,0,1]]";
+    for (models, id) in
+        [(format!("wall.obj {nearer} wall.obj"), 0), (format!("wall.obj wall.obj {nearer}"), 1)]
+    {
+        assert_close(&sandbox.depth(&format!("{models} {SMALL} --object-ids ids.npy")), &[1.5; 64]);
+        assert_eq!(sandbox.array("ids.npy").ids(), [id; 64]);
+    }
+}
+
+#[test]
+fn ids_and_depth_are_never_blended() {
+    let sandbox = Sandbox::new();
+    let scene = format!("wall.obj ramp.obj {SMALL}");
+    let smoothed = sandbox
+        .depth(&format!("{scene} --supersample 4 -o a.png --object-ids o.npy --face-ids f.npy"));
+    assert_eq!(smoothed, sandbox.depth(&scene));
+    assert_eq!(sandbox.array("o.npy").ids(), [1, 1, 1, 1, 0, 0, 0, 0].repeat(8));
+    assert_eq!(sandbox.array("f.npy").ids(), [0; 64]);
+}
+
+#[test]
+fn files_are_two_sided_unless_culled() {
+    let sandbox = Sandbox::new();
+    let centre = |cull| sandbox.depth(&format!("cube.obj --size 1x1 --eye 0,0,5 {cull}"))[0];
+    assert_eq!(["", "--cull back", "--cull front"].map(centre), [4.0, 4.0, 6.0]);
+    assert_eq!(sandbox.depth("cube.obj --size 1x1 --eye 0,0,0 --target 0,0,1"), [1.0]);
+}
+
+#[test]
+fn distortion_moves_points_as_opencv_does_unless_ignored() {
+    let sandbox = Sandbox::new();
+    let corners = [[0.59, 0.39], [0.61, 0.39], [0.61, 0.41], [0.59, 0.41]];
+    sandbox.polygon("dot.obj", &corners.map(|[x, y]| [x, y, 1.0]));
+    sandbox.write("colmap/cameras.txt", "1 SIMPLE_RADIAL 400 300 200 200 150 0.2\n");
+    sandbox.write("colmap/images.txt", "1 1 0 0 0 0 0 0 1 a.jpg\n\n");
+    for (option, stretch) in [("", 1.0 + 0.2 * (0.36 + 0.16)), ("--distortion ignore", 1.0)] {
+        let depth = sandbox.depth(&format!("dot.obj --cameras colmap {option}"));
+        let [left, right, top, bottom] = extent(400, depth.iter().map(|&depth| depth > 0.0));
+        let [x, y] = [left + right + 1, top + bottom + 1].map(|twice| twice as f64 / 2.0);
+        assert!((x - 200.0 - 120.0 * stretch).abs() <= 0.5, "{option}: {x}");
+        assert!((y - 150.0 - 80.0 * stretch).abs() <= 0.5, "{option}: {y}");
+    }
+}
+
+#[test]
+fn a_camera_files_own_size_wins_and_can_be_scaled_down() {
+    let sandbox = Sandbox::new();
+    sandbox.transforms("t.json", &["a.jpg"], "");
+    let overruled = sandbox.run("render ramp.obj --cameras t.json --size 16x16 --depth d.npy");
+    assert!(overruled.status == Some(0) && overruled.stderr.contains("--size is not used"));
+    assert_eq!(sandbox.array("d.npy").shape(), [1, 8, 8]);
+    let halved = sandbox.depth("ramp.obj --cameras t.json --downscale 2");
+    assert_eq!(halved, sandbox.depth("ramp.obj --size 4x4 --intrinsics 4,4,1.5,1.5"));
+}
+
+#[test]
+fn the_original_world_undoes_nerfstudios_transform() {
+    let sandbox = Sandbox::new();
+    sandbox.transforms("t.json", &["a.jpg"], "");
+    let saved = String::from_utf8(sandbox.read("t.json")).unwrap();
+    sandbox.write(
+        "t.json",
+        saved.replacen('{', r#"{"applied_transform": [[1,0,0,0],[0,1,0,0],[0,0,1,1]],"#, 1),
+    );
+    assert_close(&sandbox.depth("wall.obj --cameras t.json"), &[2.0; 64]);
+    assert_close(&sandbox.depth("wall.obj --cameras t.json --world original"), &[3.0; 64]);
+}
