@@ -10,7 +10,7 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use trilane::lens::Distortion;
-use trilane::{Camera, Intrinsics, Projection, Size};
+use trilane::{Camera, DrawList, Intrinsics, Projection, Scene, Size, reference};
 
 use crate::error::{Error, Result, bail, in_file, quoted};
 
@@ -104,26 +104,22 @@ struct Calibration {
 }
 
 impl Calibration {
-    /// Checks the calibration, and downscales it as nerfstudio does.
-    fn new(full: Intrinsics, distortion: Distortion, options: &CameraOptions) -> Result<Self> {
+    /// Downscales a calibration as nerfstudio does.
+    fn new(full: Intrinsics, distortion: Distortion, options: &CameraOptions) -> Self {
         let n = options.downscale.get();
         let size = Size::new(full.size.width / n, full.size.height / n);
-        size.pixels()?;
         let [fx, fy, cx, cy] =
             [full.fx, full.fy, full.cx, full.cy].map(|value| value / f64::from(n));
-        if !(fx > 0.0 && fy > 0.0 && [fx, fy, cx, cy].iter().all(|value| value.is_finite())) {
-            bail!("the focal lengths must be positive, and the intrinsics finite");
-        }
-        Ok(Self { intrinsics: Intrinsics { fx, fy, cx, cy, size }, distortion })
+        Self { intrinsics: Intrinsics { fx, fy, cx, cy, size }, distortion }
     }
 
     fn view(&self, name: String, pose: impl FnOnce(Projection) -> Camera) -> Result<View> {
         let camera = pose(Projection::Pinhole(self.intrinsics));
-        if !(camera.view.is_finite() && camera.view.inverse().is_finite()) {
-            bail!("the pose is not finite, or cannot be inverted");
-        }
+        // The kernel is the judge of a camera. Asking it now lets the error name the file and view.
+        let size = self.intrinsics.size;
+        reference::draw_list(&Scene::default(), &camera, size, &mut DrawList::default())?;
         let distortion = Some(self.distortion).filter(|&d| d != Distortion::default());
-        Ok(View { name, camera, size: self.intrinsics.size, distortion })
+        Ok(View { name, camera, size, distortion })
     }
 }
 

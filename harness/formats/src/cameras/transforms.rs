@@ -67,7 +67,7 @@ impl Frame<'_> {
         };
         let pose = to_world.map_or(saved, |world| world.restore(saved));
         let distortion = self.distortion()?;
-        let calibration = Calibration::new(self.intrinsics(options)?, distortion, options)?;
+        let calibration = Calibration::new(self.intrinsics(options)?, distortion, options);
         calibration.view(name, |projection| Camera::from_opengl(pose, projection))
     }
 

@@ -262,11 +262,12 @@ fn errors_name_the_place_and_the_cause() {
         (json!({ "w": null }), "together"),
         (json!({ "w": 100_000 }), "16384"),
         (json!({ "fl_x": -8 }), "positive"),
+        (json!({ "cx": 1e300 }), "frame 0: the principal point"),
         (json!({ "fl_x": "NaN" }), "`fl_x`: expected a number"),
         (json!({ "fl_x": null, "fl_y": null }), "no focal length"),
         (json!({ "fl_x": null, "camera_angle_x": 60 }), "radians"),
         (posed(json!([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [1, 2, 3, 1]])), "transposed"),
-        (posed(json!([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0]])), "frame 1: the pose"),
+        (posed(json!([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0]])), "frame 1: the camera"),
     ];
     for (more, words) in json_cases {
         assert_fails(first_view(&nerfstudio(more)), words);

@@ -71,7 +71,7 @@ impl CameraRecord {
             tangential: ["p1", "p2"].map(get),
         };
         let intrinsics = Intrinsics { fx, fy, cx: get("cx"), cy: get("cy"), size };
-        Calibration::new(intrinsics, distortion, options)
+        Ok(Calibration::new(intrinsics, distortion, options))
     }
 }
 
