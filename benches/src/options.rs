@@ -27,7 +27,7 @@ pub struct Options {
     pub(crate) all: bool,
     /// Use these workloads instead of each group's own
     #[arg(short, long, value_delimiter = ',', value_parser = Source::named)]
-    workload: Vec<Source>,
+    pub(crate) workload: Vec<Source>,
     /// The engines to time. Ratios are those of the first [default: the best]
     #[arg(short, long, value_delimiter = ',')]
     engine: Vec<Engine>,

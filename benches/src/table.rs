@@ -47,7 +47,7 @@ pub(crate) struct Table {
 impl Table {
     /// Prints the heading, and the names of the columns that follow workload and threads.
     pub(crate) fn new(heading: &str, columns: &[&str]) -> Self {
-        let mut names = vec!["Workload      ", "Threads"];
+        let mut names = vec!["Workload       ", "Threads"];
         names.extend(columns);
         let table =
             Self { widths: names.iter().map(|name| name.len().max(9)).collect(), rows: Vec::new() };

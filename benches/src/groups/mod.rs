@@ -46,6 +46,9 @@ impl Group {
         let frames =
             |heading, own: &[Source], frame| beside_peers::frames(options, heading, own, frame);
         match self {
+            Self::Nine | Self::Corners | Self::HeldOut if !options.workload.is_empty() => {
+                return frames("Chosen workloads", &[], Frame::Steady);
+            }
             Self::Nine => return frames("The nine workloads", NINE, Frame::Steady),
             Self::Corners => return frames("Slow corners", CORNERS, Frame::Steady),
             Self::HeldOut if options.all && test_data().is_none() => {

@@ -58,7 +58,7 @@ fn moving_cubes() -> Result<Workload> {
     Ok(Workload { motion, ..Workload::orbiting("", scene, orbit)? })
 }
 
-/// Five thousand diagonal triangles, as high as the picture and a pixel or two wide.
+/// Two thousand diagonal triangles, as high as the picture and a pixel or two wide.
 fn slivers() -> Result<Workload> {
     let mut random = fastrand::Rng::with_seed(3);
     let sliver = |_| {
@@ -66,7 +66,7 @@ fn slivers() -> Result<Workload> {
         let half = Vec3::new(if random.bool() { 2.0 } else { -2.0 }, 2.0, 0.2 * random.f32());
         [middle - half, middle - half + Vec3::X * 0.008, middle + half]
     };
-    head_on(soup((0..5000).map(sliver))?)
+    head_on(soup((0..2000).map(sliver))?)
 }
 
 /// Sixty-four squares that each fill the picture, the farthest first.
@@ -86,7 +86,7 @@ fn head_on(mesh: Mesh) -> Result<Workload> {
         let eye = DVec3::new(0.2 * index as f64 - 0.3, 0.1, 5.0);
         View::look_at(eye, DVec3::ZERO, DVec3::Y, 0.1, FULL_HD)
     };
-    let views = (0..VIEWS).map(view).collect::<trilane_suite::Result<_>>()?;
+    let views = (0..2).map(view).collect::<trilane_suite::Result<_>>()?;
     Ok(Workload::new("", Scene::new([Object::new(mesh)]), views))
 }
 

@@ -21,7 +21,7 @@ pub use record::{Baseline, Record, Table, milliseconds};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// For each line of the table. Nine scenes on four engines then take well under a minute.
-const BUDGET: Duration = Duration::from_millis(200);
+const BUDGET: Duration = Duration::from_millis(160);
 
 /// The generated scenes, each built when it is reached.
 pub fn built_in() -> impl Iterator<Item = Result<Workload>> {

@@ -46,12 +46,8 @@ pub(super) fn verdict(
             worst = Verdict::NothingHandedBack;
             continue;
         };
-        reference.render(
-            &scene,
-            &View { camera: needs.fit(&view.camera), ..*view },
-            &mut expected,
-            None,
-        )?;
+        let fitted = View { camera: needs.fit(&view.camera), ..*view };
+        reference.render(&scene, &fitted, &mut expected, None)?;
         match judge(&drawing, &expected) {
             Verdict::Differs(mismatch) => {
                 return Ok(Verdict::Differs(mismatch.during(format_args!("frame {index}"))));
@@ -68,12 +64,9 @@ pub(super) fn verdict(
 fn judge(drawing: &Drawing, expected: &Buffers) -> Verdict {
     let Tolerance { luma, depth, outliers } = drawing.tolerance;
     let exact = [luma, depth, outliers] == [0.0; 3];
-    let declared = format!(
-        "a luma of {luma:.2e}, a relative depth of {depth:.2e} and {}% of outliers",
-        100.0 * outliers
-    );
+    let declared = describe(drawing.tolerance);
     if !((0.0..1.0).contains(&luma) && (0.0..1.0).contains(&outliers)) {
-        return Verdict::Failed(format!("any picture is within its tolerance, {declared}"));
+        return Verdict::Failed(format!("its tolerance would let any picture pass: {declared}"));
     }
     let fault = |pixel: usize| {
         let (ours, theirs) = (expected.luma()[pixel], drawing.luma[pixel]);
@@ -88,11 +81,21 @@ fn judge(drawing: &Drawing, expected: &Buffers) -> Verdict {
             .then_some(("depth", ours, theirs))
     };
     let allowed = (f64::from(outliers) * expected.luma().len() as f64).ceil() as usize;
-    match compare::pixels_within(expected, allowed, fault, |(name, ours, theirs)| {
-        values(name, ours, theirs)
-    }) {
+    let both_values = |(name, ours, theirs)| values(name, ours, theirs);
+    match compare::pixels_within(expected, allowed, fault, both_values) {
         Err(mismatch) => Verdict::Differs(mismatch),
         Ok(()) if exact => Verdict::Matches,
         Ok(()) => Verdict::Within(declared),
     }
+}
+
+/// The parts of a tolerance that are not zero.
+fn describe(Tolerance { luma, depth, outliers }: Tolerance) -> String {
+    let parts = [
+        (luma, format!("{luma:.1e} in luma")),
+        (depth, format!("{depth:.1e} in relative depth")),
+        (outliers, format!("{:.2}% of pixels astray", 100.0 * outliers)),
+    ];
+    let stated = parts.into_iter().filter(|&(value, _)| value != 0.0);
+    stated.map(|(_, text)| text).collect::<Vec<_>>().join(", ")
 }

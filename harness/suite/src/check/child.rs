@@ -4,10 +4,10 @@
 //! prints. The parent times each call into the backend, and ends a child that stays in one.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use trilane_registry::Backend;
@@ -27,11 +27,8 @@ const OWN_PATIENCE: u32 = 30;
 
 #[derive(Serialize, Deserialize)]
 enum Event {
-    /// A scene begins, which deserves so many times the patience.
-    Scene {
-        name: String,
-        weight: u32,
-    },
+    /// The scene of this name begins, which deserves so many times the patience.
+    Scene(String, u32),
     /// The backend's code runs, until the next event.
     Call,
     Return,
@@ -46,35 +43,62 @@ pub fn backend(name: &str, mut child: Command, patience: Duration) -> Result<Vec
     let mut child =
         child.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().map_err(Error::Child)?;
     let events = listen(child.stdout.take().expect("its output is piped"));
-    let mut findings = Vec::new();
-    let (mut scene, mut weight, mut limit, mut done) =
-        ("start-up".to_owned(), 1, patience * OWN_PATIENCE, false);
-    let finding = |scene: &str, verdict| Finding {
-        subject: name.to_owned(),
-        scene: scene.to_owned(),
-        verdict,
-    };
-    let hung = loop {
+    let mut log = Log { scene: "start-up".to_owned(), ..Log::default() };
+    let mut limit = patience * OWN_PATIENCE;
+    let grace = loop {
         match events.recv_timeout(limit) {
-            Ok(Event::Scene { name, weight: factor }) => (scene, weight) = (name, factor),
-            Ok(Event::Call) => limit = patience * weight,
-            Ok(Event::Return) => limit = patience * weight * OWN_PATIENCE,
-            Ok(Event::Verdict(verdict)) => findings.push(finding(&scene, verdict)),
-            Ok(Event::Done) => (scene, limit, done) = ("exit".to_owned(), patience, true),
-            Err(error) => break error == RecvTimeoutError::Timeout,
+            Ok(event) => limit = patience * log.note(event),
+            Err(RecvTimeoutError::Timeout) => break Duration::ZERO,
+            Err(RecvTimeoutError::Disconnected) => break limit,
         }
     };
-    if hung {
-        child.kill().map_err(Error::Child)?;
+    let failure = match wait_or_kill(&mut child, grace).map_err(Error::Child)? {
+        None => Some(format!("it hung: no answer in {limit:?}")),
+        Some(status) if status.success() && log.done => None,
+        Some(status) if status.code().is_some() => Some(format!("its process ended with {status}")),
+        Some(status) => Some(format!("it crashed with {status}")),
+    };
+    log.verdicts.extend(failure.map(|reason| (log.scene, Verdict::Failed(reason))));
+    let finding = |(scene, verdict)| Finding { subject: name.to_owned(), scene, verdict };
+    Ok(log.verdicts.into_iter().map(finding).collect())
+}
+
+/// What a child has told so far.
+#[derive(Default)]
+struct Log {
+    scene: String,
+    weight: u32,
+    verdicts: Vec<(String, Verdict)>,
+    done: bool,
+}
+
+impl Log {
+    /// Returns how many times the patience may pass before the next event.
+    fn note(&mut self, event: Event) -> u32 {
+        match event {
+            Event::Scene(name, weight) => (self.scene, self.weight) = (name, weight),
+            Event::Call => return self.weight,
+            Event::Return => {}
+            Event::Verdict(verdict) => self.verdicts.push((self.scene.clone(), verdict)),
+            Event::Done => (self.scene, self.done) = ("exit".to_owned(), true),
+        }
+        if self.done { 1 } else { self.weight * OWN_PATIENCE }
     }
-    let status = child.wait().map_err(Error::Child)?;
-    if hung {
-        findings.push(finding(&scene, Verdict::Failed(format!("it hung: no answer in {limit:?}"))));
-    } else if !(done && status.success()) {
-        let how = if status.code().is_some() { "its process ended" } else { "it crashed" };
-        findings.push(finding(&scene, Verdict::Failed(format!("{how} with {status}"))));
+}
+
+/// The child's status, or `None` if it was still running after `grace` and had to be killed.
+fn wait_or_kill(child: &mut Child, grace: Duration) -> io::Result<Option<ExitStatus>> {
+    let start = Instant::now();
+    loop {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Some(status));
+        }
+        if start.elapsed() >= grace {
+            child.kill()?;
+            return child.wait().map(|_| None);
+        }
+        thread::sleep(Duration::from_millis(1));
     }
-    Ok(findings)
 }
 
 /// The events among a child's lines. The channel closes with the pipe.
@@ -100,7 +124,7 @@ pub fn serve_backend(
     for workload in workload.map_or_else(scenes::for_backends, |workload| Ok(vec![workload]))? {
         let pixels = workload.views.first().map_or(Ok(0), |view| view.size.pixels())? as u64;
         let weight = 1 + ((workload.scene.triangle_count() + pixels) / WORK_PER_PATIENCE) as u32;
-        tell(&Event::Scene { name: workload.name.clone(), weight })?;
+        tell(&Event::Scene(workload.name.clone(), weight))?;
         let verdict = verdict(backend, options, &workload, &mut Parent);
         tell(&Event::Verdict(verdict.unwrap_or_else(|error| Verdict::Failed(error.to_string()))))?;
     }

@@ -14,7 +14,8 @@ pub use shapes::{confetti, flatten, place, rock, soup};
 
 /// The size of most workloads.
 pub const FULL_HD: Size = Size::new(1920, 1080);
-const VIEWS: usize = 4;
+/// Few, since `trilane bench` also draws each of them four times with the scalar reference.
+const VIEWS: usize = 2;
 
 /// A kind of workload.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,12 +94,7 @@ impl Kind {
 /// The parts as one mesh, seen from among them by an eye at this height.
 fn walk(name: &str, parts: &[Object], height: f64) -> Result<Workload> {
     let (positions, triangles) = flatten(parts);
-    let stops = [
-        ([-20.0, 0.5], [0.0, 0.0]),
-        ([18.0, -1.0], [0.0, 3.0]),
-        ([1.0, 2.0], [8.0, -6.0]),
-        ([-9.0, 7.5], [9.0, 6.0]),
-    ];
+    let stops: [_; VIEWS] = [([-20.0, 0.5], [0.0, 0.0]), ([1.0, 2.0], [8.0, -6.0])];
     let view = |([x, z], [to_x, to_z]): ([f64; 2], [f64; 2])| {
         let (eye, target) = (DVec3::new(x, height, z), DVec3::new(to_x, 3.5, to_z));
         View::look_at(eye, target, DVec3::Y, 0.1, FULL_HD)
