@@ -176,7 +176,7 @@ impl Lanes for Avx512 {
     /// Keeps the columns as they are, for `look_up` to permute.
     #[inline(always)]
     fn fill_table(self, table: &mut Table, batch: usize, columns: [Floats<Self>; 4]) {
-        for (slot, column) in table.0[4 * batch..][..4].iter_mut().zip(columns) {
+        for (slot, column) in table.0[4 * (batch % 4)..][..4].iter_mut().zip(columns) {
             *slot = column.store();
         }
     }

@@ -38,7 +38,7 @@ impl Line {
 }
 
 /// Four values for each of 64 vertices, laid out as the instruction set likes to look them up.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Zeroable)]
 pub(crate) struct Table([Line; 17]);
 
 impl Table {
@@ -109,7 +109,7 @@ pub(crate) trait Lanes: Copy + Send + Sync {
         let [a, b, c, d] = columns;
         let rows = self.transpose_within_quads([a.raw, b.raw, c.raw, d.raw]);
         let lines = self.transpose_across_quads(rows);
-        for (slot, line) in table.0[4 * batch..][..4].iter_mut().zip(lines) {
+        for (slot, line) in table.0[4 * (batch % 4)..][..4].iter_mut().zip(lines) {
             *slot = cast(line);
         }
     }
@@ -194,6 +194,21 @@ pub(crate) trait Lanes: Copy + Send + Sync {
     #[inline(always)]
     fn indices(self) -> Ints<Self> {
         self.load_ints(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])
+    }
+}
+
+/// Asks for `COUNT` items from `first` on to be brought into the cache, if they exist.
+#[inline(always)]
+#[allow(unsafe_code, reason = "an intrinsic")]
+pub(crate) fn prefetch<const COUNT: usize, T>(items: &[T], first: usize) {
+    let start = items.as_ptr().wrapping_add(first).cast::<Line>();
+    for line in 0..=COUNT * size_of::<T>() / size_of::<Line>() {
+        let _address = start.wrapping_add(line);
+        // SAFETY: every x86-64 CPU has it, and it cannot fault, whatever the address.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use glam::Vec3A;
 
 use super::partition::{Entry, for_each_group, halve};
 use crate::Bounds;
-use crate::lanes::{LANES, Line, Table};
+use crate::lanes::{LANES, Line, Table, prefetch, three};
 
 /// Five vectors: as many triangles of a regular mesh as 64 vertices reliably span.
 pub(crate) const CLUSTER_TRIANGLES: usize = 80;
@@ -108,25 +108,41 @@ impl Clusters {
         min.is_finite().then(|| Bounds { min: min.as_dvec3(), max: max.as_dvec3() })
     }
 
-    /// The cluster's x, y and z, each followed by at least 15 words of no meaning.
+    /// The x, y and z of a cluster's vertices, 16 at a time. The last 16 end in words of no meaning.
     #[inline(always)]
-    pub(crate) fn positions(&self, cluster: Cluster) -> [&[f32]; 3] {
+    pub(crate) fn positions(&self, cluster: Cluster) -> impl Iterator<Item = [&[f32; LANES]; 3]> {
         let (first, count) = (3 * cluster.first_vertex as usize, usize::from(cluster.vertices));
-        let all = &self.positions[first..][..3 * count + LANES];
-        [all, &all[count..], &all[2 * count..]]
+        let [x, y, z] = three!(axis => vectors(&self.positions, first + axis * count, count));
+        x.iter().zip(y).zip(z).map(|((x, y), z)| [x, y, z])
     }
 
-    /// The cluster's triangles, and their indices in the mesh, each followed likewise.
+    /// A cluster's triangles and their indices in the mesh, likewise.
     #[inline(always)]
-    pub(crate) fn triangles(&self, cluster: Cluster) -> (&[u32], &[u32]) {
-        let first = cluster.first_triangle as usize;
-        (&self.triangles[first..], &self.sources[first..])
+    pub(crate) fn triangles(
+        &self,
+        cluster: Cluster,
+    ) -> impl Iterator<Item = (&[u32; LANES], &[u32; LANES])> {
+        let (first, count) = (cluster.first_triangle as usize, usize::from(cluster.triangles));
+        vectors(&self.triangles, first, count).iter().zip(vectors(&self.sources, first, count))
+    }
+
+    /// Starts to bring a cluster into the cache.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, cluster: Cluster) {
+        prefetch::<{ 3 * Table::VERTICES }, _>(&self.positions, 3 * cluster.first_vertex as usize);
+        prefetch::<CLUSTER_TRIANGLES, _>(&self.triangles, cluster.first_triangle as usize);
     }
 
     pub(super) fn memory_bytes(&self) -> usize {
         let words = self.positions.len() + self.vertices.len() + 2 * self.triangles.len();
         4 * words + size_of_val(&self.groups[..]) + size_of_val(&self.boxes[..])
     }
+}
+
+/// The vectors that hold `count` words from `first` on.
+#[inline(always)]
+fn vectors<T>(words: &[T], first: usize, count: usize) -> &[[T; LANES]] {
+    words[first..first + count.next_multiple_of(LANES)].as_chunks().0
 }
 
 /// Fills `columns` with the x, y and z of `vertices`, and returns their box if all are finite.

@@ -1,100 +1,140 @@
-//! Turns a cluster, or loose triangles, into batches for one tile's rasterizer.
+//! Turns a few clusters of one object, or loose triangles, into a tile's queue.
 //!
-//! A cluster is read in two passes. The first is a cheap sieve over all its triangles, which drops
-//! those that face away or have no pixel centre in their box. Only the rest, packed together,
-//! pay for exact set-up and shading.
+//! A cheap sieve over all of a cluster's triangles drops those that face away, or have no pixel
+//! centre in their box. Only the rest, packed together, pay for exact set-up and shading.
+
+use bytemuck::Zeroable;
 
 use super::bin::Rect;
 use super::frame::{Frame, Instance};
 use super::loose::column;
-
-use super::raster::Rasterizer;
-use super::shade::{Surface, rank};
+use super::paint::Planes;
+use super::queue::{CAPACITY, Column, Queue};
+use super::shade::{Surface, face_normal, rank, turn};
 use super::transform::{
-    Projected, SNAP, first_pixel, invert, is_facing, sign, snap, snapped_area, transform,
+    Projected, SNAP, invert, is_facing, pixel_in, sign, snapped_area, transform,
 };
 use crate::DrawList;
-use crate::lanes::{Floats, Ints, LANES, Lanes, Table, each, first_lanes, three};
+use crate::lanes::{LANES, Lanes, Table, each, first_lanes, three};
 use crate::mesh::{CLUSTER_TRIANGLES, Cluster};
+use crate::setup::Screen;
 
+/// The most clusters that are assembled together.
+pub(super) const MAX_CLUSTERS: usize = CAPACITY / CLUSTER_TRIANGLES;
+
+/// A cluster to draw.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Pending {
+    pub cluster: Cluster,
+    /// Whether it has triangles that need clipping, which are left out.
+    pub is_cut: bool,
+}
+
+#[derive(Clone, Copy, Zeroable)]
 pub(super) struct Assembler {
+    slots: [Slot; MAX_CLUSTERS],
+    /// For each queued triangle: its index in the mesh, and its normal in camera space.
+    sources: Column,
+    normals: [Column; 3],
+}
+
+/// The scratch space of one cluster.
+#[derive(Clone, Copy, Zeroable)]
+struct Slot {
     /// Each vertex's x, y, nearness and first pixel.
     screen: Table,
     /// Each vertex's position in the mesh.
     positions: Table,
-    /// The triangles that passed the sieve, and their indices in the mesh.
+    /// The triangles that passed the sieve.
     triangles: [u32; CLUSTER_TRIANGLES + LANES],
-    sources: [u32; CLUSTER_TRIANGLES + LANES],
+    kept: usize,
+}
+
+/// The object whose clusters are assembled, and the tile that they are for.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'a> {
+    pub frame: &'a Frame<'a>,
+    pub instance: Instance<'a>,
+    pub tile: Rect,
+    pub planes: Planes,
 }
 
 impl Assembler {
-    pub(super) fn new() -> Self {
-        let (screen, positions) = Default::default();
-        Self { screen, positions, triangles: [0; _], sources: [0; _] }
-    }
-
-    /// Draws the triangles of `cluster` that need no clipping. `is_cut` if there are others.
+    /// Replaces `queue` with what may be seen of `clusters`.
     #[inline(always)]
-    pub(super) fn draw_cluster<L: Lanes>(
+    pub(super) fn assemble<L: Lanes>(
         &mut self,
         lanes: L,
-        (frame, instance): (&Frame, Instance),
-        (cluster, is_cut): (Cluster, bool),
-        raster: &mut Rasterizer,
+        subject: Subject,
+        clusters: &[Pending],
+        queue: &mut Queue,
     ) {
-        self.project(lanes, frame, instance, (cluster, is_cut), raster.tile.rect);
-        let planes = raster.planes;
+        let Subject { frame, instance, planes, .. } = subject;
+        let slots = &mut self.slots[..clusters.len()];
+        for (slot, &pending) in slots.iter_mut().zip(clusters) {
+            slot.project(lanes, subject, pending);
+        }
+
         let needs_sources = frame.face_shadows.is_some() || !planes.is_plain();
-        let kept = self.sieve(lanes, instance, cluster, needs_sources);
+        let mut len = 0;
+        for (slot, pending) in slots.iter_mut().zip(clusters) {
+            let sources = needs_sources.then(|| &mut self.sources.words()[len..]);
+            slot.sieve(lanes, instance, pending.cluster, sources);
+            len += slot.kept;
+        }
+        // Spare lanes must not send the shader to another mesh's triangles.
+        self.sources.write(len, lanes.splat(0.0));
 
-        for first in (0..kept).step_by(LANES) {
-            let triangles = lanes.load_first(&self.triangles[first..]).store();
-            let corners = three!(corner => lanes.look_up(&self.screen, &triangles, corner));
-            let [x, y, nearness] = three!(axis => three!(corner => corners[corner][axis]));
-            let area = snapped_area(x, y);
-
-            let mut sources = lanes.splat_int(0);
-            if needs_sources {
-                // A spare lane must not send the shader to another mesh's triangle.
-                let exists = lanes.splat_int((kept - first) as i32).gt(lanes.indices());
-                sources = lanes.load_first(&self.sources[first..]).bits().when(exists, 0);
-            }
-            let surface = Surface { instance, triangles: &sources.store(), sign: sign(area) };
-            if planes.needs_face_normal() {
-                let positions = three!(corner => {
-                    let [x, y, z, _] = lanes.look_up(&self.positions, &triangles, corner);
-                    [x, y, z]
-                });
-                surface.paint_flat(frame, positions, &mut raster.paint);
-            }
-            if !planes.is_plain() {
-                surface.paint_rest(frame, planes, &mut raster.paint);
-            }
-            let live =
-                is_facing(area, instance.placement.culled_sign).bits() & first_lanes(kept - first);
-            raster.draw(lanes, [x, y, nearness], area, live);
+        queue.len = 0;
+        for slot in &*slots {
+            slot.fetch(lanes, subject, queue, &mut self.normals);
+        }
+        for batch in queue.batches() {
+            let area = snapped_area(queue.corners(lanes, 0, batch), queue.corners(lanes, 1, batch));
+            queue.area.0[batch] =
+                area.when(is_facing(area, instance.placement.culled_sign), 0.0).store();
+        }
+        if planes != Planes::NONE {
+            self.shade(lanes, subject, queue);
         }
     }
 
     #[inline(always)]
+    fn shade<L: Lanes>(
+        &self,
+        lanes: L,
+        Subject { frame, instance, planes, .. }: Subject,
+        queue: &mut Queue,
+    ) {
+        for batch in queue.batches() {
+            let triangles = bytemuck::cast_ref(&self.sources.0[batch]);
+            let surface =
+                Surface { frame, instance, triangles, sign: sign(queue.area.load(lanes, batch)) };
+            let normal = three!(axis => self.normals[axis].load(lanes, batch));
+            surface.paint(planes, normal, |plane, corner, line| {
+                queue.paint[plane][corner].0[batch] = line
+            });
+        }
+    }
+}
+
+impl Slot {
+    #[inline(always)]
     fn project<L: Lanes>(
         &mut self,
         lanes: L,
-        frame: &Frame,
-        instance: Instance,
-        (cluster, is_cut): (Cluster, bool),
-        tile: Rect,
+        subject: Subject,
+        Pending { cluster, is_cut }: Pending,
     ) {
-        let positions = instance.mesh.clusters().positions(cluster);
-        for batch in 0..usize::from(cluster.vertices).div_ceil(LANES).min(Table::VERTICES / LANES) {
-            let points = three!(axis => lanes.load_first(&positions[axis][batch * LANES..]));
-            let vertices =
-                Projected::new(frame.view, transform(&instance.placement.position, points));
+        let (view, Instance { mesh, placement, .. }) = (subject.frame.view, subject.instance);
+        for (batch, [x, y, z]) in mesh.clusters().positions(cluster).enumerate() {
+            let points = [lanes.load(x), lanes.load(y), lanes.load(z)];
+            let vertices = Projected::new(view, transform(&placement.position, points));
             let Projected { mut x, y, nearness, .. } = vertices;
-            let pixel = pixel_in(tile, x, y);
+            let pixel = pixel_in(subject.tile, x, y);
             if is_cut {
                 // The sieve's test of facing fails on NaN.
-                x = x.when(vertices.is_inside(frame.view), f32::NAN);
+                x = x.when(vertices.is_inside(view), f32::NAN);
             }
             lanes.fill_table(&mut self.screen, batch, [x, y, nearness, pixel.as_floats()]);
             lanes.fill_table(
@@ -105,22 +145,18 @@ impl Assembler {
         }
     }
 
-    /// Keeps the triangles that may cover a pixel of the tile, and returns how many there are.
+    /// Keeps the triangles that may cover a pixel of the tile, and their indices in `sources`.
     #[inline(always)]
     fn sieve<L: Lanes>(
         &mut self,
         lanes: L,
         instance: Instance,
         cluster: Cluster,
-        needs_sources: bool,
-    ) -> usize {
-        let (triangles, sources) = instance.mesh.clusters().triangles(cluster);
-        let (count, culled_sign) = (usize::from(cluster.triangles), instance.placement.culled_sign);
-        let mut kept = 0;
-        for first in (0..count).step_by(LANES) {
-            let packed = lanes.load_first(&triangles[first..]).bits();
-            let Some(words) = triangles[first..].first_chunk() else { break };
-            let corners = three!(corner => lanes.look_up(&self.screen, words, corner));
+        mut sources: Option<&mut [i32]>,
+    ) {
+        let (mut kept, mut left) = (0, usize::from(cluster.triangles));
+        for (triangles, indices) in instance.mesh.clusters().triangles(cluster) {
+            let corners = three!(corner => lanes.look_up(&self.screen, triangles, corner));
 
             // Corners that share their first pixel along an axis have no centre between them.
             let [a, b, c] = three!(corner => corners[corner][3].bits());
@@ -130,61 +166,78 @@ impl Assembler {
             // Rounding can make the two products equal, but cannot reverse them.
             let [x, y] = each!(axis in [0, 1] => three!(corner => corners[corner][axis] + SNAP));
             let area = (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0]);
-            let may_face = (area * culled_sign).le(0.0);
+            let may_face = (area * instance.placement.culled_sign).le(0.0);
 
-            let keep = (has_pixels & may_face).bits() & first_lanes(count - first);
-            packed.compress(keep, &mut self.triangles[kept..]);
-            if needs_sources {
-                lanes
-                    .load_first(&sources[first..])
-                    .bits()
-                    .compress(keep, &mut self.sources[kept..]);
+            let keep = (has_pixels & may_face).bits() & first_lanes(left);
+            lanes.load_ints(triangles).compress(keep, &mut self.triangles[kept..]);
+            if let Some(sources) = &mut sources {
+                lanes.load_ints(indices).compress(keep, &mut sources[kept..]);
             }
             kept += keep.count_ones() as usize;
+            left = left.wrapping_sub(LANES);
         }
-        kept
+        self.kept = kept;
+    }
+
+    /// Adds the corners of the kept triangles to `queue`, and their normals to `normals`.
+    #[inline(always)]
+    fn fetch<L: Lanes>(
+        &self,
+        lanes: L,
+        subject: Subject,
+        queue: &mut Queue,
+        normals: &mut [Column; 3],
+    ) {
+        let batches = &self.triangles.as_chunks().0[..self.kept.div_ceil(LANES)];
+        for (first, triangles) in (queue.len..).step_by(LANES).zip(batches) {
+            three!(corner => {
+                let values = lanes.look_up(&self.screen, triangles, corner);
+                three!(axis => queue.corners[axis][corner].write(first, values[axis]))
+            });
+            if subject.planes.needs_face_normal() {
+                let corners = three!(corner => {
+                    let [x, y, z, _] = lanes.look_up(&self.positions, triangles, corner);
+                    [x, y, z]
+                });
+                let normal = turn(subject.instance.placement, face_normal(corners));
+                three!(axis => normals[axis].write(first, normal[axis]));
+            }
+        }
+        queue.len += self.kept;
     }
 }
 
-/// The first pixel at or after each position, as a pair of x and y that is clamped to `tile`.
+/// Replaces `queue` with the `rows` of `columns`, of which there are at most [`CAPACITY`].
 #[inline(always)]
-pub(super) fn pixel_in<L: Lanes>(tile: Rect, x: Floats<L>, y: Floats<L>) -> Ints<L> {
-    let pixel = first_pixel(snap(x)).pair(first_pixel(snap(y)));
-    pixel
-        .pair_max((tile.top << 16 | tile.left) as i32)
-        .pair_min((tile.bottom << 16 | tile.right) as i32)
-}
-
-/// Draws the rows of `columns` that `rows` names.
-#[inline(always)]
-pub(super) fn draw_loose<L: Lanes>(
+pub(super) fn assemble_loose<L: Lanes>(
     lanes: L,
+    (screen, planes): (&Screen, Planes),
     columns: &[Vec<u32>],
     rows: &[u32],
-    raster: &mut Rasterizer,
+    queue: &mut Queue,
 ) {
-    let planes = raster.planes;
-    for chunk in rows.chunks(LANES) {
+    queue.len = rows.len();
+    for (batch, chunk) in rows.chunks(LANES).enumerate() {
         let mut rows = [chunk[0]; LANES];
         rows[..chunk.len()].copy_from_slice(chunk);
-        let [x, y, depth] = each!(first in [DrawList::X, DrawList::Y, DrawList::DEPTH] => {
-            three!(corner => lanes.gather(&columns[first + corner], &rows))
-        });
+        for (column, values) in queue.corners.as_flattened_mut().iter_mut().zip(columns) {
+            column.0[batch] = lanes.gather(values, &rows).store();
+        }
         for (plane, corner) in planes.slots() {
-            raster.paint[plane][corner] = match columns.get(column(plane, corner)) {
-                Some(column) => lanes.gather(column, &rows).store(),
+            queue.paint[plane][corner].0[batch] = match columns.get(column(plane, corner)) {
+                Some(values) => lanes.gather(values, &rows).store(),
                 // A list has no column of ranks, being in order.
                 None => rank(lanes.load_ints(&rows)).store(),
             };
         }
-        let nearness = three!(corner => invert(&raster.screen, depth[corner]));
-        let area = snapped_area(x, y);
-        raster.touch_around(x, y);
-        raster.draw(
-            lanes,
-            [x, y, nearness],
-            area,
-            is_facing(area, 0.0).bits() & first_lanes(chunk.len()),
-        );
+    }
+    for batch in queue.batches() {
+        for depth in &mut queue.corners[2] {
+            depth.0[batch] = invert(screen, depth.load(lanes, batch)).store();
+        }
+        let area = snapped_area(queue.corners(lanes, 0, batch), queue.corners(lanes, 1, batch));
+        queue.area.0[batch] = area.store();
     }
 }
+
+const _: () = assert!(DrawList::X == 0 && DrawList::Y == 3 && DrawList::DEPTH == 6);

@@ -155,13 +155,12 @@ fn measure_cluster<L: Lanes>(
     const OUTSIDE: i32 = 1 << 8;
     let (view, clusters) = (frame.view, instance.mesh.clusters());
     let cluster = clusters.groups[group].clusters[lane];
-    let positions = clusters.positions(cluster);
 
     let mut least = [lanes.splat(f32::INFINITY); 3];
     let mut most = [lanes.splat(f32::NEG_INFINITY); 2];
     let mut is_cut = false;
-    for batch in 0..usize::from(cluster.vertices).div_ceil(LANES) {
-        let points = three!(axis => lanes.load_first(&positions[axis][batch * LANES..]));
+    for (batch, points) in clusters.positions(cluster).enumerate() {
+        let points = three!(axis => lanes.load(points[axis]));
         let moved = transform(&instance.placement.position, points);
         let vertices = Projected::new(view, moved);
         let is_inside = vertices.is_inside(view);
@@ -187,17 +186,15 @@ fn measure_cluster<L: Lanes>(
         return;
     }
 
-    let (triangles, sources) = clusters.triangles(cluster);
     let mut clipper = Clipper::new(frame, instance, frame.planes.with(RANK));
-    for first in (0..usize::from(cluster.triangles)).step_by(LANES) {
-        let packed = lanes.load_first(&triangles[first..]).store();
-        let corners = three!(corner => lanes.look_up(table, &packed, corner));
+    for (first, (packed, sources)) in (0..).step_by(LANES).zip(clusters.triangles(cluster)) {
+        let corners = three!(corner => lanes.look_up(table, packed, corner));
         let [a, b, c] = three!(corner => corners[corner][3].bits());
         let is_cut = (a | b | c).gt(OUTSIDE - 1) & (a & b & c & (OUTSIDE - 1)).eq(0);
         let moved: [[Line; 3]; 3] = three!(corner => three!(axis => corners[corner][axis].store()));
         for lane in set_bits(is_cut.bits() & first_lanes(usize::from(cluster.triangles) - first)) {
             let corners = moved.each_ref().map(|corner| corner.each_ref().map(|at| at.float(lane)));
-            clipper.push(lanes, sources[first + lane], corners, &mut job.pieces);
+            clipper.push(lanes, sources[lane], corners, &mut job.pieces);
         }
     }
     clipper.flush(lanes, &mut job.pieces);

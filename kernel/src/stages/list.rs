@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::frame::{Frame, Instance};
 use super::loose::{Clipper, append, overlaps};
 use super::paint::Paint;
-use super::shade::Surface;
+use super::shade::{Surface, face_normal, turn};
 use super::transform::{Projected, gather_corners, is_facing, sign, snapped_area, transform};
 use crate::lanes::{LANES, Lanes, Line, each, first_lanes, set_bits, three};
 
@@ -66,11 +66,9 @@ fn list_batch<L: Lanes>(
         }
         clipper.flush(lanes, columns);
     } else if keep != 0 {
-        let surface = Surface { instance, triangles: &triangles, sign: sign(area) };
-        if frame.planes.needs_face_normal() {
-            surface.paint_flat(frame, positions, paint);
-        }
-        surface.paint_rest(frame, frame.planes, paint);
+        let surface = Surface { frame, instance, triangles: &triangles, sign: sign(area) };
+        let normal = turn(placement, face_normal(positions));
+        surface.paint(frame.planes, normal, |plane, corner, line| paint[plane][corner] = line);
         append(columns, corners, paint, frame.planes, keep);
     }
 }

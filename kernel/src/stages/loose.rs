@@ -5,9 +5,9 @@
 
 use super::frame::{Frame, Instance};
 use super::paint::{FACE, INCIDENCE, LUMA, OBJECT, PLANES, Paint, Planes, RANK};
-use super::shade::Surface;
+use super::shade::{Surface, face_normal, turn};
 use super::transform::{gather_corners, range};
-use crate::lanes::{Floats, LANES, Lanes, Line, Mask, each, first_lanes, three};
+use crate::lanes::{Floats, LANES, Lanes, Mask, each, first_lanes, three};
 use crate::setup::{Corner, clip};
 use crate::{DrawList, Size};
 
@@ -122,12 +122,11 @@ impl<'a> Clipper<'a> {
         let Self { frame, instance, planes, ref waiting, len } = *self;
         let triangles = waiting.map(|piece| piece.triangle);
         let sign = lanes.load(&waiting.map(|piece| piece.sign));
-        let surface = Surface { instance, triangles: &triangles, sign };
-        let mut paint = [[Line::default(); 3]; PLANES];
-        if planes.needs_face_normal() {
-            surface.paint_flat(frame, gather_corners(lanes, instance.mesh, &triangles), &mut paint);
-        }
-        surface.paint_rest(frame, planes, &mut paint);
+        let surface = Surface { frame, instance, triangles: &triangles, sign };
+        let normal =
+            turn(instance.placement, face_normal(gather_corners(lanes, instance.mesh, &triangles)));
+        let mut paint = Paint::default();
+        surface.paint(planes, normal, |plane, corner, line| paint[plane][corner] = line);
 
         let numbers = lanes.load_ints(&waiting.map(|piece| piece.number));
         paint[RANK][0] = (lanes.load_ints(&paint[RANK][0]) | numbers).store();

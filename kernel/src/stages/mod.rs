@@ -19,6 +19,7 @@ mod loose;
 mod order;
 mod paint;
 mod pipeline;
+mod queue;
 mod raster;
 mod resolve;
 mod shade;

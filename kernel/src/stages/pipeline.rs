@@ -221,7 +221,7 @@ fn draw_tiles(
         if threads > 1 { 32 * nodes + loose } else { 0 }
     });
     let threads = threads.min(grid.len());
-    workers.resize_with(workers.len().max(threads), || Worker::new(picture.screen));
+    workers.resize_with(workers.len().max(threads), Worker::new);
     let workers = &mut workers[..threads];
     workers.iter_mut().for_each(|worker| worker.prepare(picture, most_nodes));
     pool.for_each_with(workers, windows, |worker, windows| {

@@ -3,15 +3,19 @@
 //! What is needed only for the pixels that are seen is done here: the division that gives depth,
 //! per-pixel shadows, and the scaling of normals.
 
+use bytemuck::Pod;
+
 use super::paint::{FACE, LUMA, NORMAL, OBJECT, blank};
 use super::shade::scaled_to;
 use super::shadow::PixelShadows;
-use super::tile::{BLOCK, CELL, PATCH_WIDTH, STRIDE, Tile};
+use super::tile::{BLOCK, CELL, PATCH_WIDTH, Plane, STRIDE, TILE_WIDTH, Tile};
 use super::tiling::{Window, Windows};
 use super::transform::invert;
 use crate::EMPTY_DEPTH;
 use crate::lanes::{Floats, LANES, Lanes, Line, each, enabled, three};
 use crate::setup::Screen;
+
+const PATCHES: usize = TILE_WIDTH / PATCH_WIDTH;
 
 #[inline(always)]
 pub(super) fn resolve<L: Lanes>(
@@ -27,108 +31,153 @@ pub(super) fn resolve<L: Lanes>(
             enabled!(lanes, shadows.shade_row(lanes, tile, patch_row));
         }
         for row in [2 * patch_row, 2 * patch_row + 1] {
-            let strip = Strip { lanes, tile, row, touched, width: windows.rect.width() as usize };
+            let nearness = Strip::new(lanes, &tile.nearness, row);
             if let Some(window) = &mut windows.depth {
-                strip.write_depth(screen, window);
+                write(Depth { screen: *screen, nearness }, window, row, touched);
             }
             let Windows { luma, face_ids, object_ids, .. } = &mut windows;
-            for (plane, window) in [(LUMA, luma), (FACE, face_ids), (OBJECT, object_ids)] {
-                if let Some(window) = window {
-                    strip.write_plane(plane, window);
+            each!(output in [(LUMA, luma), (FACE, face_ids), (OBJECT, object_ids)] => {
+                if let (plane, Some(window)) = output {
+                    write(Painted::new(lanes, tile, plane, row), window, row, touched);
                 }
-            }
+            });
             if let Some(window) = &mut windows.normals {
-                enabled!(lanes, strip.write_normals(window));
+                let normals =
+                    Normals(three!(axis => Painted::new(lanes, tile, NORMAL + axis, row)));
+                enabled!(lanes, write(normals, window, row, touched));
             }
         }
         tile.clear_row(lanes, patch_row);
     }
 }
 
-/// A row of blocks.
+/// One row of blocks, as a buffer holds it.
+trait Pixels<T>: Copy {
+    /// The value where nothing was drawn, 16 times.
+    fn blank(self) -> [T; LANES];
+
+    /// The four rows of 16 pixels that lie in a patch.
+    fn rows(self, patch: usize) -> [[T; LANES]; BLOCK];
+}
+
+/// Writes a `row` of blocks, of whose patches only those in `touched` hold anything.
+#[inline(always)]
+fn write<T: Pod>(pixels: impl Pixels<T>, window: &mut Window<T>, row: usize, touched: u16) {
+    let mut whole = 0;
+    if let Some([a, b, c, d]) = window.rows(row * BLOCK) {
+        let [a, b, c, d] = each!(row in [a, b, c, d] => row.as_chunks_mut().0);
+        whole = a.len();
+        for (patch, (((a, b), c), d)) in a.iter_mut().zip(b).zip(c).zip(d).enumerate() {
+            if touched >> (patch % PATCHES) & 1 == 0 {
+                [*a, *b, *c, *d] = [pixels.blank(); BLOCK];
+            } else {
+                [*a, *b, *c, *d] = pixels.rows(patch);
+            }
+        }
+    }
+    // The right and bottom edges of a target can cut through patches.
+    for patch in whole..window.width().div_ceil(PATCH_WIDTH) {
+        for (y, values) in (row * BLOCK..).zip(pixels.rows(patch)) {
+            let Some([row]) = window.rows(y) else { return };
+            let rest = &mut row[patch * PATCH_WIDTH..];
+            let len = rest.len().min(PATCH_WIDTH);
+            rest[..len].copy_from_slice(&values[..len]);
+        }
+    }
+}
+
+/// One row of blocks of one plane.
+#[derive(Clone, Copy)]
 struct Strip<'a, L> {
     lanes: L,
-    tile: &'a Tile,
-    row: usize,
-    touched: u16,
-    width: usize,
+    patches: &'a [[Line; 4]; PATCHES],
 }
 
-impl<L: Lanes> Strip<'_, L> {
+impl<'a, L: Lanes> Strip<'a, L> {
     #[inline(always)]
-    fn write_depth(&self, screen: &Screen, window: &mut Window<i32>) {
-        for patch in 0..self.width.div_ceil(PATCH_WIDTH) {
-            let mut rows = [self.lanes.splat(EMPTY_DEPTH); 4];
-            if self.touched >> patch & 1 != 0 {
-                let nearness = self.load(&self.tile.nearness, patch);
-                rows = self
-                    .lanes
-                    .blocks_to_rows(each!(k in [0, 1, 2, 3] => invert(screen, nearness[k])));
-            }
-            self.write(window, patch, each!(k in [0, 1, 2, 3] => rows[k].store()));
-        }
+    fn new(lanes: L, plane: &'a Plane, row: usize) -> Self {
+        Self { lanes, patches: &bytemuck::cast_slice(&plane[row * STRIDE..][..4 * PATCHES])[0] }
     }
 
     #[inline(always)]
-    fn write_plane(&self, plane: usize, window: &mut Window<i32>) {
-        for patch in 0..self.width.div_ceil(PATCH_WIDTH) {
-            let rows = self.rows(plane, patch);
-            self.write(window, patch, each!(k in [0, 1, 2, 3] => rows[k].store()));
-        }
+    fn blocks(self, patch: usize) -> [Floats<L>; 4] {
+        each!(k in [0, 1, 2, 3] => self.lanes.load(&self.patches[patch % PATCHES][k]))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Depth<'a, L> {
+    screen: Screen,
+    nearness: Strip<'a, L>,
+}
+
+impl<L: Lanes> Pixels<i32> for Depth<'_, L> {
+    #[inline(always)]
+    fn blank(self) -> [i32; LANES] {
+        self.nearness.lanes.splat(EMPTY_DEPTH).store()
     }
 
     #[inline(always)]
-    fn write_normals(&self, window: &mut Window<[i32; 3]>) {
-        for patch in 0..self.width.div_ceil(PATCH_WIDTH) {
-            let axes = three!(axis => self.rows(NORMAL + axis, patch));
-            let mut rows = [[[0; 3]; LANES]; BLOCK];
-            for (k, row) in rows.iter_mut().enumerate().filter(|_| self.touched >> patch & 1 != 0) {
-                let unit = scaled_to(self.lanes.splat(1.0), three!(axis => axes[axis][k]));
-                // Adding zero turns -0 into 0.
-                let unit: [Line; 3] = three!(axis => (unit[axis] + 0.0).store());
-                for (lane, normal) in row.iter_mut().enumerate() {
-                    *normal = three!(axis => unit[axis].0[lane]);
-                }
-            }
-            self.write(window, patch, rows);
-        }
+    fn rows(self, patch: usize) -> [[i32; LANES]; BLOCK] {
+        let rows = self.nearness.lanes.blocks_to_rows(self.nearness.blocks(patch));
+        each!(k in [0, 1, 2, 3] => invert(&self.screen, rows[k]).store())
     }
+}
 
-    /// A plane's four rows of 16 pixels in a patch, blank where nothing was drawn.
+/// A plane of paint, which means nothing where nearness is empty.
+#[derive(Clone, Copy)]
+struct Painted<'a, L> {
+    values: Strip<'a, L>,
+    nearness: Strip<'a, L>,
+    empty: f32,
+    blank: i32,
+}
+
+impl<'a, L: Lanes> Painted<'a, L> {
     #[inline(always)]
-    fn rows(&self, plane: usize, patch: usize) -> [Floats<L>; 4] {
-        let blank = self.lanes.splat_int(blank(plane)).as_floats();
-        if self.touched >> patch & 1 == 0 {
-            return [blank; 4];
-        }
-        let nearness = self.load(&self.tile.nearness, patch);
-        let values = self.load(&self.tile.planes[plane], patch);
-        let blocks =
-            each!(k in [0, 1, 2, 3] => values[k].when(nearness[k].gt(self.tile.empty), blank));
-        self.lanes.blocks_to_rows(blocks)
+    fn new(lanes: L, tile: &'a Tile, plane: usize, row: usize) -> Self {
+        let [values, nearness] =
+            each!(plane in [&tile.planes[plane], &tile.nearness] => Strip::new(lanes, plane, row));
+        Self { values, nearness, empty: tile.empty, blank: blank(plane) }
     }
+}
 
+impl<L: Lanes> Pixels<i32> for Painted<'_, L> {
     #[inline(always)]
-    fn load(&self, plane: &[Line], patch: usize) -> [Floats<L>; 4] {
-        let blocks = &plane[self.row * STRIDE + 4 * patch..][..4];
-        each!(k in [0, 1, 2, 3] => self.lanes.load(&blocks[k]))
+    fn blank(self) -> [i32; LANES] {
+        self.values.lanes.splat_int(self.blank).store()
     }
 
     #[inline(always)]
-    fn write<T: Copy>(&self, window: &mut Window<T>, patch: usize, rows: [[T; LANES]; BLOCK]) {
+    fn rows(self, patch: usize) -> [[i32; LANES]; BLOCK] {
+        let (values, nearness) = (self.values.blocks(patch), self.nearness.blocks(patch));
+        let blocks = each!(k in [0, 1, 2, 3] => values[k].bits().when(nearness[k].gt(self.empty), self.blank).as_floats());
+        let rows = self.values.lanes.blocks_to_rows(blocks);
+        each!(k in [0, 1, 2, 3] => rows[k].store())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Normals<'a, L>([Painted<'a, L>; 3]);
+
+impl<L: Lanes> Pixels<[i32; 3]> for Normals<'_, L> {
+    #[inline(always)]
+    fn blank(self) -> [[i32; 3]; LANES] {
+        [[0; 3]; LANES]
+    }
+
+    #[inline(always)]
+    fn rows(self, patch: usize) -> [[[i32; 3]; LANES]; BLOCK] {
+        let (lanes, axes) = (self.0[0].values.lanes, three!(axis => self.0[axis].rows(patch)));
         each!(k in [0, 1, 2, 3] => {
-            if let Some(rest) = window.row(self.row * BLOCK + k).get_mut(patch * PATCH_WIDTH..) {
-                match rest.first_chunk_mut() {
-                    Some(whole) => *whole = rows[k],
-                    None => write_part(rest, rows[k]),
-                }
+            let unit = scaled_to(lanes.splat(1.0), three!(axis => lanes.load(&axes[axis][k])));
+            // Adding zero turns -0 into 0.
+            let unit: [Line; 3] = three!(axis => (unit[axis] + 0.0).store());
+            let mut row = self.blank();
+            for (lane, normal) in row.iter_mut().enumerate() {
+                *normal = three!(axis => unit[axis].0[lane]);
             }
-        });
+            row
+        })
     }
-}
-
-/// Writes the start of a row, at the right edge of a target.
-#[cold]
-fn write_part<T: Copy>(into: &mut [T], row: [T; LANES]) {
-    into.copy_from_slice(&row[..into.len()]);
 }

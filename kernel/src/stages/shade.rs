@@ -4,13 +4,14 @@
 //! time, which costs less than reading stored ones for all.
 
 use super::frame::{Frame, Instance};
-use super::paint::{FACE, INCIDENCE, LUMA, NORMAL, OBJECT, PIECE_BITS, Paint, Planes, RANK};
+use super::paint::{FACE, INCIDENCE, LUMA, NORMAL, OBJECT, PIECE_BITS, Planes, RANK};
 use super::transform::{Vectors, dot, gather_points};
-use crate::lanes::{Floats, Ints, LANES, Lanes, each, three};
+use crate::lanes::{Floats, Ints, LANES, Lanes, Line, each, three};
 use crate::setup::{Placement, SHADOWED, SUNLIT, View};
 
 /// Sixteen triangles of one object.
 pub(super) struct Surface<'a, L: Lanes> {
+    pub frame: &'a Frame<'a>,
     pub instance: Instance<'a>,
     /// Their indices in the mesh.
     pub triangles: &'a [u32; LANES],
@@ -19,72 +20,67 @@ pub(super) struct Surface<'a, L: Lanes> {
 }
 
 impl<L: Lanes> Surface<'_, L> {
-    /// Fills the planes that come from the face's own normal.
+    /// Calls `put` with each plane, corner and value. `normal` is the face's own, as [`turn`] gives
+    /// it, if `planes` need that.
     #[inline(always)]
-    pub(super) fn paint_flat(&self, frame: &Frame, corners: [Vectors<L>; 3], paint: &mut Paint) {
-        let normal = seen_normal(self.instance.placement, face_normal(corners), self.sign);
-        if frame.planes.is_smooth() {
-            paint[INCIDENCE][0] = lambert(frame.view, normal).store();
-        } else {
-            self.paint_corner(frame, 0, normal, self.lit(frame), paint);
-        }
-    }
-
-    /// Fills all of `planes` that [`Surface::paint_flat`] does not.
-    #[inline(always)]
-    pub(super) fn paint_rest(&self, frame: &Frame, planes: Planes, paint: &mut Paint) {
+    pub(super) fn paint(
+        &self,
+        planes: Planes,
+        normal: Vectors<L>,
+        mut put: impl FnMut(usize, usize, Line),
+    ) {
         let Instance { mesh, placement, first_triangle, .. } = self.instance;
         let lanes = self.sign.lanes;
+        let lit = match self.frame.face_shadows {
+            Some(map) => lanes.gather(&map.lit_faces[first_triangle..], self.triangles),
+            None => lanes.splat(1.0),
+        };
         if planes.is_smooth() {
-            let (normals, lit) = (mesh.corner_normals().as_flattened(), self.lit(frame));
+            let normals = mesh.corner_normals().as_flattened();
             for corner in 0..3 {
                 let index = |lane: usize| 3 * self.triangles[lane] as usize + corner;
-                let normal =
-                    seen_normal(placement, gather_points(lanes, normals, index), self.sign);
-                self.paint_corner(frame, corner, normal, lit, paint);
+                let normal = turn(placement, gather_points(lanes, normals, index));
+                self.paint_corner(planes, corner, normal, lit, &mut put);
             }
+        } else if planes.needs_face_normal() {
+            self.paint_corner(planes, 0, normal, lit, &mut put);
+        }
+        if planes.has(INCIDENCE) {
+            put(INCIDENCE, 0, lambert(self.frame.view, scaled_to(self.sign, normal)).store());
         }
         if planes.has(FACE) {
-            paint[FACE][0] = match mesh.faces() {
-                Some(faces) => lanes.gather(faces, self.triangles).store(),
-                None => bytemuck::cast(*self.triangles),
+            let faces = match mesh.faces() {
+                Some(faces) => lanes.gather(faces, self.triangles),
+                None => lanes.load(self.triangles),
             };
+            put(FACE, 0, faces.store());
         }
         if planes.has(OBJECT) {
-            paint[OBJECT][0] = lanes.splat_int(placement.id as i32).store();
+            put(OBJECT, 0, lanes.splat_int(placement.id as i32).store());
         }
         if planes.has(RANK) {
-            paint[RANK][0] = rank(lanes.load_ints(self.triangles) + first_triangle as i32).store();
+            put(RANK, 0, rank(lanes.load_ints(self.triangles) + first_triangle as i32).store());
         }
     }
 
     #[inline(always)]
     fn paint_corner(
         &self,
-        frame: &Frame,
+        planes: Planes,
         corner: usize,
         normal: Vectors<L>,
         lit: Floats<L>,
-        paint: &mut Paint,
+        put: &mut impl FnMut(usize, usize, Line),
     ) {
-        let lambert = lambert(frame.view, normal);
-        let value = if frame.defers_light { lambert } else { luma(frame.view, lambert, lit) };
-        paint[LUMA][corner] = value.store();
-        if frame.planes.has(NORMAL) {
-            for (plane, axis) in paint[NORMAL..].iter_mut().zip(normal) {
-                plane[corner] = axis.store();
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn lit(&self, frame: &Frame) -> Floats<L> {
-        let lanes = self.sign.lanes;
-        match frame.face_shadows {
-            Some(map) => {
-                lanes.gather(&map.lit_faces[self.instance.first_triangle..], self.triangles)
-            }
-            None => lanes.splat(1.0),
+        let (view, seen) = (self.frame.view, scaled_to(self.sign, normal));
+        let lambert = lambert(view, seen);
+        put(
+            LUMA,
+            corner,
+            if self.frame.defers_light { lambert } else { luma(view, lambert, lit) }.store(),
+        );
+        if planes.has(NORMAL) {
+            three!(axis => put(NORMAL + axis, corner, seen[axis].store()));
         }
     }
 }
@@ -106,14 +102,10 @@ pub(super) fn face_normal<L: Lanes>([a, b, c]: [Vectors<L>; 3]) -> Vectors<L> {
     [uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx]
 }
 
-/// A mesh's normals as unit vectors in camera space, on the side that is seen.
+/// A mesh's normals in camera space, at any length.
 #[inline(always)]
-pub(super) fn seen_normal<L: Lanes>(
-    placement: &Placement,
-    normal: Vectors<L>,
-    sign: Floats<L>,
-) -> Vectors<L> {
-    scaled_to(sign, three!(row => dot(normal, placement.normal[row])))
+pub(super) fn turn<L: Lanes>(placement: &Placement, normal: Vectors<L>) -> Vectors<L> {
+    three!(row => dot(normal, placement.normal[row]))
 }
 
 /// `vectors` at length `length`, or zero if they are too short to have a direction.

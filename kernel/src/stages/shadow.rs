@@ -6,7 +6,7 @@ use glam::DAffine3;
 
 use super::frame::{Frame, Instance};
 use super::paint::LUMA;
-use super::shade::{face_normal, luma, seen_normal};
+use super::shade::{face_normal, luma, scaled_to, turn};
 use super::tile::{STRIDE, Tile};
 use super::transform::{Projected, gather_points, invert, transform};
 use crate::Scene;
@@ -104,7 +104,7 @@ fn light_quads<L: Lanes>(
         gather_points(lanes, mesh.positions(), |lane| quads[lane.min(quads.len() - 1)][corner] as usize)
     });
     let normal = face_normal([corners[0], corners[1], corners[2]]);
-    let cosine = seen_normal(placement, normal, lanes.splat(1.0))[2].abs();
+    let cosine = scaled_to(lanes.splat(1.0), turn(placement, normal))[2].abs();
 
     let [a, b, c, d] =
         each!(corner in [0, 1, 2, 3] => transform(&placement.position, corners[corner]));

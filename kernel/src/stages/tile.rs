@@ -114,6 +114,11 @@ impl Tile {
     /// and only where it stands in the way of an answer.
     #[inline(always)]
     pub(super) fn hides<L: Lanes>(&mut self, lanes: L, rect: Rect, nearness: f32) -> bool {
+        // Most of what can be seen shows in its middle.
+        let middle = each!(sum in [rect.left + rect.right, rect.top + rect.bottom] => (sum as usize - 1) / (2 * BLOCK));
+        if lanes.load(&self.nearness[middle[1] * STRIDE + middle[0]]).le(nearness).any() {
+            return false;
+        }
         let (left, right) = (rect.left as usize / CELL, (rect.right as usize).div_ceil(CELL));
         for row in rect.top as usize / CELL..(rect.bottom as usize).div_ceil(CELL) {
             for first in (left..right).step_by(LANES) {

@@ -143,19 +143,20 @@ pub(super) struct Window<'a, T> {
 }
 
 impl<T> Window<'_, T> {
-    /// The window's part of a row, which is empty below the window.
     #[inline(always)]
-    pub(super) fn row(&mut self, y: usize) -> &mut [T] {
-        if y >= self.height {
-            return &mut [];
-        }
+    pub(super) fn width(&self) -> usize {
+        self.width
+    }
+
+    /// `N` rows of the window from `top` down, if it has them all.
+    #[inline(always)]
+    pub(super) fn rows<const N: usize>(&mut self, top: usize) -> Option<[&mut [T]; N]> {
+        let Self { buffer: Buffer { first, stride, .. }, width, height } = *self;
         // SAFETY: `Schedule::windows` makes one window for each tile. Tiles lie inside the buffer,
-        // whose length was checked, and do not overlap.
-        unsafe {
-            std::slice::from_raw_parts_mut(
-                self.buffer.first.add(y * self.buffer.stride),
-                self.width,
-            )
-        }
+        // whose length was checked, and overlap neither each other nor themselves.
+        let row = |y: usize| unsafe {
+            std::slice::from_raw_parts_mut(first.add((top + y) * stride), width)
+        };
+        (top < height && N <= height - top).then(|| std::array::from_fn(row))
     }
 }

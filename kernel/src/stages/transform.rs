@@ -1,5 +1,6 @@
 //! From a mesh's coordinates to snapped screen positions, 16 vertices or triangles at a time.
 
+use super::bin::Rect;
 use crate::lanes::{Floats, Ints, LANES, Lanes, Mask, each, three};
 use crate::setup::{SUBPIXELS, Screen, View};
 
@@ -141,17 +142,32 @@ pub(super) fn range<L: Lanes>([a, b, c]: [Floats<L>; 3]) -> [Floats<L>; 2] {
     [a.min(b).min(c), a.max(b).max(c)]
 }
 
-/// Twice the signed area of snapped triangles, in square 256ths of a pixel: the exact integer,
-/// rounded once.
+/// The first pixel at or after each position, as a pair of x and y that is clamped to `tile`.
+#[inline(always)]
+pub(super) fn pixel_in<L: Lanes>(tile: Rect, x: Floats<L>, y: Floats<L>) -> Ints<L> {
+    let pixel = first_pixel(snap(x)).pair(first_pixel(snap(y)));
+    pixel
+        .pair_max((tile.top << 16 | tile.left) as i32)
+        .pair_min((tile.bottom << 16 | tile.right) as i32)
+}
+
+/// Twice the signed area of snapped triangles, in square pixels: the exact value, rounded once.
 #[inline(always)]
 pub(super) fn snapped_area<L: Lanes>(x: [Floats<L>; 3], y: [Floats<L>; 3]) -> Floats<L> {
-    const HIGH_UNIT: f32 = (1 << 24) as f32;
-    let [x, y] = each!(axis in [x, y] => three!(corner => snap(axis[corner])));
-    let [x1, y1, x2, y2] = [x[1] - x[0], y[1] - y[0], x[2] - x[0], y[2] - y[0]];
-    // The area has 46 bits. Wrapping integers get the low 24 right. Floats are off by less than
-    // 2²³, so they get the rest.
-    let low = ((x1 * y2 - x2 * y1) & 0xff_ffff).to_floats();
-    let estimate = x1.to_floats() * y2.to_floats() - x2.to_floats() * y1.to_floats();
+    /// An area's last bit, and its 25th: the first that a float cannot hold with it.
+    const LOW_UNIT: f32 = 1.0 / (SUBPIXELS * SUBPIXELS) as f32;
+    const HIGH_UNIT: f32 = LOW_UNIT * (1 << 24) as f32;
+    let [x, y] = each!(axis in [x, y] => three!(corner => axis[corner] + SNAP));
+    let products = [(x[1] - x[0]) * (y[2] - y[0]), (x[2] - x[0]) * (y[1] - y[0])];
+    let estimate = products[0] - products[1];
+    if !(products[0].abs() + products[1].abs()).ge(HIGH_UNIT).any() {
+        return estimate;
+    }
+    // Of an area's 46 bits, wrapping integers get the low 24 right. The estimate is off by less
+    // than half of the next one, so it gets the rest.
+    let [x, y] = each!(axis in [x, y] => three!(corner => axis[corner].bits()));
+    let wrapped = (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0]);
+    let low = (wrapped & 0xff_ffff).to_floats() * LOW_UNIT;
     ((estimate - low) * (1.0 / HIGH_UNIT)).round().to_floats() * HIGH_UNIT + low
 }
 

@@ -1,19 +1,24 @@
 //! One thread's way through one tile.
 
-use super::assemble::{Assembler, draw_loose};
+use super::assemble::{Assembler, MAX_CLUSTERS, Pending, Subject, assemble_loose};
 use super::bin::{Job, Node, Part, Rect};
 use super::cull::Footprints;
-use super::frame::{Frame, Instance};
+use super::frame::Frame;
 use super::order::Order;
-use super::paint::{Planes, RANK};
+use super::paint::Planes;
+use super::queue::CAPACITY;
 use super::raster::Rasterizer;
 use super::resolve::resolve;
 use super::shadow::PixelShadows;
+use super::tile::Tile;
 use super::tiling::Windows;
 use crate::DrawList;
 use crate::lanes::{Lanes, enabled, set_bits};
-use crate::mesh::Cluster;
 use crate::setup::Screen;
+
+/// Clusters wait to be drawn together only while their boxes have fewer pixels than this: until
+/// they are drawn, they hide nothing.
+const WAITING_PIXELS: u32 = 8192;
 
 /// Where the binned triangles come from.
 #[derive(Clone, Copy)]
@@ -34,124 +39,165 @@ pub(super) struct Picture<'a> {
 /// A thread's scratch space.
 pub(super) struct Worker {
     order: Order,
-    painter: Painter,
-}
-
-struct Painter {
-    assembler: Assembler,
-    raster: Rasterizer,
+    assembler: Box<Assembler>,
+    rasterizer: Box<Rasterizer>,
+    tile: Box<Tile>,
 }
 
 impl Worker {
-    pub(super) fn new(screen: Screen) -> Self {
-        let painter = Painter { assembler: Assembler::new(), raster: Rasterizer::new(screen) };
-        Self { order: Order::default(), painter }
+    pub(super) fn new() -> Self {
+        let (assembler, rasterizer) = (bytemuck::zeroed_box(), bytemuck::zeroed_box());
+        Self { order: Order::default(), assembler, rasterizer, tile: Tile::new() }
     }
 
     /// Allocates all that `picture` can need, when no tile has more than `nodes`.
     pub(super) fn prepare(&mut self, picture: &Picture, nodes: usize) {
         self.order.reserve(nodes);
-        self.painter.raster.screen = picture.screen;
-        self.painter.raster.tile.prepare(&picture.screen, picture.planes.with_ranks());
+        self.tile.prepare(&picture.screen, picture.planes.with_ranks());
     }
 
     #[inline(always)]
     pub(super) fn draw_tile<L: Lanes>(&mut self, lanes: L, picture: &Picture, windows: Windows) {
-        let Self { order, painter } = self;
+        let Self { order, assembler, rasterizer, tile } = self;
         let nodes = order.near_to_far(picture.jobs, windows.tile);
-        painter.raster.tile.move_to(lanes, windows.rect);
-        for planes in [picture.planes, picture.planes.with(RANK)] {
-            painter.raster.planes = planes;
-            painter.draw(lanes, picture, windows.tile, nodes);
-            if !std::mem::take(&mut painter.raster.tile.has_tie) {
+        tile.move_to(lanes, windows.rect);
+        for planes in [picture.planes, picture.planes.with_ranks()] {
+            let (screen, waiting) = (&picture.screen, Waiting::default());
+            let mut pass = Pass { lanes, screen, planes, assembler, rasterizer, tile, waiting };
+            pass.draw(picture, windows.tile, nodes);
+            if !std::mem::take(&mut tile.has_tie) {
                 break;
             }
-            painter.raster.tile.clear(lanes);
+            tile.clear(lanes);
         }
-        let tile = &mut painter.raster.tile;
         enabled!(lanes, resolve(lanes, &picture.screen, picture.shadows.as_ref(), tile, windows));
     }
 }
 
-impl Painter {
-    /// Draws all that was binned to `tile`, but gives up at a tie that it cannot break.
+/// One try at a tile, which is given up at a tie that it has no ranks to break.
+struct Pass<'a, L> {
+    lanes: L,
+    screen: &'a Screen,
+    planes: Planes,
+    assembler: &'a mut Assembler,
+    rasterizer: &'a mut Rasterizer,
+    tile: &'a mut Tile,
+    waiting: Waiting,
+}
+
+/// Clusters of one object that may be seen, and are not drawn yet.
+#[derive(Default)]
+struct Waiting {
+    object: usize,
+    clusters: [Pending; MAX_CLUSTERS],
+    len: usize,
+    pixels: u32,
+}
+
+impl<L: Lanes> Pass<'_, L> {
     #[inline(always)]
-    fn draw<L: Lanes>(&mut self, lanes: L, picture: &Picture, tile: usize, nodes: &[Node]) {
+    fn draw(&mut self, picture: &Picture, tile: usize, nodes: &[Node]) {
         // Clipped triangles come first: they are close, and hide a lot.
         for job in picture.jobs {
             let columns = match picture.source {
                 Source::Scene(_) => &job.pieces[..],
                 Source::List(list) => &list.columns[..],
             };
-            let rows = job.loose_bins.of(tile);
-            if !rows.is_empty() && !self.raster.tile.has_tie {
-                enabled!(lanes, draw_loose(lanes, columns, rows, &mut self.raster));
+            for rows in job.loose_bins.of(tile).chunks(CAPACITY) {
+                if self.tile.has_tie {
+                    return;
+                }
+                self.draw_loose(columns, rows);
             }
         }
-        let Source::Scene(frame) = picture.source else { return };
-        for node in nodes {
-            if self.raster.tile.has_tie {
-                return;
-            }
-            let Some(rect) = self.visible_part(lanes, node.rect, node.depth) else { continue };
-            self.raster.tile.touch(rect);
-
-            let instance = frame.instance(node.object as usize);
-            let group = &instance.mesh.clusters().groups[node.group as usize];
-            if let Part::Cluster { lane, is_cut } = node.part {
-                self.draw_cluster(
-                    lanes,
-                    frame,
-                    instance,
-                    group.clusters[usize::from(lane)],
-                    is_cut,
-                );
-                continue;
-            }
-            let clusters =
-                Footprints::new(lanes, frame.view, instance.placement, &group.boxes, group.len);
-            for lane in set_bits(clusters.visible) {
-                if self.visible_part(lanes, clusters.rect(lane), clusters.depth(lane)).is_some() {
-                    self.draw_cluster(lanes, frame, instance, group.clusters[lane], false);
+        if let Source::Scene(frame) = picture.source {
+            for node in nodes {
+                if self.tile.has_tie {
+                    return;
                 }
+                self.visit(frame, node);
+            }
+            self.draw_waiting(frame);
+        }
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, frame: &Frame, node: &Node) {
+        let Some(rect) = self.visible_part(node.rect, node.depth) else { return };
+        self.tile.touch(rect);
+        if self.waiting.object != node.object as usize {
+            self.draw_waiting(frame);
+            self.waiting.object = node.object as usize;
+        }
+
+        let instance = frame.instance(node.object as usize);
+        let group = &instance.mesh.clusters().groups[node.group as usize];
+        if let Part::Cluster { lane, is_cut } = node.part {
+            return self.add(
+                frame,
+                Pending { cluster: group.clusters[usize::from(lane)], is_cut },
+                rect,
+            );
+        }
+        let clusters =
+            Footprints::new(self.lanes, frame.view, instance.placement, &group.boxes, group.len);
+        for lane in set_bits(clusters.visible) {
+            if let Some(rect) = self.visible_part(clusters.rect(lane), clusters.depth(lane)) {
+                self.add(frame, Pending { cluster: group.clusters[lane], is_cut: false }, rect);
             }
         }
     }
 
     /// The part of `rect` in the tile, unless all of that is nearer than `depth` already.
     #[inline(always)]
-    fn visible_part<L: Lanes>(&mut self, lanes: L, rect: Rect, depth: f32) -> Option<Rect> {
-        let Rasterizer { screen, tile, .. } = &mut self.raster;
-        let rect = rect.within(tile.rect);
-        if rect.is_empty() || tile.hides(lanes, rect, screen.invert(depth)) {
-            None
-        } else {
-            Some(rect)
-        }
+    fn visible_part(&mut self, rect: Rect, depth: f32) -> Option<Rect> {
+        let rect = rect.within(self.tile.rect);
+        let is_hidden =
+            rect.is_empty() || self.tile.hides(self.lanes, rect, self.screen.invert(depth));
+        if is_hidden { None } else { Some(rect) }
     }
 
     #[inline(always)]
-    fn draw_cluster<L: Lanes>(
-        &mut self,
-        lanes: L,
-        frame: &Frame,
-        instance: Instance,
-        cluster: Cluster,
-        is_cut: bool,
-    ) {
-        draw_cluster(lanes, self, frame, instance, cluster, is_cut);
+    fn add(&mut self, frame: &Frame, pending: Pending, rect: Rect) {
+        let waiting = &mut self.waiting;
+        frame.objects[waiting.object].mesh.clusters().prefetch(pending.cluster);
+        waiting.clusters[waiting.len] = pending;
+        waiting.len += 1;
+        waiting.pixels += rect.width() * rect.height();
+        if waiting.len == MAX_CLUSTERS || waiting.pixels >= WAITING_PIXELS {
+            self.draw_waiting(frame);
+        }
     }
-}
 
-/// One copy serves both callers.
-fn draw_cluster<L: Lanes>(
-    lanes: L,
-    painter: &mut Painter,
-    frame: &Frame,
-    instance: Instance,
-    cluster: Cluster,
-    is_cut: bool,
-) {
-    let Painter { assembler, raster } = painter;
-    enabled!(lanes, assembler.draw_cluster(lanes, (frame, instance), (cluster, is_cut), raster));
+    fn draw_waiting(&mut self, frame: &Frame) {
+        let Self { lanes, planes, ref mut waiting, .. } = *self;
+        if waiting.len == 0 {
+            return;
+        }
+        let subject = Subject {
+            frame,
+            instance: frame.instance(waiting.object),
+            tile: self.tile.rect,
+            planes,
+        };
+        let (clusters, queue) = (&waiting.clusters[..waiting.len], self.rasterizer.queue());
+        enabled!(lanes, self.assembler.assemble(lanes, subject, clusters, queue));
+        (waiting.len, waiting.pixels) = (0, 0);
+        self.rasterize();
+    }
+
+    fn draw_loose(&mut self, columns: &[Vec<u32>], rows: &[u32]) {
+        let Self { lanes, screen, planes, .. } = *self;
+        enabled!(
+            lanes,
+            assemble_loose(lanes, (screen, planes), columns, rows, self.rasterizer.queue())
+        );
+        self.rasterize();
+        enabled!(lanes, self.tile.touch(self.rasterizer.reach()));
+    }
+
+    fn rasterize(&mut self) {
+        let Self { lanes, screen, planes, .. } = *self;
+        enabled!(lanes, self.rasterizer.draw(lanes, screen, planes, self.tile));
+    }
 }

@@ -3,11 +3,16 @@
 //! A vector tries 16 cells of a row against the three edges and the horizon. The cells that are
 //! left are then drawn whole, or tested pixel by pixel if an edge crosses them.
 
-use super::Batch;
-use super::brush::{Brush, Canvas, Stroke};
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+
+use super::Triangles;
+use super::brush::{Brush, Canvas, Stroke, covered_only};
+use super::planes::Nearness;
 use crate::lanes::{Ints, LANES, Lanes, each, first_lanes, set_bits, three};
 use crate::setup::SUBPIXELS;
-use crate::stages::paint::Paint;
+use crate::stages::bin::Rect;
 use crate::stages::tile::{
     BLOCK, BLOCK_X, BLOCK_Y, CELL, CELL_BLOCKS, TILE_HEIGHT, TILE_WIDTH, Tile, cell_block, farthest,
 };
@@ -15,117 +20,114 @@ use crate::stages::tile::{
 const COLUMNS: usize = TILE_WIDTH / CELL;
 const ROWS: usize = TILE_HEIGHT / CELL;
 
-// Corners are at most 2²² apart, so `a·i + b·j` spans less than an `i32` within a tile.
+/// From the first pixel of a cell to the last, along one axis.
+const CELL_SPAN: i32 = CELL as i32 - 1;
+
+// Corners are at most 2²² apart, so an edge's values span less than an `i32` within a tile.
 const _: () = assert!((TILE_WIDTH + TILE_HEIGHT) as u64 * (crate::MAX_SIDE as u64 * 256) < 1 << 31);
 
 /// One triangle's cells, each as `row * COLUMNS + column`.
+#[derive(Clone, Copy, Zeroable)]
 pub(super) struct Cells {
     covered: [u32; COLUMNS * ROWS + LANES],
     crossed: [u32; COLUMNS * ROWS + LANES],
 }
 
 #[derive(Clone, Copy)]
+struct Triangle<'a, L: Lanes> {
+    lanes: L,
+    triangles: &'a Triangles,
+    index: usize,
+    edges: [Edge; 3],
+    nearness: Nearness<L>,
+}
+
+#[derive(Clone, Copy)]
 struct Edge {
     a: i32,
     b: i32,
-    threshold: i32,
-}
-
-/// A triangle's box, in pixels of the tile. Both ends are included.
-#[derive(Clone, Copy)]
-struct Reach {
-    first: [i32; 2],
-    last: [i32; 2],
+    c: i32,
 }
 
 impl Cells {
-    pub(super) fn new() -> Self {
-        Self { covered: [0; _], crossed: [0; _] }
-    }
-
-    /// Draws the triangles of `batch` that `live` names.
     #[inline(always)]
     pub(super) fn draw<L: Lanes>(
         &mut self,
         lanes: L,
         brush: impl Brush,
-        batch: &Batch,
-        paint: &Paint,
-        live: u16,
+        triangles: &Triangles,
         tile: &mut Tile,
     ) {
-        for lane in set_bits(live) {
-            let lane = lane % LANES;
-            let [first, last] = each!(pair in [batch.first.0[lane], batch.last.0[lane]] => [pair & 0xffff, pair >> 16]);
-            let reach = Reach { first, last };
-            let [Some(a), Some(b), Some(c)] =
-                three!(corner => Edge::new(batch, lane, corner, tile, reach))
-            else {
-                continue;
-            };
-            let edges = [a, b, c];
-            let (covered, crossed) = self.find(lanes, batch, lane, edges, reach, tile);
-
-            let triangle = Triangle { brush, batch, paint, lane };
-            for &cell in &self.covered[..covered] {
-                triangle.draw_cell(lanes, cell, None, tile);
-            }
-            if crossed > 0 {
-                let (x, y) = (lanes.load_ints(&BLOCK_X), lanes.load_ints(&BLOCK_Y));
-                let patterns = three!(edge => x * edges[edge].a + y * edges[edge].b);
-                for &cell in &self.crossed[..crossed] {
-                    triangle.draw_cell(lanes, cell, Some((edges, patterns)), tile);
+        for batch in triangles.queue.batches() {
+            for index in set_bits(triangles.large[batch]).map(|lane| batch * LANES + lane) {
+                if let [Some(a), Some(b), Some(c)] =
+                    three!(from => Edge::new(triangles, index, from, tile.rect))
+                {
+                    let nearness = triangles.slopes.nearness(lanes, index);
+                    self.draw_one(
+                        brush,
+                        Triangle { lanes, triangles, index, edges: [a, b, c], nearness },
+                        tile,
+                    );
                 }
             }
         }
     }
 
+    #[inline(always)]
+    fn draw_one<L: Lanes>(&mut self, brush: impl Brush, triangle: Triangle<L>, tile: &mut Tile) {
+        let Triangle { lanes, edges, .. } = triangle;
+        let (covered, crossed) = self.find(triangle, tile);
+        for &cell in &self.covered[..covered] {
+            triangle.draw_cell(brush, cell, None, tile);
+        }
+
+        let (x, y) = (lanes.load_ints(&BLOCK_X), lanes.load_ints(&BLOCK_Y));
+        let first_block = three!(edge => x * edges[edge].a + y * edges[edge].b + edges[edge].c);
+        for &cell in &self.crossed[..crossed] {
+            triangle.draw_cell(brush, cell, Some(first_block), tile);
+        }
+    }
+
     /// Lists the cells where the triangle may be seen, and returns how many of each kind.
     #[inline(always)]
-    fn find<L: Lanes>(
-        &mut self,
-        lanes: L,
-        batch: &Batch,
-        lane: usize,
-        edges: [Edge; 3],
-        Reach { first, last }: Reach,
-        tile: &Tile,
-    ) -> (usize, usize) {
-        const SPAN: i32 = CELL as i32 - 1;
+    fn find<L: Lanes>(&mut self, triangle: Triangle<L>, tile: &Tile) -> (usize, usize) {
+        let Triangle { lanes, edges, nearness, .. } = triangle;
+        let [columns, rows] = triangle.cells();
         // A plane is monotonic along each axis, so one corner of a cell is its nearest.
-        let slopes = [batch.nearness.across.float(lane), batch.nearness.down.float(lane)];
         let [near_x, near_y] = each!(axis in [(0, tile.rect.left), (1, tile.rect.top)] => {
-            axis.1 as f32 + if slopes[axis.0] > 0.0 { SPAN as f32 + 0.5 } else { 0.5 }
+            lanes.splat(CELL_SPAN as f32).when(nearness.slopes[axis.0].gt(0.0), 0.0) + (axis.1 as f32 + 0.5)
         });
+        let spreads = three!(edge => (edges[edge].a.abs() + edges[edge].b.abs()) * CELL_SPAN);
 
         let (mut covered, mut crossed) = (0, 0);
-        let [columns, rows] =
-            each!(axis in [0, 1] => first[axis] as usize / CELL..last[axis] as usize / CELL + 1);
         for column in columns.clone().step_by(LANES) {
-            let in_reach = first_lanes(columns.end - column);
+            let (x, top) = (
+                (lanes.indices() + column as i32) << CELL.ilog2() as i32,
+                (rows.start * CELL) as i32,
+            );
             let mut cells = lanes.indices() + (rows.start * COLUMNS + column) as i32;
-            let x = (lanes.indices() + column as i32) << CELL.ilog2() as i32;
-            let top = (rows.start * CELL) as i32;
-            let mut values = three!(edge => x * edges[edge].a + top * edges[edge].b);
-            let offset_x = batch.offset(lane, 0, x.to_floats() + near_x);
-            let mut y = lanes.splat(top as f32 + near_y);
+            // Each edge's greatest value in each cell.
+            let mut most = three!(edge => {
+                let Edge { a, b, c } = edges[edge];
+                x * a + (b * top + (a.max(0) + b.max(0)) * CELL_SPAN).wrapping_add(c)
+            });
+            let (offset_x, mut y) =
+                (nearness.offset(0, x.to_floats() + near_x), near_y + top as f32);
 
             for row in rows.clone() {
-                let [a, b, c] =
-                    three!(edge => values[edge].gt(edges[edge].threshold - edges[edge].most(SPAN)));
-                let nearest = batch.nearness(lane, [offset_x, batch.offset(lane, 1, y)]);
-                let is_open =
-                    nearest.ge(lanes.load_first(&tile.horizon[row % ROWS][column % COLUMNS..]));
-                let seen = in_reach & (a & b & c & is_open).bits();
-                let [a, b, c] = three!(edge => values[edge].gt(edges[edge].threshold - edges[edge].least(SPAN)));
-                let whole = seen & (a & b & c).bits();
+                let nearest = covered_only(nearness.at([offset_x, nearness.offset(1, y)]), most);
+                let horizon = lanes.load_first(&tile.horizon[row % ROWS][column % COLUMNS..]);
+                let seen = nearest.ge(horizon).bits() & first_lanes(columns.end - column);
+                let [a, b, c] = three!(edge => most[edge] - spreads[edge]);
+                let whole = seen & (a | b | c).gt(-1).bits();
 
                 cells.compress(whole, &mut self.covered[covered..]);
                 cells.compress(seen ^ whole, &mut self.crossed[crossed..]);
                 covered += whole.count_ones() as usize;
                 crossed += (seen ^ whole).count_ones() as usize;
 
-                values = three!(edge => values[edge] + edges[edge].b * CELL as i32);
+                most = three!(edge => most[edge] + edges[edge].b * CELL as i32);
                 (cells, y) = (cells + COLUMNS as i32, y + CELL as f32);
             }
         }
@@ -134,80 +136,65 @@ impl Cells {
 }
 
 impl Edge {
-    /// The edge from `corner` to the next, unless it has all of `reach` outside it.
+    /// The edge from one corner to the next, unless the whole tile is outside it.
     #[inline(always)]
-    fn new(batch: &Batch, lane: usize, corner: usize, tile: &Tile, reach: Reach) -> Option<Self> {
-        let [from, to] = each!(corner in [corner, (corner + 1) % 3] => [batch.x[corner].0[lane], batch.y[corner].0[lane]]);
+    fn new(triangles: &Triangles, index: usize, from: usize, tile: Rect) -> Option<Self> {
+        let [from, to] = each!(corner in [from, (from + 1) % 3] => {
+            each!(axis in [0, 1] => triangles.snapped[axis][corner].int(index))
+        });
         let (a, b) = (from[1] - to[1], to[0] - from[0]);
-        let is_top_left = (a > 0) | (a == 0) & (b > 0);
-        let [x, y] = each!(axis in [(0, tile.rect.left), (1, tile.rect.top)] => {
+        let is_top_left = a > 0 || (a == 0 && b > 0);
+        let [x, y] = each!(axis in [(0, tile.left), (1, tile.top)] => {
             i64::from(axis.1 as i32 * SUBPIXELS + SUBPIXELS / 2 - from[axis.0])
         });
-        let at_corner = i64::from(a) * x + i64::from(b) * y + i64::from(is_top_left) - 1;
-        let threshold = !(at_corner >> SUBPIXELS.ilog2());
+        let c =
+            (i64::from(a) * x + i64::from(b) * y + i64::from(is_top_left) - 1) >> SUBPIXELS.ilog2();
 
-        let Reach { first, last } = reach;
-        let most = (a * first[0]).max(a * last[0]) + (b * first[1]).max(b * last[1]);
-        // A threshold under every value in the tile may as well be just under.
-        let least = a.min(0) * TILE_WIDTH as i32 + b.min(0) * TILE_HEIGHT as i32;
-        (threshold < most.into()).then(|| Self {
-            a,
-            b,
-            threshold: threshold.max(i64::from(least) - 1) as i32,
-        })
-    }
-
-    /// The most that the value rises from a square's first pixel to another within `span`.
-    #[inline(always)]
-    fn most(self, span: i32) -> i32 {
-        (self.a.max(0) + self.b.max(0)) * span
-    }
-
-    /// The most that it falls, as a negative number.
-    #[inline(always)]
-    fn least(self, span: i32) -> i32 {
-        (self.a.min(0) + self.b.min(0)) * span
+        let (across, down) = (a * TILE_WIDTH as i32, b * TILE_HEIGHT as i32);
+        let (fall, rise) = (across.min(0) + down.min(0), across.max(0) + down.max(0));
+        // If the whole tile is inside, it may as well be just inside, which fits an `i32`.
+        (c + i64::from(rise) >= 0).then(|| Self { a, b, c: c.min((-fall).into()) as i32 })
     }
 }
 
-struct Triangle<'a, B> {
-    brush: B,
-    batch: &'a Batch,
-    paint: &'a Paint,
-    lane: usize,
-}
-
-impl<B: Brush> Triangle<'_, B> {
-    /// `edges` has each edge, and its values across the tile's first block.
+impl<L: Lanes> Triangle<'_, L> {
+    /// The columns and rows of the cells under its box.
     #[inline(always)]
-    fn draw_cell<L: Lanes>(
+    fn cells(&self) -> [Range<usize>; 2] {
+        let [first, last] = each!(pixel in [&self.triangles.first, &self.triangles.last] => pixel.int(self.index) as usize);
+        [
+            (first & 0xffff) / CELL..(last & 0xffff) / CELL + 1,
+            (first >> 16) / CELL..(last >> 16) / CELL + 1,
+        ]
+    }
+
+    /// `first_block` has the edges' values in the tile's first block, if any crosses the cell.
+    #[inline(always)]
+    fn draw_cell(
         &self,
-        lanes: L,
+        brush: impl Brush,
         cell: u32,
-        edges: Option<([Edge; 3], [Ints<L>; 3])>,
+        first_block: Option<[Ints<L>; 3]>,
         tile: &mut Tile,
     ) {
-        let Self { brush, batch, paint, lane } = *self;
+        let Self { lanes, triangles, index: triangle, edges, nearness: plane } = *self;
         let (column, row) = (cell as usize % COLUMNS, cell as usize / COLUMNS % ROWS);
-        let x =
-            each!(k in [0, 1] => batch.offset(lane, 0, lanes.load(&tile.center_x[2 * column + k])));
-        let y =
-            each!(k in [0, 1] => batch.offset(lane, 1, lanes.load(&tile.center_y[2 * row + k])));
+        let x = each!(k in [0, 1] => plane.offset(0, lanes.load(&tile.center_x[2 * column + k])));
+        let y = each!(k in [0, 1] => plane.offset(1, lanes.load(&tile.center_y[2 * row + k])));
 
         let Tile { nearness, planes, has_tie, horizon, .. } = tile;
         let mut canvas = Canvas { nearness, planes, has_tie };
         let blocks = each!(k in [0, 1, 2, 3] => {
-            let mut covered = None;
-            if let Some((edges, patterns)) = edges {
-                let [a, b, c] = three!(edge => {
-                    let Edge { a, b, threshold } = edges[edge];
-                    let in_cell = patterns[edge] + (a * (k % 2) as i32 + b * (k / 2) as i32) * BLOCK as i32;
-                    in_cell.gt(threshold - (a * column as i32 + b * row as i32) * CELL as i32)
-                });
-                covered = Some(a & b & c);
-            }
             let (block, offset) = (cell_block(column, row) + CELL_BLOCKS[k], [x[k % 2], y[k / 2]]);
-            brush.stroke(Stroke { batch, paint, lane, block, offset, covered }, &mut canvas)
+            let mut nearness = plane.at(offset);
+            if let Some(first_block) = first_block {
+                nearness = covered_only(nearness, three!(edge => {
+                    let Edge { a, b, .. } = edges[edge];
+                    let in_cell = first_block[edge] + (a * column as i32 + b * row as i32) * CELL as i32;
+                    in_cell + (a * (k % 2) as i32 + b * (k / 2) as i32) * BLOCK as i32
+                }));
+            }
+            brush.stroke(Stroke { triangles, triangle, block, offset, nearness }, &mut canvas)
         });
         horizon[row][column] = farthest(blocks).least();
     }

@@ -1,90 +1,116 @@
 //! Triangles of a few blocks, whose edges fit 16 bits.
 //!
 //! A loop over each one's own blocks would end in a mispredicted branch, which costs more than the
-//! blocks do. So all 16 walk their boxes together, a triangle in each lane, and queue the blocks
-//! that no edge rules out. One flat loop then draws the queue.
+//! blocks do. So 16 walk their boxes together, a triangle in each lane, and list the blocks that
+//! no edge rules out. One flat loop then draws the list.
 
-use super::brush::{Brush, Canvas, Stroke};
-use super::{Batch, SMALL_BLOCKS};
-use crate::lanes::{Ints, LANES, Lanes, Line, each, three};
+use bytemuck::Zeroable;
+
+use super::brush::{Brush, Canvas, Stroke, covered_only};
+use super::{SMALL_BLOCKS, Triangles};
+use crate::lanes::{LANES, Lanes, each, three};
 use crate::setup::SUBPIXELS;
-use crate::stages::paint::Paint;
+use crate::stages::bin::Rect;
+use crate::stages::queue::{CAPACITY, Column};
 use crate::stages::tile::{BLOCK, BLOCK_X, BLOCK_Y, STRIDE, TILE_HEIGHT, Tile};
 
-/// Blocks to draw. The bytes of each are its first column, its triangle's lane, and its first row.
-pub(super) struct Queue([u32; (SMALL_BLOCKS as usize + 1) * LANES]);
-
-/// An edge of each of 16 triangles.
-#[derive(Clone, Copy)]
-struct Edge<L: Lanes> {
-    /// `a` and `b`, as a pair.
-    steps: Ints<L>,
-    threshold: Ints<L>,
+#[derive(Clone, Copy, Zeroable)]
+pub(super) struct Blocks {
+    /// For each edge, `a` and `b` as a pair.
+    steps: [Column; 3],
+    /// For each edge, `c`.
+    constants: [Column; 3],
+    /// The blocks to draw. Each is a pair of its first column and row, with its triangle's lane in
+    /// the column's upper byte and its batch in the row's.
+    list: [u32; SMALL_BLOCKS as usize * CAPACITY + LANES],
 }
 
-impl Queue {
-    pub(super) fn new() -> Self {
-        Self([0; _])
-    }
-
-    /// Draws the triangles of `batch` that `live` names.
+impl Blocks {
     #[inline(always)]
     pub(super) fn draw<L: Lanes>(
         &mut self,
         lanes: L,
         brush: impl Brush,
-        batch: &Batch,
-        paint: &Paint,
-        live: u16,
+        triangles: &Triangles,
         tile: &mut Tile,
     ) {
-        let edges = three!(corner => Edge::new(lanes, batch, corner, tile));
-        let len = self.fill(lanes, batch, edges, live);
-        let steps: [Line; 3] = three!(edge => edges[edge].steps.store());
-        let thresholds: [Line; 3] = three!(edge => edges[edge].threshold.store());
+        for batch in triangles.queue.batches() {
+            self.set_up_edges(lanes, triangles, batch, tile.rect);
+        }
+        let mut len = 0;
+        for batch in triangles.queue.batches() {
+            len = self.list_blocks(lanes, triangles, batch, len);
+        }
 
         let Tile { nearness, planes, has_tie, center_x, center_y, .. } = tile;
         let mut canvas = Canvas { nearness, planes, has_tie };
         let pattern = lanes.load_ints(&BLOCK_X).pair(lanes.load_ints(&BLOCK_Y));
-        for &entry in &self.0[..len] {
-            let [x, lane, y, _] = entry.to_le_bytes().map(usize::from);
-            let (lane, column, row) = (lane % LANES, x / BLOCK, y % TILE_HEIGHT / BLOCK);
-            let pixels = (lanes.splat_int(entry as i32) & 0xff_00ff) | pattern;
-            let [a, b, c] =
-                three!(edge => pixels.pair_dot(steps[edge].0[lane]).gt(thresholds[edge].0[lane]));
+        for entry in &self.list[..len] {
+            let [x, lane, y, batch] = entry.to_le_bytes().map(usize::from);
+            let (triangle, column, row) =
+                (batch * LANES + lane, x / BLOCK, y % TILE_HEIGHT / BLOCK);
+            let pixels = (lanes.splat_int(*entry as i32) | pattern) & 0xff_00ff;
+            let edges = three!(edge => pixels.pair_dot(self.steps[edge].int(triangle)) + self.constants[edge].int(triangle));
+            let plane = triangles.slopes.nearness(lanes, triangle);
             let centers = [lanes.load(&center_x[column]), lanes.load(&center_y[row])];
-            let offset = each!(axis in [0, 1] => batch.offset(lane, axis, centers[axis]));
-            let (block, covered) = (row * STRIDE + column, Some(a & b & c));
-            brush.stroke(Stroke { batch, paint, lane, block, offset, covered }, &mut canvas);
+            let offset = each!(axis in [0, 1] => plane.offset(axis, centers[axis]));
+            let (block, nearness) = (row * STRIDE + column, covered_only(plane.at(offset), edges));
+            brush.stroke(Stroke { triangles, triangle, block, offset, nearness }, &mut canvas);
         }
     }
 
-    /// Queues the blocks that each triangle may cover a pixel of, and returns how many there are.
     #[inline(always)]
-    fn fill<L: Lanes>(
+    fn set_up_edges<L: Lanes>(
         &mut self,
         lanes: L,
-        batch: &Batch,
-        edges: [Edge<L>; 3],
-        mut live: u16,
+        triangles: &Triangles,
+        batch: usize,
+        tile: Rect,
+    ) {
+        let [x, y] = each!(axis in [0, 1] => three!(corner => triangles.snapped[axis][corner].load(lanes, batch).bits()));
+        // The box's first pixel is near enough to the corners for 16 bits.
+        let first = triangles.first.load(lanes, batch).bits();
+        let [center_x, center_y] = each!(axis in [(first & 0xffff, tile.left), (first >> 16, tile.top)] => {
+            (axis.0 << 8) + (axis.1 as i32 * SUBPIXELS + SUBPIXELS / 2)
+        });
+        three!(from => {
+            let to = (from + 1) % 3;
+            let (a, b) = (y[from] - y[to], x[to] - x[from]);
+            let steps = a.pair(b);
+            // 0 on a top or left edge, which keeps the pixels that lie on it, and -1 on another.
+            let bias = ((a << 16) + b - 1) >> 31;
+            let at_first = (center_x - x[from]).pair(center_y - y[from]).pair_dot(steps) + bias;
+            self.steps[from].0[batch] = steps.store();
+            self.constants[from].0[batch] = ((at_first >> 8) - first.pair_dot(steps)).store();
+        });
+    }
+
+    /// Adds the blocks that a batch may cover a pixel of to the first `len`, and returns the total.
+    #[inline(always)]
+    fn list_blocks<L: Lanes>(
+        &mut self,
+        lanes: L,
+        triangles: &Triangles,
+        batch: usize,
+        mut len: usize,
     ) -> usize {
-        let (first, last) = (lanes.load_ints(&batch.first), lanes.load_ints(&batch.last));
+        let [first, last] =
+            each!(pixel in [&triangles.first, &triangles.last] => pixel.load(lanes, batch).bits());
+        let steps = three!(edge => self.steps[edge].load(lanes, batch).bits());
+        let constants = three!(edge => self.constants[edge].load(lanes, batch).bits());
         // Ones in each half of a pair along which the edge's value falls.
-        let falls = three!(edge => ((edges[edge].steps << 16) >> 31).pair(edges[edge].steps >> 31));
-        let (lane_bytes, last_column) = (lanes.indices() << 8, last & 0xffff);
+        let falls = three!(edge => ((steps[edge] << 16) >> 31).pair(steps[edge] >> 31));
+        let (triangle, last_column) = (lanes.indices() << 8 | (batch as i32) << 24, last & 0xffff);
         let mut block = first & 0xfc_00fc;
         let next_row = (block & 0xffff) + ((BLOCK as i32) << 16);
 
-        let mut len = 0;
+        let mut live = triangles.small[batch];
         while live != 0 {
             // Each edge is tried at the pixel of both block and box that is most inside it.
             let (low, high) = (block.pair_max(first), (block | 0x3_0003).pair_min(last));
-            let [a, b, c] = three!(edge => {
-                let best = high ^ ((low ^ high) & falls[edge]);
-                best.pair_dot(edges[edge].steps).gt(edges[edge].threshold)
-            });
-            let keep = live & (a & b & c).bits();
-            (block | lane_bytes).compress(keep, &mut self.0[len..]);
+            let [a, b, c] = three!(edge => (high ^ ((low ^ high) & falls[edge])).pair_dot(steps[edge]) + constants[edge]);
+            let keep = live & (a | b | c).gt(-1).bits();
+            (block | triangle).compress(keep, &mut self.list[len..]);
             len += keep.count_ones() as usize;
 
             let ends_row = ((block & 0xffff) + BLOCK as i32).gt(last_column);
@@ -92,27 +118,5 @@ impl Queue {
             live &= !block.gt(last).bits();
         }
         len
-    }
-}
-
-impl<L: Lanes> Edge<L> {
-    /// The edge from `corner` to the next.
-    #[inline(always)]
-    fn new(lanes: L, batch: &Batch, corner: usize, tile: &Tile) -> Self {
-        let [from, to] = each!(corner in [corner, (corner + 1) % 3] => {
-            [lanes.load_ints(&batch.x[corner]), lanes.load_ints(&batch.y[corner])]
-        });
-        let (a, b) = (from[1] - to[1], to[0] - from[0]);
-        let steps = a.pair(b);
-        // 0 on a top or left edge, which keeps the pixels that lie on it, and -1 on another.
-        let bias = ((a << 16) + b - 1) >> 31;
-
-        // The box's first pixel is near enough to the corner for 16 bits.
-        let first = lanes.load_ints(&batch.first);
-        let [x, y] = each!(axis in [(first & 0xffff, tile.rect.left), (first >> 16, tile.rect.top)] => {
-            (axis.0 << 8) + (axis.1 as i32 * SUBPIXELS + SUBPIXELS / 2)
-        });
-        let at_first = (x - from[0]).pair(y - from[1]).pair_dot(steps) + bias;
-        Self { steps, threshold: first.pair_dot(steps) + ((at_first >> 8) ^ -1) }
     }
 }
