@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::{LANES, Lanes, each};
+use super::{LANES, Lanes, Line, each};
 
 /// Only [`Avx2::detect`] makes one.
 #[derive(Clone, Copy)]
@@ -140,6 +140,16 @@ impl Lanes for Avx2 {
         each!(half in [0, 1] => cast(unsafe {
             _mm256_blendv_ps(cast(no[half]), cast(yes[half]), cast(mask[half]))
         }))
+    }
+
+    /// The compiler would make this a `vmaskmovps`, which is very slow before Zen 4.
+    #[inline(always)]
+    fn raw_store_where(self, mask: Raw, values: Raw, line: &mut Line) {
+        let blended = self.raw_select(mask, values, cast(*line));
+        for (half, value) in bytemuck::cast_mut::<_, Raw>(line).iter_mut().zip(blended) {
+            // SAFETY: the pointer comes from a reference.
+            unsafe { std::ptr::write_volatile(half, value) };
+        }
     }
 
     #[inline(always)]

@@ -97,6 +97,11 @@ pub(crate) trait Lanes: Copy + Send + Sync {
     fn raw_select(self, mask: Self::RawMask, yes: Self::Raw, no: Self::Raw) -> Self::Raw;
     fn raw_compress(self, keep: u16, values: Self::Raw, into: &mut [i32; LANES]);
 
+    #[inline(always)]
+    fn raw_store_where(self, mask: Self::RawMask, values: Self::Raw, line: &mut Line) {
+        *line = cast(self.raw_select(mask, values, cast(*line)));
+    }
+
     /// Seen as a 4 x 4 matrix of quads (four neighbouring lanes), transposes the vectors.
     fn transpose_across_quads(self, vectors: [Self::Raw; 4]) -> [Self::Raw; 4];
     /// Transposes the 4 x 4 matrix that the vectors' first quads make, and likewise the others.

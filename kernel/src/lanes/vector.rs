@@ -4,7 +4,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Shl, Shr, Sub};
 
 use bytemuck::{Pod, cast};
 
-use super::{LANES, Lanes};
+use super::{LANES, Lanes, Line};
 
 /// Sixteen `f32`. An operand may also be one `f32` for all lanes.
 #[derive(Clone, Copy)]
@@ -136,6 +136,12 @@ impl<L: Lanes> Floats<L> {
     #[inline(always)]
     pub(crate) fn sqrt(self) -> Self {
         Self { raw: self.lanes.sqrt_f32(self.raw), ..self }
+    }
+
+    /// Replaces the lanes of `line` where `mask` is set.
+    #[inline(always)]
+    pub(crate) fn store_where(self, mask: Mask<L>, line: &mut Line) {
+        self.lanes.raw_store_where(mask.raw, self.raw, line);
     }
 
     /// The least lane, if none is NaN.

@@ -1,7 +1,9 @@
-//! Turns a few clusters of one object, or loose triangles, into a tile's queue.
+//! Turns a few clusters, or loose triangles, into a tile's queue.
 //!
 //! A cheap sieve over all of a cluster's triangles drops those that face away, or have no pixel
 //! centre in their box. Only the rest, packed together, pay for exact set-up and shading.
+
+use std::ops::Range;
 
 use bytemuck::Zeroable;
 
@@ -25,6 +27,7 @@ pub(super) const MAX_CLUSTERS: usize = CAPACITY / CLUSTER_TRIANGLES;
 /// A cluster to draw.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Pending {
+    pub object: usize,
     pub cluster: Cluster,
     /// Whether it has triangles that need clipping, which are left out.
     pub is_cut: bool,
@@ -33,7 +36,7 @@ pub(super) struct Pending {
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Assembler {
     slots: [Slot; MAX_CLUSTERS],
-    /// For each queued triangle: its index in the mesh, and its normal in camera space.
+    /// For each queued triangle: its index in its mesh, and its normal in camera space.
     sources: Column,
     normals: [Column; 3],
 }
@@ -50,11 +53,10 @@ struct Slot {
     kept: usize,
 }
 
-/// The object whose clusters are assembled, and the tile that they are for.
+/// The frame and the tile that clusters are assembled for.
 #[derive(Clone, Copy)]
 pub(super) struct Subject<'a> {
     pub frame: &'a Frame<'a>,
-    pub instance: Instance<'a>,
     pub tile: Rect,
     pub planes: Planes,
 }
@@ -69,7 +71,7 @@ impl Assembler {
         clusters: &[Pending],
         queue: &mut Queue,
     ) {
-        let Subject { frame, instance, planes, .. } = subject;
+        let Subject { frame, planes, .. } = subject;
         let slots = &mut self.slots[..clusters.len()];
         for (slot, &pending) in slots.iter_mut().zip(clusters) {
             slot.project(lanes, subject, pending);
@@ -79,41 +81,57 @@ impl Assembler {
         let mut len = 0;
         for (slot, pending) in slots.iter_mut().zip(clusters) {
             let sources = needs_sources.then(|| &mut self.sources.words()[len..]);
-            slot.sieve(lanes, instance, pending.cluster, sources);
+            slot.sieve(lanes, frame.instance(pending.object), pending.cluster, sources);
             len += slot.kept;
         }
-        // Spare lanes must not send the shader to another mesh's triangles.
-        self.sources.write(len, lanes.splat(0.0));
 
         queue.len = 0;
-        for slot in &*slots {
-            slot.fetch(lanes, subject, queue, &mut self.normals);
+        for (slot, pending) in slots.iter().zip(clusters) {
+            slot.fetch(lanes, frame.instance(pending.object), planes, queue, &mut self.normals);
         }
         for batch in queue.batches() {
             let area = snapped_area(queue.corners(lanes, 0, batch), queue.corners(lanes, 1, batch));
-            queue.area.0[batch] =
-                area.when(is_facing(area, instance.placement.culled_sign), 0.0).store();
+            let culled_sign = queue.area.load(lanes, batch);
+            queue.area.0[batch] = area.when(is_facing(area, culled_sign), 0.0).store();
         }
-        if planes != Planes::NONE {
-            self.shade(lanes, subject, queue);
+        if planes == Planes::NONE {
+            return;
+        }
+
+        // Plain luma needs nothing more of an object, so all of them are shaded as one.
+        let (mut first, mut slots) = (0, self.slots.iter());
+        for run in clusters.chunk_by(|a, b| !needs_sources || a.object == b.object) {
+            let len: usize = slots.by_ref().take(run.len()).map(|slot| slot.kept).sum();
+            self.shade(lanes, subject, frame.instance(run[0].object), first..first + len, queue);
+            first += len;
         }
     }
 
+    /// Paints a run of queued triangles, and anything on the 15 after it.
     #[inline(always)]
     fn shade<L: Lanes>(
         &self,
         lanes: L,
-        Subject { frame, instance, planes, .. }: Subject,
+        subject: Subject,
+        instance: Instance,
+        run: Range<usize>,
         queue: &mut Queue,
     ) {
-        for batch in queue.batches() {
-            let triangles = bytemuck::cast_ref(&self.sources.0[batch]);
-            let surface =
-                Surface { frame, instance, triangles, sign: sign(queue.area.load(lanes, batch)) };
-            let normal = three!(axis => self.normals[axis].load(lanes, batch));
-            surface.paint(planes, normal, |plane, corner, line| {
-                queue.paint[plane][corner].0[batch] = line
-            });
+        for first in run.clone().step_by(LANES) {
+            // A spare lane must not send the shader to another mesh's triangle.
+            let exists = lanes.splat_int((run.end - first) as i32).gt(lanes.indices());
+            let triangles = self.sources.read(lanes, first).bits().when(exists, 0).store();
+            let sign = sign(queue.area.read(lanes, first));
+            let surface = Surface { frame: subject.frame, instance, triangles: &triangles, sign };
+            let normal = three!(axis => self.normals[axis].read(lanes, first));
+            surface.paint(
+                subject.planes,
+                normal,
+                #[inline(always)]
+                |plane, corner, values| {
+                    queue.paint[plane][corner].write(first, values);
+                },
+            );
         }
     }
 }
@@ -124,9 +142,10 @@ impl Slot {
         &mut self,
         lanes: L,
         subject: Subject,
-        Pending { cluster, is_cut }: Pending,
+        Pending { object, cluster, is_cut }: Pending,
     ) {
-        let (view, Instance { mesh, placement, .. }) = (subject.frame.view, subject.instance);
+        let (view, Instance { mesh, placement, .. }) =
+            (subject.frame.view, subject.frame.instance(object));
         for (batch, [x, y, z]) in mesh.clusters().positions(cluster).enumerate() {
             let points = [lanes.load(x), lanes.load(y), lanes.load(z)];
             let vertices = Projected::new(view, transform(&placement.position, points));
@@ -184,7 +203,8 @@ impl Slot {
     fn fetch<L: Lanes>(
         &self,
         lanes: L,
-        subject: Subject,
+        instance: Instance,
+        planes: Planes,
         queue: &mut Queue,
         normals: &mut [Column; 3],
     ) {
@@ -194,12 +214,14 @@ impl Slot {
                 let values = lanes.look_up(&self.screen, triangles, corner);
                 three!(axis => queue.corners[axis][corner].write(first, values[axis]))
             });
-            if subject.planes.needs_face_normal() {
+            // The sign that is culled waits where the area will be.
+            queue.area.write(first, lanes.splat(instance.placement.culled_sign));
+            if planes.needs_face_normal() {
                 let corners = three!(corner => {
                     let [x, y, z, _] = lanes.look_up(&self.positions, triangles, corner);
                     [x, y, z]
                 });
-                let normal = turn(subject.instance.placement, face_normal(corners));
+                let normal = turn(instance.placement, face_normal(corners));
                 three!(axis => normals[axis].write(first, normal[axis]));
             }
         }

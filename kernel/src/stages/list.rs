@@ -49,7 +49,9 @@ fn list_batch<L: Lanes>(
     let whole = first_lanes(batch.len())
         & (a.is_inside(view) & b.is_inside(view) & c.is_inside(view)).bits();
     let keep = whole
-        & (is_facing(area, placement.culled_sign) & overlaps(corners, view.screen.size)).bits();
+        & (is_facing(area, lanes.splat(placement.culled_sign))
+            & overlaps(corners, view.screen.size))
+        .bits();
 
     let mut cut = first_lanes(batch.len()) & !whole;
     if cut != 0 {
@@ -68,7 +70,9 @@ fn list_batch<L: Lanes>(
     } else if keep != 0 {
         let surface = Surface { frame, instance, triangles: &triangles, sign: sign(area) };
         let normal = turn(placement, face_normal(positions));
-        surface.paint(frame.planes, normal, |plane, corner, line| paint[plane][corner] = line);
+        surface.paint(frame.planes, normal, |plane, corner, values| {
+            paint[plane][corner] = values.store()
+        });
         append(columns, corners, paint, frame.planes, keep);
     }
 }

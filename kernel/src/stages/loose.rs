@@ -126,7 +126,8 @@ impl<'a> Clipper<'a> {
         let normal =
             turn(instance.placement, face_normal(gather_corners(lanes, instance.mesh, &triangles)));
         let mut paint = Paint::default();
-        surface.paint(planes, normal, |plane, corner, line| paint[plane][corner] = line);
+        surface
+            .paint(planes, normal, |plane, corner, values| paint[plane][corner] = values.store());
 
         let numbers = lanes.load_ints(&waiting.map(|piece| piece.number));
         paint[RANK][0] = (lanes.load_ints(&paint[RANK][0]) | numbers).store();

@@ -11,8 +11,8 @@ use bytemuck::{Pod, Zeroable};
 use super::paint::PLANES;
 use crate::lanes::{Floats, LANES, Lanes, Line, first_lanes, three};
 
-/// The most triangles in a queue. With more, its columns no longer stay in the first cache.
-pub(super) const CAPACITY: usize = 320;
+/// The most triangles in a queue. Twice as many measured no faster.
+pub(super) const CAPACITY: usize = 640;
 
 /// Vectors in a column, with one to spare for a store that starts at the last triangle.
 pub(super) const BATCHES: usize = CAPACITY / LANES + 1;
@@ -31,6 +31,12 @@ impl Column {
     #[inline(always)]
     pub(super) fn words(&mut self) -> &mut [i32; BATCHES * LANES] {
         bytemuck::cast_mut(self)
+    }
+
+    /// Reads 16 triangles' values, from any triangle on.
+    #[inline(always)]
+    pub(super) fn read<L: Lanes>(&self, lanes: L, first: usize) -> Floats<L> {
+        lanes.load_first(&bytemuck::cast_ref::<_, [i32; BATCHES * LANES]>(self)[first..])
     }
 
     /// Writes 16 triangles' values, from any triangle on.

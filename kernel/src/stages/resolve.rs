@@ -8,13 +8,14 @@ use bytemuck::Pod;
 use super::paint::{FACE, LUMA, NORMAL, OBJECT, blank};
 use super::shade::scaled_to;
 use super::shadow::PixelShadows;
-use super::tile::{BLOCK, CELL, PATCH_WIDTH, Plane, STRIDE, TILE_WIDTH, Tile};
+use super::tile::{BLOCK, PATCH, Plane, STRIDE, TILE_WIDTH, Tile};
 use super::tiling::{Window, Windows};
 use super::transform::invert;
 use crate::EMPTY_DEPTH;
-use crate::lanes::{Floats, LANES, Lanes, Line, each, enabled, three};
+use crate::lanes::{Floats, LANES, Lanes, Line, each, enabled, prefetch, three};
 use crate::setup::Screen;
 
+const PATCH_WIDTH: usize = PATCH * BLOCK;
 const PATCHES: usize = TILE_WIDTH / PATCH_WIDTH;
 
 #[inline(always)]
@@ -25,29 +26,26 @@ pub(super) fn resolve<L: Lanes>(
     tile: &mut Tile,
     mut windows: Windows,
 ) {
-    for patch_row in 0..(windows.rect.height() as usize).div_ceil(CELL) {
-        let touched = tile.touched[patch_row];
+    for row in tile.rows() {
+        let touched = tile.touched_in(lanes, row);
         if let Some(shadows) = shadows {
-            enabled!(lanes, shadows.shade_row(lanes, tile, patch_row));
+            enabled!(lanes, shadows.shade_row(lanes, tile, row, touched));
         }
-        for row in [2 * patch_row, 2 * patch_row + 1] {
+        if let Some(window) = &mut windows.depth {
             let nearness = Strip::new(lanes, &tile.nearness, row);
-            if let Some(window) = &mut windows.depth {
-                write(Depth { screen: *screen, nearness }, window, row, touched);
-            }
-            let Windows { luma, face_ids, object_ids, .. } = &mut windows;
-            each!(output in [(LUMA, luma), (FACE, face_ids), (OBJECT, object_ids)] => {
-                if let (plane, Some(window)) = output {
-                    write(Painted::new(lanes, tile, plane, row), window, row, touched);
-                }
-            });
-            if let Some(window) = &mut windows.normals {
-                let normals =
-                    Normals(three!(axis => Painted::new(lanes, tile, NORMAL + axis, row)));
-                enabled!(lanes, write(normals, window, row, touched));
-            }
+            write(Depth { screen: *screen, nearness }, window, row, touched);
         }
-        tile.clear_row(lanes, patch_row);
+        let Windows { luma, face_ids, object_ids, .. } = &mut windows;
+        each!(output in [(LUMA, luma), (FACE, face_ids), (OBJECT, object_ids)] => {
+            if let (plane, Some(window)) = output {
+                write(Painted::new(lanes, tile, plane, row), window, row, touched);
+            }
+        });
+        if let Some(window) = &mut windows.normals {
+            let normals = Normals(three!(axis => Painted::new(lanes, tile, NORMAL + axis, row)));
+            enabled!(lanes, write(normals, window, row, touched));
+        }
+        tile.clear_row(lanes, row);
     }
 }
 
@@ -63,11 +61,12 @@ trait Pixels<T>: Copy {
 /// Writes a `row` of blocks, of whose patches only those in `touched` hold anything.
 #[inline(always)]
 fn write<T: Pod>(pixels: impl Pixels<T>, window: &mut Window<T>, row: usize, touched: u16) {
-    let mut whole = 0;
+    let (mut whole, next_blocks) = (0, BLOCK * window.stride());
     if let Some([a, b, c, d]) = window.rows(row * BLOCK) {
         let [a, b, c, d] = each!(row in [a, b, c, d] => row.as_chunks_mut().0);
         whole = a.len();
         for (patch, (((a, b), c), d)) in a.iter_mut().zip(b).zip(c).zip(d).enumerate() {
+            each!(pixels in [&a[..], &b[..], &c[..], &d[..]] => prefetch::<0, _>(pixels, next_blocks));
             if touched >> (patch % PATCHES) & 1 == 0 {
                 [*a, *b, *c, *d] = [pixels.blank(); BLOCK];
             } else {

@@ -6,7 +6,7 @@
 use super::frame::{Frame, Instance};
 use super::paint::{FACE, INCIDENCE, LUMA, NORMAL, OBJECT, PIECE_BITS, Planes, RANK};
 use super::transform::{Vectors, dot, gather_points};
-use crate::lanes::{Floats, Ints, LANES, Lanes, Line, each, three};
+use crate::lanes::{Floats, Ints, LANES, Lanes, each, three};
 use crate::setup::{Placement, SHADOWED, SUNLIT, View};
 
 /// Sixteen triangles of one object.
@@ -27,7 +27,7 @@ impl<L: Lanes> Surface<'_, L> {
         &self,
         planes: Planes,
         normal: Vectors<L>,
-        mut put: impl FnMut(usize, usize, Line),
+        mut put: impl FnMut(usize, usize, Floats<L>),
     ) {
         let Instance { mesh, placement, first_triangle, .. } = self.instance;
         let lanes = self.sign.lanes;
@@ -46,20 +46,20 @@ impl<L: Lanes> Surface<'_, L> {
             self.paint_corner(planes, 0, normal, lit, &mut put);
         }
         if planes.has(INCIDENCE) {
-            put(INCIDENCE, 0, lambert(self.frame.view, scaled_to(self.sign, normal)).store());
+            put(INCIDENCE, 0, lambert(self.frame.view, scaled_to(self.sign, normal)));
         }
         if planes.has(FACE) {
             let faces = match mesh.faces() {
                 Some(faces) => lanes.gather(faces, self.triangles),
                 None => lanes.load(self.triangles),
             };
-            put(FACE, 0, faces.store());
+            put(FACE, 0, faces);
         }
         if planes.has(OBJECT) {
-            put(OBJECT, 0, lanes.splat_int(placement.id as i32).store());
+            put(OBJECT, 0, lanes.splat_int(placement.id as i32).as_floats());
         }
         if planes.has(RANK) {
-            put(RANK, 0, rank(lanes.load_ints(self.triangles) + first_triangle as i32).store());
+            put(RANK, 0, rank(lanes.load_ints(self.triangles) + first_triangle as i32).as_floats());
         }
     }
 
@@ -70,17 +70,13 @@ impl<L: Lanes> Surface<'_, L> {
         corner: usize,
         normal: Vectors<L>,
         lit: Floats<L>,
-        put: &mut impl FnMut(usize, usize, Line),
+        put: &mut impl FnMut(usize, usize, Floats<L>),
     ) {
         let (view, seen) = (self.frame.view, scaled_to(self.sign, normal));
         let lambert = lambert(view, seen);
-        put(
-            LUMA,
-            corner,
-            if self.frame.defers_light { lambert } else { luma(view, lambert, lit) }.store(),
-        );
+        put(LUMA, corner, if self.frame.defers_light { lambert } else { luma(view, lambert, lit) });
         if planes.has(NORMAL) {
-            three!(axis => put(NORMAL + axis, corner, seen[axis].store()));
+            three!(axis => put(NORMAL + axis, corner, seen[axis]));
         }
     }
 }

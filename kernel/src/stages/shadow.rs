@@ -7,7 +7,7 @@ use glam::DAffine3;
 use super::frame::{Frame, Instance};
 use super::paint::LUMA;
 use super::shade::{face_normal, luma, scaled_to, turn};
-use super::tile::{STRIDE, Tile};
+use super::tile::{PATCH, STRIDE, Tile};
 use super::transform::{Projected, gather_points, invert, transform};
 use crate::Scene;
 use crate::lanes::{Floats, LANES, Lanes, each, set_bits, three};
@@ -129,29 +129,21 @@ pub(super) struct PixelShadows<'a> {
 }
 
 impl PixelShadows<'_> {
-    /// Shades the touched patches in one row of them.
+    /// Shades the `touched` patches in a row of blocks.
     #[inline(always)]
-    pub(super) fn shade_row<L: Lanes>(&self, lanes: L, tile: &mut Tile, patch_row: usize) {
-        for row in [2 * patch_row, 2 * patch_row + 1] {
-            for patch in set_bits(tile.touched[patch_row]) {
-                for column in 4 * patch..4 * patch + 4 {
-                    let block = row * STRIDE + column;
-                    let nearness = lanes.load(&tile.nearness[block]);
-                    let lambert = lanes.load(&tile.planes[LUMA][block]);
-                    let mut lit = lanes.splat(1.0);
-                    // What faces away from the light is as dark in shadow as out of it.
-                    if (nearness.gt(tile.empty) & lambert.gt(0.0)).any() {
-                        let center =
-                            [lanes.load(&tile.center_x[column]), lanes.load(&tile.center_y[row])];
-                        lit = self.filter(
-                            center,
-                            nearness,
-                            lanes.load(&tile.planes[self.incidence][block]),
-                        );
-                    }
-                    tile.planes[LUMA][block] = luma(self.view, lambert, lit).store();
-                }
+    pub(super) fn shade_row<L: Lanes>(&self, lanes: L, tile: &mut Tile, row: usize, touched: u16) {
+        for column in set_bits(touched).flat_map(|patch| patch * PATCH..(patch + 1) * PATCH) {
+            let block = row * STRIDE + column;
+            let nearness = lanes.load(&tile.nearness[block]);
+            let lambert = lanes.load(&tile.planes[LUMA][block]);
+            let mut lit = lanes.splat(1.0);
+            // What faces away from the light is as dark in shadow as out of it.
+            if (nearness.gt(tile.empty) & lambert.gt(0.0)).any() {
+                let center = [lanes.load(&tile.center_x[column]), lanes.load(&tile.center_y[row])];
+                lit =
+                    self.filter(center, nearness, lanes.load(&tile.planes[self.incidence][block]));
             }
+            tile.planes[LUMA][block] = luma(self.view, lambert, lit).store();
         }
     }
 

@@ -1,8 +1,10 @@
 //! The pixels of one tile while it is drawn. They stay in the core's own cache.
 //!
 //! A *block* of 4 x 4 pixels is one vector. A *cell* is 2 x 2 blocks, and knows a nearness that
-//! none of its pixels is behind, so that what is hidden can be skipped. A *patch* is two cells side
-//! by side: only patches that something was drawn near are read out and cleared.
+//! none of its pixels is behind, so that what is hidden can be skipped. A *patch* is four blocks side
+//! by side: only patches that were drawn in are read out and cleared.
+
+use std::ops::Range;
 
 use super::bin::Rect;
 use super::paint::Planes;
@@ -14,14 +16,18 @@ pub(super) const TILE_WIDTH: usize = 256;
 pub(super) const TILE_HEIGHT: usize = 128;
 pub(super) const BLOCK: usize = 4;
 pub(super) const CELL: usize = 8;
-pub(super) const PATCH_WIDTH: usize = 16;
+/// The blocks of a patch.
+pub(super) const PATCH: usize = 4;
 
 /// Blocks from one row to the next. It is not a power of two, or a column of blocks would crowd
 /// into one set of the cache.
-pub(super) const STRIDE: usize = TILE_WIDTH / BLOCK + 3;
+pub(super) const STRIDE: usize = TILE_WIDTH / BLOCK + PATCH;
+
+/// The extra blocks keep the same block of different planes in different sets, too.
+const BLOCKS: usize = STRIDE * TILE_HEIGHT / BLOCK + 3 * PATCH;
 
 /// A value for every pixel of a tile, block by block.
-pub(super) type Plane = [Line; STRIDE * TILE_HEIGHT / BLOCK + 9];
+pub(super) type Plane = [Line; BLOCKS];
 
 /// Each pixel's column and row within a block.
 pub(super) const BLOCK_X: [i32; LANES] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
@@ -44,13 +50,19 @@ pub(super) struct Tile {
     /// For each cell, a nearness that none of its pixels is behind. Rows end in padding, so that
     /// a vector can be read from any cell.
     pub horizon: [[f32; TILE_WIDTH / CELL + LANES]; TILE_HEIGHT / CELL],
-    /// For each row of patches, a bit for each that may have been drawn in.
-    pub touched: [u16; TILE_HEIGHT / CELL],
+    /// Whether each patch was drawn in.
+    pub touched: [bool; BLOCKS / PATCH],
     /// Whether two triangles were equally near in a pixel, with no ranks to choose between them.
     pub has_tie: bool,
 }
 
-const _: () = assert!(TILE_WIDTH / PATCH_WIDTH <= 16 && TILE_WIDTH <= 256);
+/// The parts of a tile that drawing changes.
+pub(super) struct Canvas<'a> {
+    pub nearness: &'a mut Plane,
+    pub planes: &'a mut [Plane],
+    pub touched: &'a mut [bool; BLOCKS / PATCH],
+    pub has_tie: &'a mut bool,
+}
 
 impl Tile {
     pub(super) fn new() -> Box<Self> {
@@ -63,7 +75,7 @@ impl Tile {
             center_x: [blank; _],
             center_y: [blank; _],
             horizon: [[0.0; _]; _],
-            touched: [0; _],
+            touched: [false; _],
             has_tie: false,
         })
     }
@@ -89,23 +101,18 @@ impl Tile {
         let down = (&mut self.center_y[..], BLOCK_Y, rect.top..rect.bottom);
         for (centers, pattern, pixels) in [across, down] {
             let mut center = (lanes.load_ints(&pattern) + pixels.start as i32).to_floats() + 0.5;
-            for line in &mut centers[..pixels.len().next_multiple_of(PATCH_WIDTH) / BLOCK] {
+            for line in &mut centers[..pixels.len().next_multiple_of(PATCH * BLOCK) / BLOCK] {
                 *line = center.store();
                 center = center + BLOCK as f32;
             }
         }
     }
 
-    /// Notes that `rect`, which is within the tile and not empty, may be drawn in.
+    /// The tile to draw on, and `center_x` and `center_y`.
     #[inline(always)]
-    pub(super) fn touch(&mut self, rect: Rect) {
-        let (left, right) = (rect.left as usize, rect.right as usize);
-        let patches = first_lanes(right.div_ceil(PATCH_WIDTH)) & !first_lanes(left / PATCH_WIDTH);
-        let rows = rect.top as u16 / CELL as u16..(rect.bottom as u16).div_ceil(CELL as u16);
-        // A loop over all rows becomes a few vector instructions, with no branch to mispredict.
-        for (row, touched) in (0..).zip(&mut self.touched) {
-            *touched |= if rows.contains(&row) { patches } else { 0 };
-        }
+    pub(super) fn canvas(&mut self) -> (Canvas<'_>, [&[Line]; 2]) {
+        let Self { nearness, planes, touched, has_tie, center_x, center_y, .. } = self;
+        (Canvas { nearness, planes, touched, has_tie }, [center_x, center_y])
     }
 
     /// Whether every pixel of `rect`, which is within the tile, is strictly nearer than `nearness`.
@@ -137,26 +144,38 @@ impl Tile {
         true
     }
 
-    /// Empties the patches that were touched.
+    /// The rows of blocks that the tile has where it now is.
     #[inline(always)]
-    pub(super) fn clear<L: Lanes>(&mut self, lanes: L) {
-        for row in 0..self.touched.len() {
-            self.clear_row(lanes, row);
-        }
+    pub(super) fn rows(&self) -> Range<usize> {
+        0..(self.rect.height() as usize).next_multiple_of(CELL) / BLOCK
     }
 
-    /// Empties the patches that were touched in one row of them.
+    /// A bit for each patch in a row of blocks that was drawn in.
+    #[inline(always)]
+    pub(super) fn touched_in<L: Lanes>(&self, lanes: L, row: usize) -> u16 {
+        let mut patches = [0; LANES];
+        for (patch, &touched) in
+            patches.iter_mut().zip(&self.touched[row * STRIDE / PATCH..][..LANES])
+        {
+            *patch = touched.into();
+        }
+        lanes.load_ints(&patches).gt(0).bits()
+    }
+
+    /// Empties a row of blocks.
     #[inline(always)]
     pub(super) fn clear_row<L: Lanes>(&mut self, lanes: L, row: usize) {
         let empty = lanes.splat(self.empty).store();
-        for patch in set_bits(std::mem::take(&mut self.touched[row])) {
-            let block = cell_block(2 * patch, row);
-            self.nearness[block..][..4].fill(empty);
-            self.nearness[block + STRIDE..][..4].fill(empty);
+        for patch in set_bits(self.touched_in(lanes, row)) {
+            self.nearness[row * STRIDE + patch * PATCH..][..PATCH].fill(empty);
         }
-        self.horizon[row].fill(self.empty);
+        self.touched[row * STRIDE / PATCH..][..LANES].fill(false);
+        self.horizon[row / 2][..TILE_WIDTH / CELL].fill(self.empty);
     }
 }
+
+// A row's patches fit the lanes, and a pixel's column fits a byte.
+const _: () = assert!(TILE_WIDTH == LANES * PATCH * BLOCK);
 
 /// The index of a cell's first block.
 #[inline(always)]

@@ -148,6 +148,12 @@ impl<T> Window<'_, T> {
         self.width
     }
 
+    /// The pixels from one row to the next.
+    #[inline(always)]
+    pub(super) fn stride(&self) -> usize {
+        self.buffer.stride
+    }
+
     /// `N` rows of the window from `top` down, if it has them all.
     #[inline(always)]
     pub(super) fn rows<const N: usize>(&mut self, top: usize) -> Option<[&mut [T]; N]> {

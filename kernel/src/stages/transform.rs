@@ -179,6 +179,6 @@ pub(super) fn sign<L: Lanes>(values: Floats<L>) -> Floats<L> {
 
 /// The triangles that have an area, and do not show the side that is culled.
 #[inline(always)]
-pub(super) fn is_facing<L: Lanes>(area: Floats<L>, culled_sign: f32) -> Mask<L> {
+pub(super) fn is_facing<L: Lanes>(area: Floats<L>, culled_sign: Floats<L>) -> Mask<L> {
     area.abs().gt(area * culled_sign)
 }

@@ -3,7 +3,7 @@
 use super::assemble::{Assembler, MAX_CLUSTERS, Pending, Subject, assemble_loose};
 use super::bin::{Job, Node, Part, Rect};
 use super::cull::Footprints;
-use super::frame::Frame;
+use super::frame::{Frame, Instance};
 use super::order::Order;
 use super::paint::Planes;
 use super::queue::CAPACITY;
@@ -14,11 +14,8 @@ use super::tile::Tile;
 use super::tiling::Windows;
 use crate::DrawList;
 use crate::lanes::{Lanes, enabled, set_bits};
+use crate::mesh::Cluster;
 use crate::setup::Screen;
-
-/// Clusters wait to be drawn together only while their boxes have fewer pixels than this: until
-/// they are drawn, they hide nothing.
-const WAITING_PIXELS: u32 = 8192;
 
 /// Where the binned triangles come from.
 #[derive(Clone, Copy)]
@@ -68,7 +65,9 @@ impl Worker {
             if !std::mem::take(&mut tile.has_tie) {
                 break;
             }
-            tile.clear(lanes);
+            for row in tile.rows() {
+                tile.clear_row(lanes, row);
+            }
         }
         enabled!(lanes, resolve(lanes, &picture.screen, picture.shadows.as_ref(), tile, windows));
     }
@@ -85,13 +84,11 @@ struct Pass<'a, L> {
     waiting: Waiting,
 }
 
-/// Clusters of one object that may be seen, and are not drawn yet.
+/// Clusters that may be seen, and are not drawn yet.
 #[derive(Default)]
 struct Waiting {
-    object: usize,
     clusters: [Pending; MAX_CLUSTERS],
     len: usize,
-    pixels: u32,
 }
 
 impl<L: Lanes> Pass<'_, L> {
@@ -123,66 +120,46 @@ impl<L: Lanes> Pass<'_, L> {
 
     #[inline(always)]
     fn visit(&mut self, frame: &Frame, node: &Node) {
-        let Some(rect) = self.visible_part(node.rect, node.depth) else { return };
-        self.tile.touch(rect);
-        if self.waiting.object != node.object as usize {
-            self.draw_waiting(frame);
-            self.waiting.object = node.object as usize;
+        if self.is_hidden(node.rect, node.depth) {
+            return;
         }
-
         let instance = frame.instance(node.object as usize);
         let group = &instance.mesh.clusters().groups[node.group as usize];
         if let Part::Cluster { lane, is_cut } = node.part {
-            return self.add(
-                frame,
-                Pending { cluster: group.clusters[usize::from(lane)], is_cut },
-                rect,
-            );
+            return self.add(frame, instance, group.clusters[usize::from(lane)], is_cut);
         }
         let clusters =
             Footprints::new(self.lanes, frame.view, instance.placement, &group.boxes, group.len);
         for lane in set_bits(clusters.visible) {
-            if let Some(rect) = self.visible_part(clusters.rect(lane), clusters.depth(lane)) {
-                self.add(frame, Pending { cluster: group.clusters[lane], is_cut: false }, rect);
+            if !self.is_hidden(clusters.rect(lane), clusters.depth(lane)) {
+                self.add(frame, instance, group.clusters[lane], false);
             }
         }
     }
 
-    /// The part of `rect` in the tile, unless all of that is nearer than `depth` already.
+    /// Whether all of the tile that is in `rect` is nearer than `depth` already.
     #[inline(always)]
-    fn visible_part(&mut self, rect: Rect, depth: f32) -> Option<Rect> {
+    fn is_hidden(&mut self, rect: Rect, depth: f32) -> bool {
         let rect = rect.within(self.tile.rect);
-        let is_hidden =
-            rect.is_empty() || self.tile.hides(self.lanes, rect, self.screen.invert(depth));
-        if is_hidden { None } else { Some(rect) }
+        rect.is_empty() || self.tile.hides(self.lanes, rect, self.screen.invert(depth))
     }
 
     #[inline(always)]
-    fn add(&mut self, frame: &Frame, pending: Pending, rect: Rect) {
-        let waiting = &mut self.waiting;
-        frame.objects[waiting.object].mesh.clusters().prefetch(pending.cluster);
-        waiting.clusters[waiting.len] = pending;
-        waiting.len += 1;
-        waiting.pixels += rect.width() * rect.height();
-        if waiting.len == MAX_CLUSTERS || waiting.pixels >= WAITING_PIXELS {
+    fn add(&mut self, frame: &Frame, instance: Instance, cluster: Cluster, is_cut: bool) {
+        instance.mesh.clusters().prefetch(cluster);
+        self.waiting.clusters[self.waiting.len] =
+            Pending { object: instance.index, cluster, is_cut };
+        self.waiting.len += 1;
+        if self.waiting.len == MAX_CLUSTERS {
             self.draw_waiting(frame);
         }
     }
 
     fn draw_waiting(&mut self, frame: &Frame) {
-        let Self { lanes, planes, ref mut waiting, .. } = *self;
-        if waiting.len == 0 {
-            return;
-        }
-        let subject = Subject {
-            frame,
-            instance: frame.instance(waiting.object),
-            tile: self.tile.rect,
-            planes,
-        };
-        let (clusters, queue) = (&waiting.clusters[..waiting.len], self.rasterizer.queue());
-        enabled!(lanes, self.assembler.assemble(lanes, subject, clusters, queue));
-        (waiting.len, waiting.pixels) = (0, 0);
+        let (lanes, subject) =
+            (self.lanes, Subject { frame, tile: self.tile.rect, planes: self.planes });
+        let clusters = &self.waiting.clusters[..std::mem::take(&mut self.waiting.len)];
+        enabled!(lanes, self.assembler.assemble(lanes, subject, clusters, self.rasterizer.queue()));
         self.rasterize();
     }
 
@@ -193,7 +170,6 @@ impl<L: Lanes> Pass<'_, L> {
             assemble_loose(lanes, (screen, planes), columns, rows, self.rasterizer.queue())
         );
         self.rasterize();
-        enabled!(lanes, self.tile.touch(self.rasterizer.reach()));
     }
 
     fn rasterize(&mut self) {

@@ -6,9 +6,9 @@
 //! with them if it meets one.
 
 use super::Triangles;
-use crate::lanes::{Floats, Ints, Lanes, Line, Mask};
+use crate::lanes::{Floats, Ints, Lanes};
 use crate::stages::paint::{LUMA, Planes, RANK};
-use crate::stages::tile::Plane;
+use crate::stages::tile::{Canvas, PATCH};
 
 /// One triangle over one block.
 pub(super) struct Stroke<'a, L: Lanes> {
@@ -27,13 +27,6 @@ pub(super) fn covered_only<L: Lanes>(nearness: Floats<L>, [a, b, c]: [Ints<L>; 3
     (nearness.bits() | (a | b | c) >> 31).as_floats()
 }
 
-/// What a brush writes to.
-pub(super) struct Canvas<'a> {
-    pub nearness: &'a mut Plane,
-    pub planes: &'a mut [Plane],
-    pub has_tie: &'a mut bool,
-}
-
 pub(super) trait Brush: Copy {
     /// Paints the pixels that the triangle wins, and returns the block's new nearness.
     #[inline(always)]
@@ -42,6 +35,7 @@ pub(super) trait Brush: Copy {
         self.paint(&stroke, old, canvas);
         let nearest = stroke.nearness.max(old);
         canvas.nearness[stroke.block] = nearest.store();
+        canvas.touched[stroke.block / PATCH] = true;
         nearest
     }
 
@@ -68,7 +62,7 @@ impl Brush for FlatLuma {
             std::hint::cold_path();
             *canvas.has_tie |= (ties & !luma.bits().eq(luma.lanes.load_ints(line))).any();
         }
-        blend(line, luma, stroke.nearness.gt(old));
+        luma.store_where(stroke.nearness.gt(old), line);
     }
 }
 
@@ -92,12 +86,12 @@ impl Brush for AnyPaint {
             }
         }
         for plane in self.planes.flat() {
-            blend(&mut canvas.planes[plane][block], stroke.flat(plane), wins);
+            stroke.flat(plane).store_where(wins, &mut canvas.planes[plane][block]);
         }
         for plane in self.planes.smooth() {
             let divisor = self.is_perspective.then_some(nearness);
             let value = triangles.slopes.smooth((triangle, plane), offset, divisor);
-            blend(&mut canvas.planes[plane][block], value, wins);
+            value.store_where(wins, &mut canvas.planes[plane][block]);
         }
     }
 }
@@ -108,9 +102,4 @@ impl<L: Lanes> Stroke<'_, L> {
         let value = self.triangles.queue.paint[plane][0].int(self.triangle);
         self.nearness.lanes.splat_int(value).as_floats()
     }
-}
-
-#[inline(always)]
-fn blend<L: Lanes>(line: &mut Line, values: Floats<L>, mask: Mask<L>) {
-    *line = values.when(mask, values.lanes.load(line)).store();
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::Triangles;
-use super::brush::{Brush, Canvas, Stroke, covered_only};
+use super::brush::{Brush, Stroke, covered_only};
 use super::planes::Nearness;
 use crate::lanes::{Ints, LANES, Lanes, each, first_lanes, set_bits, three};
 use crate::setup::SUBPIXELS;
@@ -182,8 +182,7 @@ impl<L: Lanes> Triangle<'_, L> {
         let x = each!(k in [0, 1] => plane.offset(0, lanes.load(&tile.center_x[2 * column + k])));
         let y = each!(k in [0, 1] => plane.offset(1, lanes.load(&tile.center_y[2 * row + k])));
 
-        let Tile { nearness, planes, has_tie, horizon, .. } = tile;
-        let mut canvas = Canvas { nearness, planes, has_tie };
+        let (mut canvas, _) = tile.canvas();
         let blocks = each!(k in [0, 1, 2, 3] => {
             let (block, offset) = (cell_block(column, row) + CELL_BLOCKS[k], [x[k % 2], y[k / 2]]);
             let mut nearness = plane.at(offset);
@@ -196,6 +195,6 @@ impl<L: Lanes> Triangle<'_, L> {
             }
             brush.stroke(Stroke { triangles, triangle, block, offset, nearness }, &mut canvas)
         });
-        horizon[row][column] = farthest(blocks).least();
+        tile.horizon[row][column] = farthest(blocks).least();
     }
 }

@@ -24,7 +24,7 @@ use crate::lanes::{Lanes, each, enabled, three};
 use crate::setup::Screen;
 
 /// A triangle whose box touches more blocks than this goes the way of the large.
-const SMALL_BLOCKS: i32 = 24;
+const SMALL_BLOCKS: i32 = 40;
 
 /// The small way needs the sides of a triangle's box, in 256ths, to fit an `i16`.
 const SMALL_SIDE: f32 = 127.0;
@@ -94,19 +94,6 @@ impl Rasterizer {
         if any_small {
             enabled!(lanes, blocks.draw(lanes, brush, triangles, tile));
         }
-    }
-
-    /// The box in the tile around the queue that was drawn last.
-    pub(super) fn reach(&self) -> Rect {
-        let Triangles { queue, first, last, .. } = &self.triangles;
-        let mut reach = Rect { left: u32::MAX, top: u32::MAX, right: 0, bottom: 0 };
-        for triangle in 0..queue.len {
-            let [first, last] = [first.int(triangle) as u32, last.int(triangle) as u32 + 0x1_0001];
-            (reach.left, reach.top) = (reach.left.min(first & 0xffff), reach.top.min(first >> 16));
-            (reach.right, reach.bottom) =
-                (reach.right.max(last & 0xffff), reach.bottom.max(last >> 16));
-        }
-        reach
     }
 }
 

@@ -6,7 +6,7 @@
 
 use bytemuck::Zeroable;
 
-use super::brush::{Brush, Canvas, Stroke, covered_only};
+use super::brush::{Brush, Stroke, covered_only};
 use super::{SMALL_BLOCKS, Triangles};
 use crate::lanes::{LANES, Lanes, each, three};
 use crate::setup::SUBPIXELS;
@@ -42,8 +42,7 @@ impl Blocks {
             len = self.list_blocks(lanes, triangles, batch, len);
         }
 
-        let Tile { nearness, planes, has_tie, center_x, center_y, .. } = tile;
-        let mut canvas = Canvas { nearness, planes, has_tie };
+        let (mut canvas, [center_x, center_y]) = tile.canvas();
         let pattern = lanes.load_ints(&BLOCK_X).pair(lanes.load_ints(&BLOCK_Y));
         for entry in &self.list[..len] {
             let [x, lane, y, batch] = entry.to_le_bytes().map(usize::from);
