@@ -206,9 +206,10 @@ pub(crate) trait Lanes: Copy + Send + Sync {
 #[inline(always)]
 #[allow(unsafe_code, reason = "an intrinsic")]
 pub(crate) fn prefetch<const COUNT: usize, T>(items: &[T], first: usize) {
-    let start = items.as_ptr().wrapping_add(first).cast::<Line>();
-    for line in 0..=COUNT * size_of::<T>() / size_of::<Line>() {
-        let _address = start.wrapping_add(line);
+    let start = items.as_ptr().wrapping_add(first).cast::<u8>();
+    let last_byte = COUNT * size_of::<T>() - 1;
+    for line in 0..=last_byte.div_ceil(size_of::<Line>()) {
+        let _address = start.wrapping_add((line * size_of::<Line>()).min(last_byte));
         // SAFETY: every x86-64 CPU has it, and it cannot fault, whatever the address.
         #[cfg(target_arch = "x86_64")]
         unsafe {

@@ -128,9 +128,12 @@ impl Clusters {
 
     /// Starts to bring a cluster into the cache.
     #[inline(always)]
-    pub(crate) fn prefetch(&self, cluster: Cluster) {
+    pub(crate) fn prefetch(&self, cluster: Cluster, with_sources: bool) {
         prefetch::<{ 3 * Table::VERTICES }, _>(&self.positions, 3 * cluster.first_vertex as usize);
         prefetch::<CLUSTER_TRIANGLES, _>(&self.triangles, cluster.first_triangle as usize);
+        if with_sources {
+            prefetch::<CLUSTER_TRIANGLES, _>(&self.sources, cluster.first_triangle as usize);
+        }
     }
 
     pub(super) fn memory_bytes(&self) -> usize {

@@ -42,7 +42,7 @@ impl Sun {
     /// Fits a square map around `scene`, for a picture taken from `view`.
     pub(crate) fn new(scene: &Scene, view: &View) -> Result<Self> {
         let Size { width, height } = view.screen.size;
-        let fitting = (2 * width.max(height)).next_power_of_two().clamp(1024, 4096);
+        let fitting = width.max(height).next_power_of_two().clamp(1024, 4096);
         let side = scene.shadow_map_size.unwrap_or(fitting);
         require((4..=MAX_SIDE).contains(&side), "the shadow map's size", "from 4 to 16384")?;
 

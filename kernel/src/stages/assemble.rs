@@ -17,7 +17,7 @@ use super::transform::{
     Projected, SNAP, invert, is_facing, pixel_in, sign, snapped_area, transform,
 };
 use crate::DrawList;
-use crate::lanes::{LANES, Lanes, Table, each, first_lanes, three};
+use crate::lanes::{LANES, Lanes, Table, each, first_lanes, prefetch, three};
 use crate::mesh::{CLUSTER_TRIANGLES, Cluster};
 use crate::setup::Screen;
 
@@ -82,6 +82,12 @@ impl Assembler {
         for (slot, pending) in slots.iter_mut().zip(clusters) {
             let sources = needs_sources.then(|| &mut self.sources.words()[len..]);
             slot.sieve(lanes, frame.instance(pending.object), pending.cluster, sources);
+            if planes.is_smooth() {
+                let normals = frame.instance(pending.object).mesh.corner_normals();
+                for &triangle in &self.sources.words()[len..][..slot.kept] {
+                    prefetch::<1, _>(normals, triangle as usize);
+                }
+            }
             len += slot.kept;
         }
 

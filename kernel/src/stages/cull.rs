@@ -16,7 +16,7 @@ use crate::setup::{Placement, View};
 
 /// A group that is wider or taller than this many pixels is binned cluster by cluster, so that
 /// those can be sorted by depth.
-const SMALL_GROUP: u32 = 96;
+const SMALL_GROUP: u32 = 128;
 
 /// A cluster that is wider or taller than this is measured by its vertices rather than its box.
 /// That costs about as much as visiting one tile in vain.

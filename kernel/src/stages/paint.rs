@@ -32,8 +32,8 @@ pub(super) type Paint = [[Line; 3]; PLANES];
 /// Which planes a frame draws, as sets of bits.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Planes {
-    flat: u8,
-    smooth: u8,
+    pub flat: u8,
+    pub smooth: u8,
 }
 
 impl Planes {

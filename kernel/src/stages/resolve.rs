@@ -7,7 +7,7 @@ use bytemuck::Pod;
 
 use super::paint::{FACE, LUMA, NORMAL, OBJECT, blank};
 use super::shade::scaled_to;
-use super::shadow::PixelShadows;
+use super::shadow::{PixelShadows, Probes};
 use super::tile::{BLOCK, PATCH, Plane, STRIDE, TILE_WIDTH, Tile};
 use super::tiling::{Window, Windows};
 use super::transform::invert;
@@ -22,14 +22,14 @@ const PATCHES: usize = TILE_WIDTH / PATCH_WIDTH;
 pub(super) fn resolve<L: Lanes>(
     lanes: L,
     screen: &Screen,
-    shadows: Option<&PixelShadows>,
+    mut shadows: Option<(&PixelShadows, &mut Probes)>,
     tile: &mut Tile,
     mut windows: Windows,
 ) {
     for row in tile.rows() {
         let touched = tile.touched_in(lanes, row);
-        if let Some(shadows) = shadows {
-            enabled!(lanes, shadows.shade_row(lanes, tile, row, touched));
+        if let Some((shadows, probes)) = &mut shadows {
+            enabled!(lanes, shadows.shade_row(lanes, tile, (row, touched), probes));
         }
         if let Some(window) = &mut windows.depth {
             let nearness = Strip::new(lanes, &tile.nearness, row);
@@ -45,7 +45,7 @@ pub(super) fn resolve<L: Lanes>(
             let normals = Normals(three!(axis => Painted::new(lanes, tile, NORMAL + axis, row)));
             enabled!(lanes, write(normals, window, row, touched));
         }
-        tile.clear_row(lanes, row);
+        tile.clear_row(lanes, row, touched);
     }
 }
 
@@ -61,12 +61,12 @@ trait Pixels<T>: Copy {
 /// Writes a `row` of blocks, of whose patches only those in `touched` hold anything.
 #[inline(always)]
 fn write<T: Pod>(pixels: impl Pixels<T>, window: &mut Window<T>, row: usize, touched: u16) {
-    let (mut whole, next_blocks) = (0, BLOCK * window.stride());
+    let (mut whole, next_blocks) = (0, BLOCK * window.stride() * size_of::<T>());
     if let Some([a, b, c, d]) = window.rows(row * BLOCK) {
         let [a, b, c, d] = each!(row in [a, b, c, d] => row.as_chunks_mut().0);
         whole = a.len();
         for (patch, (((a, b), c), d)) in a.iter_mut().zip(b).zip(c).zip(d).enumerate() {
-            each!(pixels in [&a[..], &b[..], &c[..], &d[..]] => prefetch::<0, _>(pixels, next_blocks));
+            each!(pixels in [&a[..], &b[..], &c[..], &d[..]] => prefetch::<1, u8>(bytemuck::cast_slice(pixels), next_blocks));
             if touched >> (patch % PATCHES) & 1 == 0 {
                 [*a, *b, *c, *d] = [pixels.blank(); BLOCK];
             } else {

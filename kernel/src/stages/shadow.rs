@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use glam::DAffine3;
 
 use super::frame::{Frame, Instance};
 use super::paint::LUMA;
 use super::shade::{face_normal, luma, scaled_to, turn};
-use super::tile::{PATCH, STRIDE, Tile};
+use super::tile::{BLOCK, PATCH, STRIDE, TILE_WIDTH, Tile};
 use super::transform::{Projected, gather_points, invert, transform};
 use crate::Scene;
-use crate::lanes::{Floats, LANES, Lanes, each, set_bits, three};
+use crate::lanes::{Floats, Ints, LANES, Lanes, Line, each, set_bits, three};
 use crate::setup::{FACE_MARGIN, Receiver, Sun, View};
 
 #[derive(Default)]
@@ -50,13 +51,13 @@ pub(super) struct Texels<'a> {
 impl Texels<'_> {
     /// Rounds to a row or column that has another after it.
     #[inline(always)]
-    fn nearest<L: Lanes>(&self, at: Floats<L>) -> Floats<L> {
-        at.max(0.0).min((self.side - 2) as f32).round().to_floats()
+    fn nearest<L: Lanes>(&self, at: Floats<L>) -> Ints<L> {
+        at.max(0.0).min((self.side - 2) as f32).round()
     }
 
     #[inline(always)]
-    fn indices<L: Lanes>(&self, x: Floats<L>, y: Floats<L>) -> [u32; LANES] {
-        (y.round().pair_dot(self.side as i32) + x.round()).store()
+    fn index<L: Lanes>(&self, x: Ints<L>, y: Ints<L>) -> Ints<L> {
+        y.pair_dot(self.side as i32) + x
     }
 }
 
@@ -113,7 +114,7 @@ fn light_quads<L: Lanes>(
     for point in [center, a, b, c, d] {
         let Projected { x, y, depth, .. } = Projected::new(sun, point);
         let texel =
-            lanes.gather(map.depth, &map.indices(map.nearest(x - 0.5), map.nearest(y - 0.5)));
+            lanes.gather(map.depth, &map.index(map.nearest(x - 0.5), map.nearest(y - 0.5)).store());
         sum = sum + lit(depth, texel, cosine, lanes.splat(FACE_MARGIN));
     }
     sum / 5.0
@@ -128,52 +129,92 @@ pub(super) struct PixelShadows<'a> {
     pub incidence: usize,
 }
 
+/// Where the pixels of one block fall on the map.
+#[derive(Clone, Copy, Zeroable)]
+struct Probe {
+    block: usize,
+    /// The index of the first of four texels, and how far the pixel is towards the last.
+    texel: Line,
+    shares: [Line; 2],
+    depth: Line,
+    margin: Line,
+}
+
+/// Scratch space for a row of blocks.
+#[derive(Clone, Copy, Zeroable)]
+pub(super) struct Probes([Probe; TILE_WIDTH / BLOCK]);
+
 impl PixelShadows<'_> {
-    /// Shades the `touched` patches in a row of blocks.
+    /// Shades the `touched` patches in a row of blocks. Finding the texels and reading them are
+    /// two loops, so that many reads can wait for memory at once.
     #[inline(always)]
-    pub(super) fn shade_row<L: Lanes>(&self, lanes: L, tile: &mut Tile, row: usize, touched: u16) {
-        for column in set_bits(touched).flat_map(|patch| patch * PATCH..(patch + 1) * PATCH) {
-            let block = row * STRIDE + column;
-            let nearness = lanes.load(&tile.nearness[block]);
-            let lambert = lanes.load(&tile.planes[LUMA][block]);
-            let mut lit = lanes.splat(1.0);
-            // What faces away from the light is as dark in shadow as out of it.
-            if (nearness.gt(tile.empty) & lambert.gt(0.0)).any() {
-                let center = [lanes.load(&tile.center_x[column]), lanes.load(&tile.center_y[row])];
-                lit =
-                    self.filter(center, nearness, lanes.load(&tile.planes[self.incidence][block]));
+    pub(super) fn shade_row<L: Lanes>(
+        &self,
+        lanes: L,
+        tile: &mut Tile,
+        (row, touched): (usize, u16),
+        probes: &mut Probes,
+    ) {
+        let mut len = 0;
+        for patch in set_bits(touched) {
+            for column in patch * PATCH..(patch + 1) * PATCH {
+                let block = row * STRIDE + column;
+                let nearness = lanes.load(&tile.nearness[block]);
+                let lambert = lanes.load(&tile.planes[LUMA][block]);
+                // What faces away from the light is as dark in shadow as out of it.
+                if (nearness.gt(tile.empty) & lambert.gt(0.0)).any() {
+                    let center =
+                        [lanes.load(&tile.center_x[column]), lanes.load(&tile.center_y[row])];
+                    probes.0[len] = self.probe(block, center, nearness);
+                    len += 1;
+                } else {
+                    tile.planes[LUMA][block] = luma(self.view, lambert, lanes.splat(1.0)).store();
+                }
             }
-            tile.planes[LUMA][block] = luma(self.view, lambert, lit).store();
+        }
+        for probe in &probes.0[..len] {
+            let lit = self.filter(probe, lanes.load(&tile.planes[self.incidence][probe.block]));
+            let line = &mut tile.planes[LUMA][probe.block];
+            *line = luma(self.view, lanes.load(line), lit).store();
+        }
+    }
+
+    #[inline(always)]
+    fn probe<L: Lanes>(&self, block: usize, center: [Floats<L>; 2], nearness: Floats<L>) -> Probe {
+        let Self { view, receiver, map, .. } = self;
+        let depth = invert(&view.screen, nearness);
+        let scale = if view.screen.is_perspective() { depth } else { depth.lanes.splat(1.0) };
+        let [u, v] = each!(axis in [0, 1] => (center[axis] - view.center[axis]) * scale);
+        let [x, y, z] = transform(&receiver.position, [u, v, depth]);
+        let [left, top] = each!(at in [x, y] => map.nearest(at - 1.0));
+        Probe {
+            block,
+            texel: map.index(left, top).store(),
+            shares: each!(axis in [(x, left), (y, top)] => ((axis.0 - 0.5) - axis.1.to_floats()).max(0.0).min(1.0).store()),
+            depth: z.store(),
+            margin: (depth.abs() * receiver.margin[1] + receiver.margin[0]).store(),
         }
     }
 
     /// How lit pixels are, from the four texels around each.
     #[inline(always)]
-    fn filter<L: Lanes>(
-        &self,
-        center: [Floats<L>; 2],
-        nearness: Floats<L>,
-        cosine: Floats<L>,
-    ) -> Floats<L> {
-        let (lanes, Self { view, receiver, map, .. }) = (nearness.lanes, self);
-        let depth = invert(&view.screen, nearness);
-        let scale = if view.screen.is_perspective() { depth } else { lanes.splat(1.0) };
-        let [u, v] = each!(axis in [0, 1] => (center[axis] - view.center[axis]) * scale);
-        let [x, y, z] = transform(&receiver.position, [u, v, depth]);
-        let margin = depth.abs() * receiver.margin[1] + receiver.margin[0];
-
-        let [left, top] = each!(at in [x, y] => map.nearest(at - 1.0));
-        let (indices, side) = (map.indices(left, top), map.side as usize);
+    fn filter<L: Lanes>(&self, probe: &Probe, cosine: Floats<L>) -> Floats<L> {
+        let lanes = cosine.lanes;
+        let lower = &self.map.depth[self.map.side as usize..];
+        let (upper, last) = (&self.map.depth[..lower.len()], lower.len().saturating_sub(2));
         let texels = lanes.rows_to_columns(
             #[inline(always)]
             |lane| {
-                let rows = &map.depth[indices[lane] as usize..][..side + 2];
-                bytemuck::cast([rows[0], rows[1], rows[side], rows[side + 1]])
+                // No index is past the last, but saying so spares four checks.
+                let at = (probe.texel.0[lane] as u32 as usize).min(last);
+                bytemuck::cast(each!(row in [upper, lower] => {
+                    bytemuck::pod_read_unaligned::<u64>(bytemuck::cast_slice(&row[at..at + 2]))
+                }))
             },
         );
-        let [a, b, c, d] = each!(k in [0, 1, 2, 3] => lit(z, texels[k], cosine, margin));
-        let [across, down] =
-            each!(share in [(x - 0.5) - left, (y - 0.5) - top] => share.max(0.0).min(1.0));
+        let [depth, margin] = [lanes.load(&probe.depth), lanes.load(&probe.margin)];
+        let [a, b, c, d] = each!(k in [0, 1, 2, 3] => lit(depth, texels[k], cosine, margin));
+        let [across, down] = each!(axis in [0, 1] => lanes.load(&probe.shares[axis]));
         let (upper, lower) = (a + (b - a) * across, c + (d - c) * across);
         upper + (lower - upper) * down
     }

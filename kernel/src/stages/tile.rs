@@ -29,6 +29,9 @@ const BLOCKS: usize = STRIDE * TILE_HEIGHT / BLOCK + 3 * PATCH;
 /// A value for every pixel of a tile, block by block.
 pub(super) type Plane = [Line; BLOCKS];
 
+/// A place in a plane that is no pixel's.
+pub(super) const SPARE_PIXEL: usize = BLOCKS * LANES - 1;
+
 /// Each pixel's column and row within a block.
 pub(super) const BLOCK_X: [i32; LANES] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
 pub(super) const BLOCK_Y: [i32; LANES] = [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3];
@@ -162,11 +165,11 @@ impl Tile {
         lanes.load_ints(&patches).gt(0).bits()
     }
 
-    /// Empties a row of blocks.
+    /// Empties a row of blocks, given its `touched` patches.
     #[inline(always)]
-    pub(super) fn clear_row<L: Lanes>(&mut self, lanes: L, row: usize) {
+    pub(super) fn clear_row<L: Lanes>(&mut self, lanes: L, row: usize, touched: u16) {
         let empty = lanes.splat(self.empty).store();
-        for patch in set_bits(self.touched_in(lanes, row)) {
+        for patch in set_bits(touched) {
             self.nearness[row * STRIDE + patch * PATCH..][..PATCH].fill(empty);
         }
         self.touched[row * STRIDE / PATCH..][..LANES].fill(false);
@@ -176,6 +179,11 @@ impl Tile {
 
 // A row's patches fit the lanes, and a pixel's column fits a byte.
 const _: () = assert!(TILE_WIDTH == LANES * PATCH * BLOCK);
+
+#[inline(always)]
+pub(super) fn words(plane: &mut Plane) -> &mut [i32; BLOCKS * LANES] {
+    bytemuck::cast_mut(plane)
+}
 
 /// The index of a cell's first block.
 #[inline(always)]

@@ -1,5 +1,7 @@
 //! One thread's way through one tile.
 
+use bytemuck::zeroed_box;
+
 use super::assemble::{Assembler, MAX_CLUSTERS, Pending, Subject, assemble_loose};
 use super::bin::{Job, Node, Part, Rect};
 use super::cull::Footprints;
@@ -9,7 +11,7 @@ use super::paint::Planes;
 use super::queue::CAPACITY;
 use super::raster::Rasterizer;
 use super::resolve::resolve;
-use super::shadow::PixelShadows;
+use super::shadow::{PixelShadows, Probes};
 use super::tile::Tile;
 use super::tiling::Windows;
 use crate::DrawList;
@@ -38,13 +40,19 @@ pub(super) struct Worker {
     order: Order,
     assembler: Box<Assembler>,
     rasterizer: Box<Rasterizer>,
+    probes: Box<Probes>,
     tile: Box<Tile>,
 }
 
 impl Worker {
     pub(super) fn new() -> Self {
-        let (assembler, rasterizer) = (bytemuck::zeroed_box(), bytemuck::zeroed_box());
-        Self { order: Order::default(), assembler, rasterizer, tile: Tile::new() }
+        Self {
+            order: Order::default(),
+            assembler: zeroed_box(),
+            rasterizer: zeroed_box(),
+            probes: zeroed_box(),
+            tile: Tile::new(),
+        }
     }
 
     /// Allocates all that `picture` can need, when no tile has more than `nodes`.
@@ -55,7 +63,7 @@ impl Worker {
 
     #[inline(always)]
     pub(super) fn draw_tile<L: Lanes>(&mut self, lanes: L, picture: &Picture, windows: Windows) {
-        let Self { order, assembler, rasterizer, tile } = self;
+        let Self { order, assembler, rasterizer, probes, tile } = self;
         let nodes = order.near_to_far(picture.jobs, windows.tile);
         tile.move_to(lanes, windows.rect);
         for planes in [picture.planes, picture.planes.with_ranks()] {
@@ -66,10 +74,11 @@ impl Worker {
                 break;
             }
             for row in tile.rows() {
-                tile.clear_row(lanes, row);
+                tile.clear_row(lanes, row, tile.touched_in(lanes, row));
             }
         }
-        enabled!(lanes, resolve(lanes, &picture.screen, picture.shadows.as_ref(), tile, windows));
+        let shadows = picture.shadows.as_ref().zip(Some(&mut **probes));
+        enabled!(lanes, resolve(lanes, &picture.screen, shadows, tile, windows));
     }
 }
 
@@ -146,7 +155,7 @@ impl<L: Lanes> Pass<'_, L> {
 
     #[inline(always)]
     fn add(&mut self, frame: &Frame, instance: Instance, cluster: Cluster, is_cut: bool) {
-        instance.mesh.clusters().prefetch(cluster);
+        instance.mesh.clusters().prefetch(cluster, !self.planes.is_plain());
         self.waiting.clusters[self.waiting.len] =
             Pending { object: instance.index, cluster, is_cut };
         self.waiting.len += 1;

@@ -193,7 +193,7 @@ impl<L: Lanes> Triangle<'_, L> {
                     in_cell + (a * (k % 2) as i32 + b * (k / 2) as i32) * BLOCK as i32
                 }));
             }
-            brush.stroke(Stroke { triangles, triangle, block, offset, nearness }, &mut canvas)
+            brush.stroke(triangles, Stroke { triangle, block, offset, nearness }, &mut canvas)
         });
         tile.horizon[row][column] = farthest(blocks).least();
     }

@@ -1,7 +1,7 @@
 //! Draws a queue of triangles into a tile.
 //!
-//! `planes` sets them up in lanes. Then each takes one of two ways to its blocks, `small` or
-//! `large`, and a `brush` tests and paints the pixels of each block.
+//! `planes` sets them up in lanes. Then each takes one of three ways to its pixels, by its size:
+//! `specks`, `small` or `large`. A `brush` tests and paints them.
 //!
 //! An edge is a test on a pixel's whole column and row in the tile: `a·i + b·j + c >= 0`.
 //! The half pixel, the 256ths and the top-left rule are all folded into `c`.
@@ -10,18 +10,22 @@ mod brush;
 mod large;
 mod planes;
 mod small;
+mod specks;
 
 use bytemuck::Zeroable;
 
-use self::brush::{AnyPaint, Brush, FlatLuma, NoPaint};
+use self::brush::{Brush, Fixed};
 use self::planes::Slopes;
 use super::bin::Rect;
-use super::paint::Planes;
+use super::paint::{FACE, LUMA, OBJECT, Planes};
 use super::queue::{BATCHES, Column, Queue};
 use super::tile::Tile;
 use super::transform::{pixel_in, range, snap};
 use crate::lanes::{Lanes, each, enabled, three};
-use crate::setup::Screen;
+use crate::setup::{SUBPIXELS, Screen};
+
+/// A batch is specks if none of its boxes is wider or taller than this many pixels.
+const SPECK_SIDE: i32 = 3;
 
 /// A triangle whose box touches more blocks than this goes the way of the large.
 const SMALL_BLOCKS: i32 = 40;
@@ -32,6 +36,7 @@ const SMALL_SIDE: f32 = 127.0;
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Rasterizer {
     triangles: Triangles,
+    specks: specks::Specks,
     blocks: small::Blocks,
     cells: large::Cells,
 }
@@ -45,7 +50,12 @@ struct Triangles {
     /// The first and last pixel of the box in the tile, as pairs of column and row.
     first: Column,
     last: Column,
+    /// For each edge that fits 16 bits, `a` and `b` as a pair.
+    steps: [Column; 3],
+    /// For each edge, `c`.
+    constants: [Column; 3],
     /// For each batch, a bit for each triangle that goes that way.
+    specks: [u16; BATCHES],
     small: [u16; BATCHES],
     large: [u16; BATCHES],
     slopes: Slopes,
@@ -66,43 +76,54 @@ impl Rasterizer {
         planes: Planes,
         tile: &mut Tile,
     ) {
-        let (any_small, any_large) = self.triangles.classify(lanes, tile.rect);
+        let ways = self.triangles.classify(lanes, tile.rect, !planes.is_smooth());
         self.triangles.slopes.set_up(lanes, screen, planes, &self.triangles.queue);
-        match planes {
-            Planes::NONE => self.draw_with(lanes, NoPaint, any_small, any_large, tile),
-            Planes::FLAT_LUMA => self.draw_with(lanes, FlatLuma, any_small, any_large, tile),
-            _ => {
-                let brush = AnyPaint { planes, is_perspective: screen.is_perspective() };
-                self.draw_with(lanes, brush, any_small, any_large, tile);
+        if ways.specks || ways.small {
+            for batch in self.triangles.queue.batches() {
+                self.triangles.set_up_edges(lanes, batch, tile.rect);
             }
+        }
+
+        const SHADE: u8 = 1 << LUMA;
+        const SHADE_AND_IDS: u8 = SHADE | 1 << FACE | 1 << OBJECT;
+        match (planes.flat, planes.smooth) {
+            (0, 0) => self.draw_with(lanes, Fixed::<0, 0>, ways, tile),
+            (SHADE, 0) => self.draw_with(lanes, Fixed::<SHADE, 0>, ways, tile),
+            (0, SHADE) => self.draw_with(lanes, Fixed::<0, SHADE>, ways, tile),
+            (SHADE_AND_IDS, 0) => self.draw_with(lanes, Fixed::<SHADE_AND_IDS, 0>, ways, tile),
+            _ => self.draw_with(lanes, planes, ways, tile),
         }
     }
 
     #[inline(always)]
-    fn draw_with<L: Lanes>(
-        &mut self,
-        lanes: L,
-        brush: impl Brush,
-        any_small: bool,
-        any_large: bool,
-        tile: &mut Tile,
-    ) {
-        let Self { triangles, blocks, cells } = self;
-        if any_large {
+    fn draw_with<L: Lanes>(&mut self, lanes: L, brush: impl Brush, ways: Ways, tile: &mut Tile) {
+        let Self { triangles, specks, blocks, cells } = self;
+        if ways.large {
             enabled!(lanes, cells.draw(lanes, brush, triangles, tile));
         }
-        if any_small {
+        if ways.small {
             enabled!(lanes, blocks.draw(lanes, brush, triangles, tile));
+        }
+        if ways.specks {
+            enabled!(lanes, specks.draw(lanes, brush, triangles, tile));
         }
     }
 }
 
+/// Whether any of a queue's triangles goes each way.
+#[derive(Clone, Copy, Default)]
+struct Ways {
+    specks: bool,
+    small: bool,
+    large: bool,
+}
+
 impl Triangles {
-    /// Finds each triangle's box and way. Returns whether any is small, and whether any is large.
+    /// Finds each triangle's box and way.
     #[inline(always)]
-    fn classify<L: Lanes>(&mut self, lanes: L, tile: Rect) -> (bool, bool) {
+    fn classify<L: Lanes>(&mut self, lanes: L, tile: Rect, allows_specks: bool) -> Ways {
         let corner = (tile.top << 16 | tile.left) as i32;
-        let (mut any_small, mut any_large) = (0, 0);
+        let mut ways = Ways::default();
         for batch in self.queue.batches() {
             let at = each!(axis in [0, 1] => self.queue.corners(lanes, axis, batch));
             let is_clockwise = self.queue.area.load(lanes, batch).gt(0.0);
@@ -121,9 +142,36 @@ impl Triangles {
             let has_few_blocks = !blocks.pair_dot(blocks >> 16).gt(SMALL_BLOCKS);
             let small = ((right - left).max(bottom - top).lt(SMALL_SIDE) & has_few_blocks).bits();
             let live = self.queue.live(lanes, batch);
-            (self.small[batch], self.large[batch]) = (live & small, live & !small);
-            (any_small, any_large) = (any_small | live & small, any_large | live & !small);
+
+            let span = last - first;
+            let is_speck = span.pair_min((SPECK_SIDE - 1) * 0x1_0001).eq(span).bits() & small;
+            let specks = if allows_specks && live & !is_speck == 0 { live } else { 0 };
+            let (small, large) = (live & small & !specks, live & !small);
+            (self.specks[batch], self.small[batch], self.large[batch]) = (specks, small, large);
+            ways.specks |= specks != 0;
+            ways.small |= small != 0;
+            ways.large |= large != 0;
         }
-        (any_small != 0, any_large != 0)
+        ways
+    }
+
+    #[inline(always)]
+    fn set_up_edges<L: Lanes>(&mut self, lanes: L, batch: usize, tile: Rect) {
+        let [x, y] = each!(axis in [0, 1] => three!(corner => self.snapped[axis][corner].load(lanes, batch).bits()));
+        // The box's first pixel is near enough to the corners for 16 bits.
+        let first = self.first.load(lanes, batch).bits();
+        let [center_x, center_y] = each!(axis in [(first & 0xffff, tile.left), (first >> 16, tile.top)] => {
+            (axis.0 << 8) + (axis.1 as i32 * SUBPIXELS + SUBPIXELS / 2)
+        });
+        three!(from => {
+            let to = (from + 1) % 3;
+            let (a, b) = (y[from] - y[to], x[to] - x[from]);
+            let steps = a.pair(b);
+            // 0 on a top or left edge, which keeps the pixels that lie on it, and -1 on another.
+            let bias = ((a << 16) + b - 1) >> 31;
+            let at_first = (center_x - x[from]).pair(center_y - y[from]).pair_dot(steps) + bias;
+            self.steps[from].0[batch] = steps.store();
+            self.constants[from].0[batch] = ((at_first >> 8) - first.pair_dot(steps)).store();
+        });
     }
 }

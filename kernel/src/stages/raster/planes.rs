@@ -15,6 +15,7 @@ pub(super) struct Slopes {
     /// Its base is also its least.
     nearness: Slope,
     smooth: [Slope; PLANES],
+    is_perspective: bool,
 }
 
 #[derive(Clone, Copy, Zeroable)]
@@ -36,6 +37,7 @@ impl Slopes {
         planes: Planes,
         queue: &Queue,
     ) {
+        self.is_perspective = screen.is_perspective();
         for batch in queue.batches() {
             let [x, y, nearness] = three!(axis => queue.corners(lanes, axis, batch));
             let rotation = Rotation::to_farthest(nearness);
@@ -63,27 +65,39 @@ impl Slopes {
         }
     }
 
+    /// The nearness of one triangle, in every lane.
     #[inline(always)]
     pub(super) fn nearness<L: Lanes>(&self, lanes: L, triangle: usize) -> Nearness<L> {
-        let Slope { base, across, down, most, .. } = &self.nearness;
-        let [x, y, base, across, down, most] = each!(column in [&self.origin[0], &self.origin[1], base, across, down, most] => {
-            lanes.splat(column.float(triangle))
-        });
-        Nearness { origin: [x, y], slopes: [across, down], least: base, most }
+        let [x, y, least, across, down, most] =
+            each!(k in [0, 1, 2, 3, 4, 5] => lanes.splat(self.columns()[k].float(triangle)));
+        Nearness { origin: [x, y], slopes: [across, down], least, most }
     }
 
-    /// A smooth plane's value at offsets from a triangle's origin. In perspective it needs the
-    /// nearness there.
+    /// The nearness of 16 triangles, one in each lane.
+    #[inline(always)]
+    pub(super) fn batch<L: Lanes>(&self, lanes: L, batch: usize) -> Nearness<L> {
+        let [x, y, least, across, down, most] =
+            each!(k in [0, 1, 2, 3, 4, 5] => self.columns()[k].load(lanes, batch));
+        Nearness { origin: [x, y], slopes: [across, down], least, most }
+    }
+
+    #[inline(always)]
+    fn columns(&self) -> [&Column; 6] {
+        let Slope { base, across, down, most, .. } = &self.nearness;
+        [&self.origin[0], &self.origin[1], base, across, down, most]
+    }
+
+    /// A smooth plane's value at offsets from a triangle's origin, where it has `nearness`.
     #[inline(always)]
     pub(super) fn smooth<L: Lanes>(
         &self,
         (triangle, plane): (usize, usize),
         [x, y]: [Floats<L>; 2],
-        nearness: Option<Floats<L>>,
+        nearness: Floats<L>,
     ) -> Floats<L> {
         let Slope { base, across, down, most, least } = &self.smooth[plane];
         let mut change = y * down.float(triangle) + x * across.float(triangle);
-        if let Some(nearness) = nearness {
+        if self.is_perspective {
             change = change / nearness;
         }
         // Adding zero turns -0 into 0.
@@ -91,7 +105,7 @@ impl Slopes {
     }
 }
 
-/// One triangle's plane of nearness, in every lane.
+/// Planes of nearness.
 #[derive(Clone, Copy)]
 pub(super) struct Nearness<L: Lanes> {
     origin: [Floats<L>; 2],

@@ -9,17 +9,11 @@ use bytemuck::Zeroable;
 use super::brush::{Brush, Stroke, covered_only};
 use super::{SMALL_BLOCKS, Triangles};
 use crate::lanes::{LANES, Lanes, each, three};
-use crate::setup::SUBPIXELS;
-use crate::stages::bin::Rect;
-use crate::stages::queue::{CAPACITY, Column};
+use crate::stages::queue::CAPACITY;
 use crate::stages::tile::{BLOCK, BLOCK_X, BLOCK_Y, STRIDE, TILE_HEIGHT, Tile};
 
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Blocks {
-    /// For each edge, `a` and `b` as a pair.
-    steps: [Column; 3],
-    /// For each edge, `c`.
-    constants: [Column; 3],
     /// The blocks to draw. Each is a pair of its first column and row, with its triangle's lane in
     /// the column's upper byte and its batch in the row's.
     list: [u32; SMALL_BLOCKS as usize * CAPACITY + LANES],
@@ -34,11 +28,8 @@ impl Blocks {
         triangles: &Triangles,
         tile: &mut Tile,
     ) {
-        for batch in triangles.queue.batches() {
-            self.set_up_edges(lanes, triangles, batch, tile.rect);
-        }
         let mut len = 0;
-        for batch in triangles.queue.batches() {
+        for batch in triangles.queue.batches().filter(|&batch| triangles.small[batch] != 0) {
             len = self.list_blocks(lanes, triangles, batch, len);
         }
 
@@ -49,39 +40,13 @@ impl Blocks {
             let (triangle, column, row) =
                 (batch * LANES + lane, x / BLOCK, y % TILE_HEIGHT / BLOCK);
             let pixels = (lanes.splat_int(*entry as i32) | pattern) & 0xff_00ff;
-            let edges = three!(edge => pixels.pair_dot(self.steps[edge].int(triangle)) + self.constants[edge].int(triangle));
+            let edges = three!(edge => pixels.pair_dot(triangles.steps[edge].int(triangle)) + triangles.constants[edge].int(triangle));
             let plane = triangles.slopes.nearness(lanes, triangle);
             let centers = [lanes.load(&center_x[column]), lanes.load(&center_y[row])];
             let offset = each!(axis in [0, 1] => plane.offset(axis, centers[axis]));
             let (block, nearness) = (row * STRIDE + column, covered_only(plane.at(offset), edges));
-            brush.stroke(Stroke { triangles, triangle, block, offset, nearness }, &mut canvas);
+            brush.stroke(triangles, Stroke { triangle, block, offset, nearness }, &mut canvas);
         }
-    }
-
-    #[inline(always)]
-    fn set_up_edges<L: Lanes>(
-        &mut self,
-        lanes: L,
-        triangles: &Triangles,
-        batch: usize,
-        tile: Rect,
-    ) {
-        let [x, y] = each!(axis in [0, 1] => three!(corner => triangles.snapped[axis][corner].load(lanes, batch).bits()));
-        // The box's first pixel is near enough to the corners for 16 bits.
-        let first = triangles.first.load(lanes, batch).bits();
-        let [center_x, center_y] = each!(axis in [(first & 0xffff, tile.left), (first >> 16, tile.top)] => {
-            (axis.0 << 8) + (axis.1 as i32 * SUBPIXELS + SUBPIXELS / 2)
-        });
-        three!(from => {
-            let to = (from + 1) % 3;
-            let (a, b) = (y[from] - y[to], x[to] - x[from]);
-            let steps = a.pair(b);
-            // 0 on a top or left edge, which keeps the pixels that lie on it, and -1 on another.
-            let bias = ((a << 16) + b - 1) >> 31;
-            let at_first = (center_x - x[from]).pair(center_y - y[from]).pair_dot(steps) + bias;
-            self.steps[from].0[batch] = steps.store();
-            self.constants[from].0[batch] = ((at_first >> 8) - first.pair_dot(steps)).store();
-        });
     }
 
     /// Adds the blocks that a batch may cover a pixel of to the first `len`, and returns the total.
@@ -95,8 +60,8 @@ impl Blocks {
     ) -> usize {
         let [first, last] =
             each!(pixel in [&triangles.first, &triangles.last] => pixel.load(lanes, batch).bits());
-        let steps = three!(edge => self.steps[edge].load(lanes, batch).bits());
-        let constants = three!(edge => self.constants[edge].load(lanes, batch).bits());
+        let steps = three!(edge => triangles.steps[edge].load(lanes, batch).bits());
+        let constants = three!(edge => triangles.constants[edge].load(lanes, batch).bits());
         // Ones in each half of a pair along which the edge's value falls.
         let falls = three!(edge => ((steps[edge] << 16) >> 31).pair(steps[edge] >> 31));
         let (triangle, last_column) = (lanes.indices() << 8 | (batch as i32) << 24, last & 0xffff);
