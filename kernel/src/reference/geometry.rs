@@ -39,7 +39,11 @@ pub(super) fn for_each_triangle(
             let smooth = (scene.shading == Shading::Smooth).then(|| {
                 mesh.corner_normals()[triangle].map(|normal| seen_normal(&placement, normal, sign))
             });
-            let lit = lit_faces.as_ref().map_or(1.0, |lit| lit[triangle]);
+            // A face that turns from the light would lie in its own object's shadow, although its
+            // smooth corners may not.
+            let incidence = lambert(view, flat);
+            let lit =
+                lit_faces.as_ref().filter(|_| incidence > 0.0).map_or(1.0, |lit| lit[triangle]);
             let light = |normal: [f32; 3]| match shadows {
                 Shadows::Pixel => lambert(view, normal),
                 Shadows::Face | Shadows::Off => luma(view, lambert(view, normal), lit),
@@ -63,7 +67,7 @@ pub(super) fn for_each_triangle(
                     })
                 });
                 if overlaps(&drawn, view.screen.size) {
-                    emit(&Triangle { drawn, normals, incidence: lambert(view, flat) });
+                    emit(&Triangle { drawn, normals, incidence });
                 }
             }
         }

@@ -37,11 +37,13 @@ impl ShadowMap {
 
             let [a, b, c, d] = corners.map(|corner| transform(&placement.position, corner));
             let center = [0, 1, 2].map(|k| ((a[k] + b[k]) + (c[k] + d[k])) * 0.25);
-            let lit = [center, a, b, c, d].map(|point| {
-                let [x, y] = self.sun.view.project(point).map(|at| self.nearest_texel(at - 0.5));
-                self.lit([x, y], point[2], cosine, FACE_MARGIN)
+            let samples = [center, a, b, c, d].map(|point| {
+                let [x, y] = self.sun.view.project(point);
+                let [column, row] = [x, y].map(|at| self.nearest_texel(at - 0.5));
+                let offset = [(x - 0.5) - column, (y - 0.5) - row];
+                lit(self.texel(column, row), offset, point[2], cosine, FACE_MARGIN)
             });
-            lit.iter().sum::<f32>() / 5.0
+            samples.iter().sum::<f32>() / 5.0
         };
         object.mesh.face_quads().iter().map(lit_share).collect()
     }
@@ -62,11 +64,14 @@ impl ShadowMap {
             let margin = receiver.margin[0] + receiver.margin[1] * depth.abs();
 
             let [left, top] = [x, y].map(|at| self.nearest_texel(at - 1.0));
-            let lit = |x: f32, y: f32| self.lit([x, y], z, pixel.incidence, margin);
-            let mix =
-                |from: f32, to: f32, share: f32| from + (to - from) * min(max(share, 0.0), 1.0);
-            let row = |y: f32| mix(lit(left, y), lit(left + 1.0, y), (x - 0.5) - left);
-            pixel.luma = luma(view, pixel.luma, mix(row(top), row(top + 1.0), (y - 0.5) - top));
+            let (across, down) = ((x - 0.5) - left, (y - 0.5) - top);
+            let corner = |right: f32, lower: f32| {
+                let (texel, offset) =
+                    (self.texel(left + right, top + lower), [across - right, down - lower]);
+                lit(texel, offset, z, pixel.incidence, margin)
+            };
+            let row = |lower: f32| mix(corner(0.0, lower), corner(1.0, lower), across);
+            pixel.luma = luma(view, pixel.luma, mix(row(0.0), row(1.0), down));
         }
     }
 
@@ -75,9 +80,19 @@ impl ShadowMap {
         min(max(at, 0.0), (self.sun.side() - 2) as f32).round_ties_even()
     }
 
-    /// 1 unless the texel holds something in front of the point's own plane.
-    fn lit(&self, [x, y]: [f32; 2], depth: f32, cosine: f32, margin: f32) -> f32 {
-        let blocker = self.depth[y as usize * self.sun.side() as usize + x as usize];
-        if (depth - blocker) * cosine > margin { 0.0 } else { 1.0 }
+    fn texel(&self, column: f32, row: f32) -> f32 {
+        self.depth[row as usize * self.sun.side() as usize + column as usize]
     }
+}
+
+/// 1 unless the texel, which lies `across` and `down` from a point at `depth`, holds something in
+/// front of the point's own plane.
+fn lit(texel: f32, [across, down]: [f32; 2], depth: f32, cosine: f32, margin: f32) -> f32 {
+    let height = max((depth - texel) * cosine - margin, 0.0);
+    let allowed = (across * across + down * down) * max(1.0 - cosine * cosine, 0.0);
+    if height * height > allowed { 0.0 } else { 1.0 }
+}
+
+fn mix(from: f32, to: f32, share: f32) -> f32 {
+    from + (to - from) * min(max(share, 0.0), 1.0)
 }

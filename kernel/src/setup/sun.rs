@@ -1,9 +1,9 @@
 //! The light's own view of the scene, from which the shadow map is drawn.
 //!
 //! Light space is measured in texels on all three axes, so no margin depends on the scene's scale.
-//! A point is lit if `(depth - map) · cosine <= margin`: its own plane, followed sideways as far
-//! as the texel's centre, can rise by no more than `margin / cosine`. Since a convex object lies
-//! wholly behind each of its faces, it never shadows itself.
+//! A point's own plane, followed sideways to a texel's centre, rises by at most `distance · tan θ`,
+//! where θ is between its normal and the light. Only a texel that is nearer still casts a shadow.
+//! Since a convex object lies wholly behind each of its faces, it never shadows itself.
 
 use glam::{DAffine3, DVec3};
 
@@ -17,11 +17,11 @@ pub(crate) const SHADOWED: f32 = 0.35;
 /// The share of direct light that a shadow takes away.
 pub(crate) const SUNLIT: f32 = 0.65;
 
-/// A point is at most √½ texels from its texel's centre. The rest allows for rounding.
-pub(crate) const FACE_MARGIN: f32 = 0.75;
+/// How far snapping and rounding can move a surface in the map, in texels.
+const PIXEL_MARGIN: f64 = 0.0625;
 
-/// A point is at most √2 texels from the four centres that it is filtered from.
-const PIXEL_MARGIN: f64 = 1.5;
+/// A face's margin is wider, since it need not be quite flat, and one sample darkens all of it.
+pub(crate) const FACE_MARGIN: f32 = 0.5;
 
 /// The view that a shadow map is drawn from.
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +42,11 @@ impl Sun {
     /// Fits a square map around `scene`, for a picture taken from `view`.
     pub(crate) fn new(scene: &Scene, view: &View) -> Result<Self> {
         let Size { width, height } = view.screen.size;
-        let fitting = width.max(height).next_power_of_two().clamp(1024, 4096);
+        let fitting = match width.max(height) {
+            ..=256 => 1024,
+            257..=2048 => 2048,
+            _ => 4096,
+        };
         let side = scene.shadow_map_size.unwrap_or(fitting);
         require((4..=MAX_SIDE).contains(&side), "the shadow map's size", "from 4 to 16384")?;
 

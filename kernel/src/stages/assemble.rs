@@ -91,9 +91,11 @@ impl Assembler {
             len += slot.kept;
         }
 
+        let needs_normals = frame.face_shadows.is_some() || planes.needs_face_normal();
         queue.len = 0;
         for (slot, pending) in slots.iter().zip(clusters) {
-            slot.fetch(lanes, frame.instance(pending.object), planes, queue, &mut self.normals);
+            let normals = needs_normals.then_some(&mut self.normals);
+            slot.fetch(lanes, frame.instance(pending.object), queue, normals);
         }
         for batch in queue.batches() {
             let area = snapped_area(queue.corners(lanes, 0, batch), queue.corners(lanes, 1, batch));
@@ -210,9 +212,8 @@ impl Slot {
         &self,
         lanes: L,
         instance: Instance,
-        planes: Planes,
         queue: &mut Queue,
-        normals: &mut [Column; 3],
+        mut normals: Option<&mut [Column; 3]>,
     ) {
         let batches = &self.triangles.as_chunks().0[..self.kept.div_ceil(LANES)];
         for (first, triangles) in (queue.len..).step_by(LANES).zip(batches) {
@@ -222,7 +223,7 @@ impl Slot {
             });
             // The sign that is culled waits where the area will be.
             queue.area.write(first, lanes.splat(instance.placement.culled_sign));
-            if planes.needs_face_normal() {
+            if let Some(normals) = &mut normals {
                 let corners = three!(corner => {
                     let [x, y, z, _] = lanes.look_up(&self.positions, triangles, corner);
                     [x, y, z]

@@ -77,7 +77,7 @@ fn write<T: Pod>(pixels: impl Pixels<T>, window: &mut Window<T>, row: usize, tou
     // The right and bottom edges of a target can cut through patches.
     for patch in whole..window.width().div_ceil(PATCH_WIDTH) {
         for (y, values) in (row * BLOCK..).zip(pixels.rows(patch)) {
-            let Some([row]) = window.rows(y) else { return };
+            let Some([row]) = window.rows(y) else { break };
             let rest = &mut row[patch * PATCH_WIDTH..];
             let len = rest.len().min(PATCH_WIDTH);
             rest[..len].copy_from_slice(&values[..len]);

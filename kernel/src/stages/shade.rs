@@ -21,7 +21,7 @@ pub(super) struct Surface<'a, L: Lanes> {
 
 impl<L: Lanes> Surface<'_, L> {
     /// Calls `put` with each plane, corner and value. `normal` is the face's own, as [`turn`] gives
-    /// it, if `planes` need that.
+    /// it, if `planes` or shadows need that.
     #[inline(always)]
     pub(super) fn paint(
         &self,
@@ -32,7 +32,10 @@ impl<L: Lanes> Surface<'_, L> {
         let Instance { mesh, placement, first_triangle, .. } = self.instance;
         let lanes = self.sign.lanes;
         let lit = match self.frame.face_shadows {
-            Some(map) => lanes.gather(&map.lit_faces[first_triangle..], self.triangles),
+            // A face that turns from the light would lie in its own object's shadow.
+            Some(map) => lanes
+                .gather(&map.lit_faces[first_triangle..], self.triangles)
+                .when(self.incidence(normal).gt(0.0), 1.0),
             None => lanes.splat(1.0),
         };
         if planes.is_smooth() {
@@ -46,7 +49,7 @@ impl<L: Lanes> Surface<'_, L> {
             self.paint_corner(planes, 0, normal, lit, &mut put);
         }
         if planes.has(INCIDENCE) {
-            put(INCIDENCE, 0, lambert(self.frame.view, scaled_to(self.sign, normal)));
+            put(INCIDENCE, 0, self.incidence(normal));
         }
         if planes.has(FACE) {
             let faces = match mesh.faces() {
@@ -61,6 +64,11 @@ impl<L: Lanes> Surface<'_, L> {
         if planes.has(RANK) {
             put(RANK, 0, rank(lanes.load_ints(self.triangles) + first_triangle as i32).as_floats());
         }
+    }
+
+    #[inline(always)]
+    fn incidence(&self, face_normal: Vectors<L>) -> Floats<L> {
+        lambert(self.frame.view, scaled_to(self.sign, face_normal))
     }
 
     #[inline(always)]

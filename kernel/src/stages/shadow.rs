@@ -61,15 +61,25 @@ impl Texels<'_> {
     }
 }
 
-/// 1 unless the texel holds something in front of the point's own plane.
-#[inline(always)]
-fn lit<L: Lanes>(
+/// Sixteen points on surfaces, in light space.
+#[derive(Clone, Copy)]
+struct Points<L: Lanes> {
     depth: Floats<L>,
-    texel: Floats<L>,
     cosine: Floats<L>,
     margin: Floats<L>,
-) -> Floats<L> {
-    depth.lanes.splat(0.0).when(((depth - texel) * cosine).gt(margin), 1.0)
+}
+
+impl<L: Lanes> Points<L> {
+    /// 1 unless the texel, which lies `across` and `down` from the point, holds something in
+    /// front of the point's own plane.
+    #[inline(always)]
+    fn lit(self, texel: Floats<L>, [across, down]: [Floats<L>; 2]) -> Floats<L> {
+        let (Self { depth, cosine, margin }, lanes) = (self, texel.lanes);
+        let height = ((depth - texel) * cosine - margin).max(0.0);
+        let allowed =
+            (across * across + down * down) * (lanes.splat(1.0) - cosine * cosine).max(0.0);
+        lanes.splat(0.0).when((height * height).gt(allowed), 1.0)
+    }
 }
 
 /// Fills `shares` with how lit the faces of the scene's `triangles` are. `frame` is the sun's.
@@ -113,9 +123,10 @@ fn light_quads<L: Lanes>(
     let mut sum = lanes.splat(0.0);
     for point in [center, a, b, c, d] {
         let Projected { x, y, depth, .. } = Projected::new(sun, point);
-        let texel =
-            lanes.gather(map.depth, &map.index(map.nearest(x - 0.5), map.nearest(y - 0.5)).store());
-        sum = sum + lit(depth, texel, cosine, lanes.splat(FACE_MARGIN));
+        let [column, row] = each!(at in [x, y] => map.nearest(at - 0.5));
+        let texel = lanes.gather(map.depth, &map.index(column, row).store());
+        let offset = [(x - 0.5) - column.to_floats(), (y - 0.5) - row.to_floats()];
+        sum = sum + Points { depth, cosine, margin: lanes.splat(FACE_MARGIN) }.lit(texel, offset);
     }
     sum / 5.0
 }
@@ -133,9 +144,9 @@ pub(super) struct PixelShadows<'a> {
 #[derive(Clone, Copy, Zeroable)]
 struct Probe {
     block: usize,
-    /// The index of the first of four texels, and how far the pixel is towards the last.
+    /// The index of the first of four texels, and how far the pixel is from that one.
     texel: Line,
-    shares: [Line; 2],
+    offset: [Line; 2],
     depth: Line,
     margin: Line,
 }
@@ -190,7 +201,7 @@ impl PixelShadows<'_> {
         Probe {
             block,
             texel: map.index(left, top).store(),
-            shares: each!(axis in [(x, left), (y, top)] => ((axis.0 - 0.5) - axis.1.to_floats()).max(0.0).min(1.0).store()),
+            offset: each!(axis in [(x, left), (y, top)] => ((axis.0 - 0.5) - axis.1.to_floats()).store()),
             depth: z.store(),
             margin: (depth.abs() * receiver.margin[1] + receiver.margin[0]).store(),
         }
@@ -201,7 +212,8 @@ impl PixelShadows<'_> {
     fn filter<L: Lanes>(&self, probe: &Probe, cosine: Floats<L>) -> Floats<L> {
         let lanes = cosine.lanes;
         let lower = &self.map.depth[self.map.side as usize..];
-        let (upper, last) = (&self.map.depth[..lower.len()], lower.len().saturating_sub(2));
+        assert!(lower.len() >= 2);
+        let (upper, last) = (&self.map.depth[..lower.len()], lower.len() - 2);
         let texels = lanes.rows_to_columns(
             #[inline(always)]
             |lane| {
@@ -212,9 +224,11 @@ impl PixelShadows<'_> {
                 }))
             },
         );
-        let [depth, margin] = [lanes.load(&probe.depth), lanes.load(&probe.margin)];
-        let [a, b, c, d] = each!(k in [0, 1, 2, 3] => lit(depth, texels[k], cosine, margin));
-        let [across, down] = each!(axis in [0, 1] => lanes.load(&probe.shares[axis]));
+        let points =
+            Points { depth: lanes.load(&probe.depth), cosine, margin: lanes.load(&probe.margin) };
+        let [x, y] = each!(axis in [0, 1] => [lanes.load(&probe.offset[axis]), lanes.load(&probe.offset[axis]) - 1.0]);
+        let [a, b, c, d] = each!(k in [0, 1, 2, 3] => points.lit(texels[k], [x[k % 2], y[k / 2]]));
+        let [across, down] = each!(share in [x[0], y[0]] => share.max(0.0).min(1.0));
         let (upper, lower) = (a + (b - a) * across, c + (d - c) * across);
         upper + (lower - upper) * down
     }

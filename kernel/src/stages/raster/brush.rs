@@ -4,7 +4,7 @@
 //! more, and ties that matter are rare. So a tile is first drawn without ranks, and drawn again
 //! with them if it meets one.
 
-use std::hint::{cold_path, select_unpredictable};
+use std::hint::select_unpredictable;
 
 use super::Triangles;
 use crate::lanes::{Floats, Ints, LANES, Lanes};
@@ -63,7 +63,7 @@ pub(super) trait Brush: Copy {
 
         let (mut wins, ties) = (nearness.gt(old), nearness.eq(old));
         if planes != Planes::NONE && ties.any() {
-            cold_path();
+            rarely();
             if planes.has(RANK) {
                 wins = wins | (ties & lanes.load_ints(&canvas.planes[RANK][block]).gt(paint(RANK)));
             } else {
@@ -107,7 +107,7 @@ pub(super) trait Brush: Copy {
 
         let mut wins = nearness > old;
         if planes != Planes::NONE && nearness == old {
-            cold_path();
+            rarely();
             if planes.has(RANK) {
                 wins = words(&mut canvas.planes[RANK])[pixel] > paint(RANK);
             } else {
@@ -126,3 +126,8 @@ pub(super) trait Brush: Copy {
         canvas.touched[pixel / (PATCH * LANES)] = true;
     }
 }
+
+/// Tells the compiler that a branch is rarely taken.
+#[cold]
+#[inline(always)]
+fn rarely() {}
