@@ -12,11 +12,26 @@ pub(crate) const UNITS_PER_PIXEL: i32 = 256;
 /// Half the smallest triangle on the grid. Rounding leaves slivers far thinner than that.
 const LEAST_DOUBLE_AREA: f64 = 0.5;
 
+/// A distance far greater than rounding moves a cut corner, and far less than the grid.
+const MARGIN: f64 = 1e-6;
+
 pub(crate) type Point = [f64; 2];
 pub(crate) type GridPoint = [i32; 2];
 
 pub(crate) fn to_grid(point: Point) -> GridPoint {
     point.map(|coordinate| coordinate.round() as i32)
+}
+
+#[inline]
+pub(crate) fn to_point([x, y]: GridPoint) -> Point {
+    [x.into(), y.into()]
+}
+
+/// The least and the greatest.
+#[inline]
+pub(crate) fn range<T: PartialOrd + Copy>([a, b, c]: [T; 3]) -> (T, T) {
+    let (least, most) = if a < b { (a, b) } else { (b, a) };
+    (if c < least { c } else { least }, if c > most { c } else { most })
 }
 
 /// The function `a x + b y + c`. As a half-plane, it is where that is not negative.
@@ -48,15 +63,16 @@ impl Linear {
         self.a * x + self.b * y + self.c
     }
 
-    /// Its least and greatest value over a rectangle.
-    pub(crate) fn range(self, rect: Rect) -> (f64, f64) {
-        let along = |slope: f64, axis: usize| {
-            let (low, high) =
-                (slope * f64::from(rect.min[axis]), slope * f64::from(rect.max[axis]));
-            if low < high { (low, high) } else { (high, low) }
-        };
-        let (x, y) = (along(self.a, 0), along(self.b, 1));
-        (x.0 + y.0 + self.c, x.1 + y.1 + self.c)
+    /// Values nearer to zero than this may have their sign from rounding.
+    #[inline]
+    fn margin(self) -> f64 {
+        MARGIN * (self.a.abs() + self.b.abs())
+    }
+
+    /// The half-plane, less its margin.
+    #[inline]
+    pub(crate) fn narrowed(self) -> Self {
+        Self { c: self.c - self.margin(), ..self }
     }
 }
 
@@ -76,7 +92,7 @@ impl Sub for Linear {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Rect {
     pub(crate) min: GridPoint,
     pub(crate) max: GridPoint,
@@ -85,6 +101,12 @@ pub(crate) struct Rect {
 impl Rect {
     pub(crate) fn of_pixels(width: u32, height: u32) -> Self {
         Self { min: [0, 0], max: [width, height].map(|side| side as i32 * UNITS_PER_PIXEL) }
+    }
+
+    #[inline]
+    pub(crate) fn around([a, b, c]: [GridPoint; 3]) -> Self {
+        let (x, y) = (range([a[0], b[0], c[0]]), range([a[1], b[1], c[1]]));
+        Self { min: [x.0, y.0], max: [x.1, y.1] }
     }
 
     pub(crate) fn longer_side(self) -> i32 {
@@ -98,13 +120,25 @@ impl Rect {
         along(0) & along(1)
     }
 
-    /// Its two halves, cut across the longer side.
-    pub(crate) fn halves(self) -> [Self; 2] {
-        let axis = usize::from(self.max[0] - self.min[0] < self.longer_side());
-        let middle = self.min[axis].midpoint(self.max[axis]);
-        let mut halves = [self; 2];
-        (halves[0].max[axis], halves[1].min[axis]) = (middle, middle);
-        halves
+    #[inline]
+    pub(crate) fn contains(self, other: Self) -> bool {
+        let along = |k: usize| (self.min[k] <= other.min[k]) & (other.max[k] <= self.max[k]);
+        along(0) & along(1)
+    }
+
+    #[inline]
+    pub(crate) fn holds(self, point: GridPoint) -> bool {
+        self.contains(Self { min: point, max: point })
+    }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        let min = [0, 1].map(|axis| self.min[axis].min(other.min[axis]));
+        Self { min, max: [0, 1].map(|axis| self.max[axis].max(other.max[axis])) }
+    }
+
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        let min = [0, 1].map(|axis| self.min[axis].max(other.min[axis]));
+        Self { min, max: [0, 1].map(|axis| self.max[axis].min(other.max[axis])) }
     }
 
     /// The half-planes that it is the intersection of.
@@ -117,7 +151,7 @@ impl Rect {
 
 /// A convex polygon with some area, wound so that the area is positive.
 #[derive(Clone, Debug)]
-pub(crate) struct Polygon(SmallVec<[Point; 8]>);
+pub(crate) struct Polygon(SmallVec<[Point; 6]>);
 
 impl Polygon {
     pub(crate) fn triangle(corners: [Point; 3]) -> Self {
@@ -128,6 +162,12 @@ impl Polygon {
         &self.0
     }
 
+    /// The half-planes that it is the intersection of.
+    pub(crate) fn sides(&self) -> impl Iterator<Item = Linear> {
+        let ends = self.0.iter().zip(self.0[1..].iter().chain(&self.0[..1]));
+        ends.map(|(&from, &to)| Linear::edge(from, to))
+    }
+
     /// A point inside.
     pub(crate) fn middle(&self) -> Point {
         let sum = self.0.iter().fold([0.0; 2], |sum, [x, y]| [sum[0] + x, sum[1] + y]);
@@ -135,12 +175,31 @@ impl Polygon {
     }
 
     /// Whether a corner is strictly inside the half-plane.
-    pub(crate) fn enters(&self, side: Linear) -> bool {
+    #[inline]
+    fn enters(&self, side: Linear) -> bool {
         self.0.iter().fold(false, |enters, &corner| enters | (side.at(corner) > 0.0))
     }
 
+    /// A bit for each line that has corners clearly on both its sides.
+    #[inline]
+    pub(crate) fn straddled(&self, lines: [Linear; 3]) -> u8 {
+        let margins = [lines[0].margin(), lines[1].margin(), lines[2].margin()];
+        let (mut above, mut below) = (0, 0);
+        for &corner in &self.0 {
+            for k in 0..3 {
+                above |= u8::from(lines[k].at(corner) > margins[k]) << k;
+                below |= u8::from(lines[k].at(corner) < -margins[k]) << k;
+            }
+        }
+        above & below
+    }
+
+    pub(crate) fn shares_area_with(&self, sides: &[Linear]) -> bool {
+        sides.iter().all(|&side| self.enters(side)) && self.clone().within(sides).is_some()
+    }
+
     /// The part within the half-plane.
-    fn clipped(&self, side: Linear) -> Option<Self> {
+    pub(crate) fn clipped(&self, side: Linear) -> Option<Self> {
         let mut kept = SmallVec::new();
         let mut from = *self.0.last()?;
         let mut from_value = side.at(from);

@@ -1,14 +1,17 @@
 //! The svg backend of trilane: the draw list's triangles as polygons, painted back to front.
 //!
-//! A frame goes `triangle` (snap) -> `occlusion` (drop, order, cut) -> `shading` -> `shape` -> `markup`.
+//! A frame goes `triangle` (snap) -> `occlusion` (drop, order, cut) -> `shape` (shade) -> `markup`.
+//! Dropping hidden triangles is most of the work: `survey`, then `visibility`, both over a `grid`.
 
 mod geometry;
+mod grid;
 mod markup;
 mod occlusion;
-mod patches;
 mod shading;
 mod shape;
+mod survey;
 mod triangle;
+mod visibility;
 
 use std::ffi::CStr;
 use std::io::Write;

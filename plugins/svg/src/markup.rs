@@ -2,7 +2,8 @@
 //!
 //! Anti-aliasing lets the background through wherever two polygons meet, so it is turned off, and
 //! neighbours that share their corners then fit exactly at any scale. A cut piece has corners in the
-//! middle of its neighbours' edges; an outline of 1/16 pixel closes what rounding opens there.
+//! middle of its neighbours' edges; it is grown a little, to close what rounding opens there. (A
+//! thin stroke would not do: browsers draw it faint, not thin.)
 
 use trilane_api::Request;
 use trilane_support::{Colour, Escaped, Palette};
@@ -10,6 +11,9 @@ use trilane_support::{Colour, Escaped, Palette};
 use crate::geometry::{GridPoint, Rect};
 use crate::shading::Fill;
 use crate::shape::Shapes;
+
+/// In grid units. Viewers round corners to 1/64 pixel, which is 4 of them.
+const GROWTH: i32 = 5;
 
 /// What follows the shapes.
 pub(crate) const END: &str = "</svg>\n</svg>\n";
@@ -28,7 +32,7 @@ pub(crate) fn start(request: &Request, palette: &Palette) -> String {
 <title>{title}</title>
 <linearGradient id="luma" gradientUnits="userSpaceOnUse"><stop stop-color="#000000"/><stop offset="1" stop-color="{tint}"/></linearGradient>
 <rect width="{width}" height="{height}" fill="{background}"/>
-<svg width="{width}" height="{height}" viewBox="0 0 {grid_width} {grid_height}" shape-rendering="crispEdges" stroke-width="16" stroke-linejoin="bevel">
+<svg width="{width}" height="{height}" viewBox="0 0 {grid_width} {grid_height}" shape-rendering="crispEdges">
 "##,
         title = Escaped(&request.title),
         background = palette.background,
@@ -38,6 +42,7 @@ pub(crate) fn start(request: &Request, palette: &Palette) -> String {
 pub(crate) struct Markup {
     /// Each shade's colour, as written.
     colours: Vec<String>,
+    grown: Vec<GridPoint>,
     text: Text,
 }
 
@@ -45,6 +50,7 @@ impl Markup {
     pub(crate) fn new(palette: &Palette) -> Self {
         Self {
             colours: palette.shades.iter().map(Colour::to_string).collect(),
+            grown: Vec::new(),
             text: Text(Vec::new()),
         }
     }
@@ -56,18 +62,27 @@ impl Markup {
             if let Fill::Gradient(ends) = shape.fill {
                 text.gradient(id, ends);
             }
+            let corners = if shape.is_cut { grow(corners, &mut self.grown) } else { corners };
             text.put("<path d=\"").outline(corners);
-            let paints = ["\" fill=\"", "\" stroke=\""];
-            for attribute in &paints[..1 + usize::from(shape.is_cut)] {
-                match shape.fill {
-                    Fill::Flat(shade) => text.put(attribute).put(&self.colours[usize::from(shade)]),
-                    Fill::Gradient(_) => text.put(attribute).put("url(#g").number(id).put(")"),
-                };
-            }
+            match shape.fill {
+                Fill::Flat(shade) => text.put("\" fill=\"").put(&self.colours[usize::from(shade)]),
+                Fill::Gradient(_) => text.put("\" fill=\"url(#g").number(id).put(")"),
+            };
             text.put("\"/>\n");
         }
         &text.0
     }
+}
+
+/// The outline with each edge moved outwards by `GROWTH` on both axes.
+fn grow<'a>(corners: &[GridPoint], grown: &'a mut Vec<GridPoint>) -> &'a [GridPoint] {
+    grown.clear();
+    for (from, to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+        let outwards = [(to[1] - from[1]).signum(), (from[0] - to[0]).signum()];
+        grown.extend([from, to].map(|end| [0, 1].map(|k| end[k] + outwards[k] * GROWTH)));
+    }
+    grown.dedup();
+    grown
 }
 
 /// Appends without `format!`, which would take most of a frame's time.

@@ -8,7 +8,7 @@
 
 use trilane_support::Quantizer;
 
-use crate::geometry::{GridPoint, Linear, to_grid};
+use crate::geometry::{GridPoint, Linear, range, to_grid};
 use crate::triangle::Triangle;
 
 /// Chromium clamps lengths at 2^25. A gradient that reaches so far is slow enough to draw as steps.
@@ -104,10 +104,5 @@ impl<'a> Bands<'a> {
 
 /// What each corner's luma is multiplied by to make it linear on screen.
 fn weights(triangle: &Triangle) -> [f64; 3] {
-    triangle.depth.map(|depth| if triangle.orthographic { 1.0 } else { triangle.nearness(depth) })
-}
-
-fn range<T: PartialOrd + Copy>([a, b, c]: [T; 3]) -> (T, T) {
-    let (least, most) = if a < b { (a, b) } else { (b, a) };
-    (if c < least { c } else { least }, if c > most { c } else { most })
+    if triangle.orthographic { [1.0; 3] } else { triangle.nearness() }
 }

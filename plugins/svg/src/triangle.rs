@@ -2,17 +2,20 @@
 
 use trilane_api::DrawList;
 
-use crate::geometry::{GridPoint, Linear, Point, Polygon, Rect, UNITS_PER_PIXEL};
+use crate::geometry::{GridPoint, Linear, Point, Polygon, Rect, UNITS_PER_PIXEL, range, to_point};
 
 /// A triangle with some area, wound so that the area is positive.
 #[derive(Clone, Copy)]
 pub(crate) struct Triangle {
+    pub(crate) bounds: Rect,
+    pub(crate) nearest: f32,
+    pub(crate) farthest: f32,
     pub(crate) corners: [GridPoint; 3],
     pub(crate) depth: [f32; 3],
     pub(crate) luma: [f32; 3],
     pub(crate) orthographic: bool,
     /// Its place in the list, which settles ties in depth.
-    pub(crate) rank: u32,
+    rank: u32,
 }
 
 impl Triangle {
@@ -20,83 +23,101 @@ impl Triangle {
     pub(crate) fn all(list: &DrawList) -> Vec<Self> {
         let target = Rect::of_pixels(list.width, list.height);
         let snapped = (0..list.len()).filter_map(|index| Self::snapped(list, index));
-        snapped.filter(|triangle| triangle.bounds().overlaps(target)).collect()
+        let mut all = Vec::with_capacity(list.len());
+        all.extend(snapped.filter(|triangle| triangle.bounds.overlaps(target)));
+        all
     }
 
+    #[inline]
     fn snapped(list: &DrawList, index: usize) -> Option<Self> {
-        let snap = |pixels: f32| (pixels * UNITS_PER_PIXEL as f32).round_ties_even() as i32;
-        let corners = [0, 1, 2].map(|k| [snap(list.x[k][index]), snap(list.y[k][index])]);
-        let [a, b, c] = corners.map(|corner| corner.map(f64::from));
-        let double_area = Linear::edge(a, b).at(c);
-        let winding = if double_area > 0.0 { [0, 1, 2] } else { [0, 2, 1] };
-        (double_area != 0.0).then(|| Self {
-            corners: winding.map(|k| corners[k]),
-            depth: winding.map(|k| list.depth[k][index]),
-            luma: winding.map(|k| list.luma[k][index]),
-            orthographic: list.orthographic,
-            rank: index as u32,
+        let row = |[a, b, c]: [&[f32]; 3]| [a[index], b[index], c[index]];
+        let (x, y, mut depth, mut luma) =
+            (row(list.x), row(list.y), row(list.depth), row(list.luma));
+        let corner = |k: usize| [snap(x[k]), snap(y[k])];
+        let mut corners = [corner(0), corner(1), corner(2)];
+        let area = double_area(corners);
+        if area < 0.0 {
+            corners.swap(1, 2);
+            depth.swap(1, 2);
+            luma.swap(1, 2);
+        }
+        let ((nearest, farthest), bounds) = (range(depth), Rect::around(corners));
+        let (orthographic, rank) = (list.orthographic, index as u32);
+        (area != 0.0).then_some(Self {
+            bounds,
+            nearest,
+            farthest,
+            corners,
+            depth,
+            luma,
+            orthographic,
+            rank,
         })
     }
 
+    #[inline]
     pub(crate) fn points(&self) -> [Point; 3] {
-        self.corners.map(|corner| corner.map(f64::from))
+        let [a, b, c] = self.corners;
+        [to_point(a), to_point(b), to_point(c)]
     }
 
     pub(crate) fn polygon(&self) -> Polygon {
         Polygon::triangle(self.points())
     }
 
-    pub(crate) fn bounds(&self) -> Rect {
-        let [a, b, c] = self.corners;
-        Rect {
-            min: [0, 1].map(|axis| a[axis].min(b[axis]).min(c[axis])),
-            max: [0, 1].map(|axis| a[axis].max(b[axis]).max(c[axis])),
-        }
-    }
-
+    /// Edge `k` runs from corner `k` to the next.
+    #[inline]
     pub(crate) fn edges(&self) -> [Linear; 3] {
         let [a, b, c] = self.points();
         [Linear::edge(a, b), Linear::edge(b, c), Linear::edge(c, a)]
     }
 
-    /// A measure of depth that is linear on screen and grows towards the eye.
-    pub(crate) fn nearness(&self, depth: f32) -> f64 {
-        if self.orthographic { -f64::from(depth) } else { 1.0 / f64::from(depth) }
-    }
-
-    /// Through the snapped corners, so that neighbours meet exactly along their shared edge.
-    pub(crate) fn nearness_plane(&self) -> Linear {
-        Linear::through(self.points(), self.depth.map(|depth| self.nearness(depth)))
-    }
-}
-
-/// A triangle made ready for many comparisons.
-#[derive(Clone, Copy)]
-pub(crate) struct Surface {
-    edges: [Linear; 3],
-    nearness: Linear,
-    rank: u32,
-}
-
-impl Surface {
-    pub(crate) fn new(triangle: &Triangle) -> Self {
-        Self { edges: triangle.edges(), nearness: triangle.nearness_plane(), rank: triangle.rank }
-    }
-
+    #[inline]
     pub(crate) fn contains(&self, point: Point) -> bool {
-        self.edges.iter().fold(true, |inside, edge| inside & (edge.at(point) >= 0.0))
+        let [a, b, c] = self.edges();
+        (a.at(point) >= 0.0) & (b.at(point) >= 0.0) & (c.at(point) >= 0.0)
     }
 
-    /// Whether one of its edges has all of `corners` on or outside it.
-    pub(crate) fn excludes(&self, corners: [Point; 3]) -> bool {
-        self.edges.iter().fold(false, |any, edge| {
-            any | corners.iter().fold(true, |all, &corner| all & (edge.at(corner) <= 0.0))
-        })
+    /// Whether they share some area. They do unless an edge of one has the other outside it.
+    #[inline]
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        let excludes = |edges: [Linear; 3], [a, b, c]: [Point; 3]| {
+            let outside =
+                |edge: &Linear| (edge.at(a) <= 0.0) & (edge.at(b) <= 0.0) & (edge.at(c) <= 0.0);
+            edges.iter().fold(false, |any, edge| any | outside(edge))
+        };
+        !excludes(self.edges(), other.points()) && !excludes(other.edges(), self.points())
     }
 
-    /// The half-plane in which its plane wins over `other`'s.
+    pub(crate) fn area(&self) -> f64 {
+        double_area(self.corners) / 2.0
+    }
+
+    /// Bounds around its part from `top` to `bottom`.
+    pub(crate) fn bounds_between(&self, top: i32, bottom: i32) -> Rect {
+        let mut bounds = self.bounds;
+        for Linear { a, b, c } in self.edges() {
+            let y = f64::from(if b > 0.0 { bottom } else { top });
+            let crossing = -(b * y + c) / a;
+            if a > 0.0 {
+                bounds.min[0] = bounds.min[0].max((crossing - 1.0) as i32);
+            } else if a < 0.0 {
+                bounds.max[0] = bounds.max[0].min((crossing + 1.0) as i32);
+            }
+        }
+        bounds
+    }
+
+    /// Each corner's nearness: a measure of depth that is linear on screen and grows towards the eye.
+    pub(crate) fn nearness(&self) -> [f64; 3] {
+        self.depth.map(|z| if self.orthographic { -f64::from(z) } else { 1.0 / f64::from(z) })
+    }
+
+    /// The half-plane in which its plane wins over `other`'s. The planes go through the snapped
+    /// corners, so that neighbours meet exactly along their shared edge.
     pub(crate) fn lead_over(&self, other: &Self) -> Linear {
-        match self.nearness - other.nearness {
+        let plane = |triangle: &Self| Linear::through(triangle.points(), triangle.nearness());
+        match plane(self) - plane(other) {
             Linear { a: 0.0, b: 0.0, c: 0.0 } => {
                 Linear { a: 0.0, b: 0.0, c: if self.rank < other.rank { 1.0 } else { -1.0 } }
             }
@@ -106,7 +127,19 @@ impl Surface {
 
     /// The half-planes within which it hides `other`.
     pub(crate) fn cover(&self, other: &Self) -> [Linear; 4] {
-        let [first, second, third] = self.edges;
+        let [first, second, third] = self.edges();
         [first, second, third, self.lead_over(other)]
     }
+}
+
+/// The raster rule's rounding, ties to even, without the call that `round_ties_even` is on x86-64.
+#[inline]
+fn snap(pixels: f32) -> i32 {
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    (f64::from(pixels) * f64::from(UNITS_PER_PIXEL) + ROUNDER).to_bits() as i32
+}
+
+#[inline]
+fn double_area([a, b, c]: [GridPoint; 3]) -> f64 {
+    Linear::edge(to_point(a), to_point(b)).at(to_point(c))
 }

@@ -7,7 +7,9 @@ use std::process::Command;
 use trilane::film::Film;
 use trilane::{Shading, Size};
 
-use crate::common::{FPS, Job, agreement, decode_png, page_colours, reference, tangle, within_two};
+use crate::common::{
+    FPS, Job, agreement, decode_png, page_colours, pinholes, reference, tangle, within_two,
+};
 
 const SIZE: Size = Size::new(320, 240);
 const WINDOW: Size = Size::new(800, 600);
@@ -79,7 +81,9 @@ fn the_svg_page_shows_the_reference() {
             (scene, camera)
         };
         let shown = screenshot(job("svg").run(shot).unwrap().0, 7.0 / FPS);
-        let share = agreement(&shown, &reference(&shot(7.0 / FPS), SIZE));
+        let expected = reference(&shot(7.0 / FPS), SIZE);
+        assert_eq!(pinholes(&shown, &expected), 0, "{shading:?}");
+        let share = agreement(&shown, &expected);
         assert!(share > 0.999, "{shading:?}: {share}");
     }
 }

@@ -12,6 +12,7 @@ use trilane_registry::{Backend, Drawing, Pass, Registry, Request, Result, Sequen
 
 pub(crate) const SIZE: Size = Size::new(97, 61);
 pub(crate) const FPS: f64 = 10.0;
+pub(crate) const BACKGROUND: [u8; 3] = [7, 12, 22];
 
 pub(crate) type Shot = (Scene, Camera);
 
@@ -129,22 +130,30 @@ pub(crate) fn shades(buffers: &Buffers, brightest: u16) -> Vec<Option<u16>> {
 /// The reference in the default colours of the canvas and svg backends.
 pub(crate) fn page_colours(buffers: &Buffers) -> Vec<[u8; 3]> {
     let lit = |shade| [112.0, 226.0, 255.0].map(|c| (c * f64::from(shade) / 255.0).round() as u8);
-    shades(buffers, 255).into_iter().map(|shade| shade.map_or([7, 12, 22], lit)).collect()
+    shades(buffers, 255).into_iter().map(|shade| shade.map_or(BACKGROUND, lit)).collect()
 }
 
-/// Of the pixels whose eight neighbours show the same face, or all show nothing: the share whose
-/// colour is within 2 shades of the reference's.
-pub(crate) fn agreement(colours: &[[u8; 3]], buffers: &Buffers) -> f64 {
-    let width = buffers.size().width as usize;
-    let face = |pixel: usize| (buffers.object_ids()[pixel], buffers.face_ids()[pixel]);
-    let is_inner = |&pixel: &usize| {
+/// The pixels whose eight neighbours are all of their own `kind`.
+fn inner<K: PartialEq>(size: Size, kind: impl Fn(usize) -> K) -> impl Iterator<Item = usize> {
+    let width = size.width as usize;
+    (width + 1..size.pixels().unwrap() - width - 1).filter(move |&pixel| {
         let rows = [pixel - width, pixel, pixel + width];
-        rows.into_iter().flat_map(|at| at - 1..=at + 1).all(|other| face(other) == face(pixel))
-    };
-    let inner: Vec<_> = (width + 1..colours.len() - width - 1).filter(is_inner).collect();
-    let expected = page_colours(buffers);
+        rows.into_iter().flat_map(|at| at - 1..=at + 1).all(|other| kind(other) == kind(pixel))
+    })
+}
+
+/// The share of the pixels away from any face's edge that are within 2 shades of the reference.
+pub(crate) fn agreement(colours: &[[u8; 3]], buffers: &Buffers) -> f64 {
+    let face = |pixel: usize| (buffers.object_ids()[pixel], buffers.face_ids()[pixel]);
+    let (inner, expected) = (Vec::from_iter(inner(buffers.size(), face)), page_colours(buffers));
     let agreeing = inner.iter().filter(|&&pixel| within_two(colours[pixel], expected[pixel]));
     agreeing.count() as f64 / inner.len() as f64
+}
+
+/// The number of pixels inside the silhouette that show the background.
+pub(crate) fn pinholes(colours: &[[u8; 3]], buffers: &Buffers) -> usize {
+    let covered = |pixel: usize| buffers.depth()[pixel] < EMPTY_DEPTH;
+    inner(buffers.size(), covered).filter(|&at| covered(at) && colours[at] == BACKGROUND).count()
 }
 
 pub(crate) fn within_two(a: [u8; 3], b: [u8; 3]) -> bool {

@@ -9,9 +9,9 @@ use trilane::{
 };
 use trilane_formats::{CameraOptions, Cameras, Model};
 
-use crate::common::{Job, Shot, agreement, page_colours, reference, tangle, within_two};
-
-const BACKGROUND: [u8; 3] = [7, 12, 22];
+use crate::common::{
+    BACKGROUND, Job, Shot, agreement, page_colours, pinholes, reference, tangle, within_two,
+};
 
 fn svg_of(job: &Job, shot: &Shot) -> String {
     String::from_utf8(job.run(|_| shot.clone()).unwrap().0).unwrap()
@@ -83,6 +83,7 @@ fn intersections_are_right_in_every_projection_and_shading() {
         let shot = (scene, camera);
         let colours = rasterize(&svg_of(&job(size), &shot), size);
         assert!(agreement(&colours, &reference(&shot, size)) > 0.9995, "step {step}");
+        assert_eq!(pinholes(&colours, &reference(&shot, size)), 0, "step {step}");
         assert!(overall_agreement(&colours, &shot, size) > 0.995, "step {step}");
         job(size).assert_hands_back(&shot, 0.004);
         job(size).set("levels", "6").assert_hands_back(&shot, 0.201);
@@ -129,6 +130,30 @@ fn hidden_triangles_are_left_out() {
 }
 
 #[test]
+fn the_least_hole_or_dip_in_a_fine_sheet_shows_what_is_behind() {
+    const SIDE: u32 = 101;
+    let behind = |dip: f32, missing: usize| {
+        let at = |step: u32| (step as f32 - 50.0) / 40.0;
+        let vertex = |index: u32| {
+            let z = if index == 60 * SIDE + 43 { 2.0 + dip } else { 2.0 };
+            [at(index % SIDE) * z / 2.0, at(index / SIDE) * z / 2.0, z]
+        };
+        let quads = (0..SIDE * (SIDE - 1)).filter(|index| index % SIDE < SIDE - 1);
+        let halves = quads.flat_map(|a| [[a, a + 1, a + SIDE], [a + 1, a + SIDE + 1, a + SIDE]]);
+        let mut triangles = Vec::from_iter(halves);
+        triangles.remove(missing);
+        let sheet = Mesh::new(&Vec::from_iter((0..SIDE * SIDE).map(vertex)), &triangles).unwrap();
+        let sheet = Object::new(sheet);
+        let with_wall = polygons(&seen_from_origin([wall(3.0), sheet.clone()]));
+        with_wall > polygons(&seen_from_origin([sheet]))
+    };
+    assert!(!behind(0.0, 0), "the hole is outside the picture");
+    assert!(!behind(0.99, 0), "the dip stops short of the wall");
+    assert!(behind(1.1, 0));
+    assert!(behind(0.0, 12_345));
+}
+
+#[test]
 fn triangles_between_pixel_centres_are_there_when_the_picture_is_enlarged() {
     let shot =
         (Scene::new([Object::new(primitives::torus(1.5, 0.5, 90, 45).unwrap())]), tangle(0.0).1);
@@ -159,7 +184,8 @@ fn real_models_are_within_two_shades() {
             let overall = overall_agreement(&colours, &shot, view.size);
             let (bytes, polygons) = (svg.len(), svg.matches("<path").count());
             println!("{workload}, {shading:?}: {inner:.5} away from edges, {overall:.5} overall");
-            println!("    {polygons} polygons, {bytes} bytes");
+            let pinholes = pinholes(&colours, &reference(&shot, view.size));
+            println!("    {polygons} polygons, {bytes} bytes, {pinholes} pinholes");
             assert!(inner >= 0.99 && overall >= 0.99);
             job(view.size).assert_hands_back(&shot, 0.004);
         }
