@@ -14,8 +14,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Surface> {
         surface: Surface::default(),
         corners: Vec::new(),
         corner_normals: Vec::new(),
-        last_vertex: Reach { count: 0, at: scanner },
-        last_normal: Reach { count: 0, at: scanner },
+        highest_vertex: (0, scanner),
     };
     while reader.scanner.more() {
         reader.statement()?;
@@ -28,40 +27,9 @@ struct Reader<'a> {
     surface: Surface,
     corners: Vec<u32>,
     corner_normals: Vec<u32>,
-    last_vertex: Reach<'a>,
-    last_normal: Reach<'a>,
-}
-
-/// The highest index so far and where it stands. A face may come before its vertices, so only
-/// the end of the file tells whether it is in range.
-struct Reach<'a> {
-    count: u64,
-    at: Scanner<'a>,
-}
-
-impl<'a> Reach<'a> {
-    /// Reads an index, which counts from 1, or back from the last of `defined` if negative.
-    #[inline(always)]
-    fn index(&mut self, scanner: &mut Scanner<'a>, defined: usize) -> Option<u32> {
-        if scanner.eat(b'-') {
-            let back = scanner.digits().filter(|&back| back > 0)?;
-            return (defined as u64).checked_sub(back)?.try_into().ok();
-        }
-        scanner.eat(b'+');
-        let number = scanner.digits()?;
-        if number > self.count {
-            *self = Self { count: number, at: *scanner };
-        }
-        number.checked_sub(1)?.try_into().ok()
-    }
-
-    fn check(&self, what: &str, defined: usize) -> Result<()> {
-        if self.count <= defined as u64 {
-            return Ok(());
-        }
-        let count = self.count;
-        Err(self.at.error(format_args!("a face uses {what} {count}, but the file has {defined}")))
-    }
+    /// The highest index so far, from 1, and where it stands. A face may come before its vertices,
+    /// so only the end of the file tells whether it is in range.
+    highest_vertex: (u64, Scanner<'a>),
 }
 
 impl Reader<'_> {
@@ -143,13 +111,16 @@ impl Reader<'_> {
     #[inline(always)]
     fn corner(&mut self) -> Option<()> {
         let Self { scanner, surface, .. } = self;
-        let vertex = self.last_vertex.index(scanner, surface.positions.len())?;
+        let vertex = index(scanner, surface.positions.len())?;
+        if u64::from(vertex) >= self.highest_vertex.0 {
+            self.highest_vertex = (u64::from(vertex) + 1, *scanner);
+        }
         if scanner.eat(b'/') {
             scanner.eat(b'-');
             scanner.digits();
-            // Exporters write 0, -1 or nothing for a normal that they do not have.
+            // Exporters write 0, -1, nothing or any number for a normal that they do not have.
             if scanner.eat(b'/')
-                && let Some(normal) = self.last_normal.index(scanner, surface.normals.len())
+                && let Some(normal) = index(scanner, surface.normals.len())
             {
                 self.corner_normals.resize(self.corners.len(), NO_NORMAL);
                 self.corner_normals.push(normal);
@@ -160,18 +131,30 @@ impl Reader<'_> {
     }
 
     fn finish(mut self) -> Result<Surface> {
-        self.last_vertex.check("vertex", self.surface.positions.len())?;
-        let normals = self.surface.normals.len();
-        // Some exporters write normal indices but no normals.
-        if normals > 0 {
-            self.last_normal.check("normal", normals)?;
+        let ((highest, at), defined) = (self.highest_vertex, self.surface.positions.len());
+        if highest > defined as u64 {
+            return Err(
+                at.error(format_args!("a face uses vertex {highest}, but the file has {defined}"))
+            );
         }
-        // Others write a normal after each vertex, and no indices.
-        if !self.surface.has_corner_normals() && normals != self.surface.positions.len() {
+        // Some exporters write a normal after each vertex, and no indices.
+        if !self.surface.has_corner_normals() && self.surface.normals.len() != defined {
             self.surface.normals.clear();
         }
         Ok(self.surface)
     }
+}
+
+/// Reads an index, which counts from 1, or back from the last of `defined` if it is negative.
+#[inline(always)]
+fn index(scanner: &mut Scanner, defined: usize) -> Option<u32> {
+    let from_zero = if scanner.eat(b'-') {
+        (defined as u64).checked_sub(scanner.digits().filter(|&back| back > 0)?)?
+    } else {
+        scanner.eat(b'+');
+        scanner.digits()?.checked_sub(1)?
+    };
+    from_zero.try_into().ok()
 }
 
 /// Whether a word is a `v` or an `f` that has run into something else, such as a no-break space.

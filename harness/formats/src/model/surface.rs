@@ -9,7 +9,7 @@ use crate::error::{Result, bail};
 /// The normal index of a corner that has no normal.
 pub(super) const NO_NORMAL: u32 = u32::MAX;
 
-/// Vertices and faces. The reader sees to it that every index is in range by the end of the file.
+/// Vertices and faces. The reader sees to it that every vertex exists by the end of the file.
 ///
 /// Polygons are stored as fans at first, because their vertices may come later in the file.
 #[derive(Default)]
@@ -53,7 +53,7 @@ impl Surface {
         }
     }
 
-    /// Adds a face with an index into `normals`, or [`NO_NORMAL`], for each corner.
+    /// Adds a face with an index into `normals` for each corner. One out of range means none.
     #[inline]
     pub(super) fn add_face_with_normals(&mut self, corners: &[u32], normals: &[u32]) {
         self.corner_normals.resize(self.triangles.len(), [NO_NORMAL; 3]);

@@ -45,19 +45,13 @@ impl Scratch {
     }
 }
 
-fn hidden_names() -> tempfile::Builder<'static, 'static> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".trilane-");
-    builder
-}
-
 #[cfg(target_os = "linux")]
 mod unnamed {
     use std::os::fd::AsRawFd;
 
     use rustix::fs::{AtFlags, CWD, Mode, OFlags};
 
-    use super::{File, Path, PathBuf, hidden_names, io};
+    use super::{File, Hidden, Path, PathBuf, io};
 
     pub(super) fn create(folder: &Path) -> Option<(File, PathBuf)> {
         let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
@@ -75,8 +69,8 @@ mod unnamed {
         match link(target) {
             // A link cannot replace a file, but a rename can.
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-                let linked = hidden_names().make_in(target.parent().unwrap_or(target), link)?;
-                Ok(linked.persist(target)?)
+                let ((), hidden) = Hidden::make(target.parent().unwrap_or(target), link)?;
+                std::fs::rename(&hidden.0, target)
             }
             result => result,
         }
@@ -94,12 +88,18 @@ fn all_hidden() -> MutexGuard<'static, BTreeSet<PathBuf>> {
 
 impl Hidden {
     fn create(folder: &Path) -> io::Result<(File, Self)> {
+        Self::make(folder, |path| File::create_new(path))
+    }
+
+    /// Calls `make` with new names until one is free.
+    fn make<T>(folder: &Path, make: impl FnMut(&Path) -> io::Result<T>) -> io::Result<(T, Self)> {
         #[cfg(unix)]
         remove_all_on_signal();
         let mut all = all_hidden();
-        let (file, path) = hidden_names().make_in(folder, |path| File::create_new(path))?.keep()?;
+        let (made, path) =
+            tempfile::Builder::new().prefix(".trilane-").make_in(folder, make)?.keep()?;
         all.insert(path.clone());
-        Ok((file, Self(path)))
+        Ok((made, Self(path)))
     }
 }
 
@@ -131,7 +131,7 @@ fn remove_all_on_signal() {
     });
 }
 
-// Local file systems on Linux never take the hidden path, so it is tested from within.
+// On Linux's local file systems a hidden file lasts only an instant, so it is tested from within.
 #[cfg(all(test, unix))]
 mod tests {
     use std::os::unix::process::ExitStatusExt;

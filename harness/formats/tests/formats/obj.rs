@@ -63,7 +63,6 @@ fn errors_name_the_line_and_the_cause() {
         ("f 0 1 2\n", "line 4: expected the index of one of 3 vertices, found \"0\""),
         ("f -1 -2 -4\n", "found \"-4\""),
         ("f 1 2 3x\n", "found \"3x\""),
-        ("vn 0 0 1\nf 1//1 2//1 3//2\n", "line 5: a face uses normal 2, but the file has 1"),
         ("v 1,5 2,5 3,5\n", "line 4: expected a number, found \"1,5\""),
         ("v 1 2\nv 1 2 3\n", "line 4: expected a number, found the end of the line"),
         ("v\u{a0}1 2 3\n", "line 4: expected `v` or `f`"),
@@ -94,6 +93,7 @@ fn the_files_normals_are_used_for_smooth_shading() {
         ("vn 3 0 4\nvn 3 0 4\nvn 3 0 4\nf 1 2 3\n", tilted),
         ("vn 3 0 4\nf 1 1 1\nf 1//1 2//1 3//1\nf 2 2 2\n", tilted),
         ("vn 3 0 4\nf 1//1 1//1 1//1\nf 1 2 3\n", [0.0, 0.0, 1.0]),
+        ("vn 3 0 4\nf 1//2 2//2 3//2\n", [0.0, 0.0, 1.0]),
         ("vn 0 0 0\nf 1//1 2//1 3//1\n", [0.0, 0.0, 1.0]),
     ];
     for (rest, normal) in cases {

@@ -133,7 +133,11 @@ fn hostile_counts_are_refused_before_anything_is_reserved() {
     for encoding in ENCODINGS {
         for count in ["4000000000", "18446744073709551615"] {
             let body = [("float", T.as_flattened())];
-            assert_refused(file(encoding, &XYZ.replace('3', count), &body), Ply, "cannot hold");
+            assert_refused(
+                file(encoding, &(XYZ.replace('3', count) + FACE), &body),
+                Ply,
+                "cannot hold",
+            );
             let elements = XYZ.to_owned() + &FACE.replace('1', count);
             assert_refused(file(encoding, &elements, &body), Ply, "cannot hold");
         }

@@ -16,6 +16,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<Surface> {
     let file = without_bom(bytes);
     let mut scanner = Scanner::new(&file);
     let Header { encoding, elements } = Header::read(&mut scanner)?;
+    // A point cloud may be gigabytes long, and need not be read to be refused.
+    if !elements.iter().any(|element| has_faces(element) && element.count > 0) {
+        return Ok(Surface::default());
+    }
     let mut cursor = Cursor::new(&file);
     cursor.take((file.len() - scanner.rest().len()) as u64)?;
     match encoding {
@@ -25,6 +29,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<Surface> {
         Encoding::LittleEndian => read_body(Binary::<false>(cursor), &elements),
         Encoding::BigEndian => read_body(Binary::<true>(cursor), &elements),
     }
+}
+
+fn has_faces(element: &Element) -> bool {
+    matches!(element.name.as_str(), "face" | "tristrips")
 }
 
 fn read_body(mut body: impl Body, elements: &[Element]) -> Result<Surface> {
@@ -46,7 +54,7 @@ fn read_body(mut body: impl Body, elements: &[Element]) -> Result<Surface> {
         }
         match name.as_str() {
             "vertex" => read_vertices(&mut body, element, &mut surface)?,
-            "face" | "tristrips" => read_faces(&mut body, element, vertex_count, &mut surface)?,
+            _ if has_faces(element) => read_faces(&mut body, element, vertex_count, &mut surface)?,
             _ if properties.is_empty() => {}
             _ => (0..*count).try_for_each(|_| finish_element(&mut body, properties))?,
         }
