@@ -10,23 +10,23 @@ use crate::args::BenchArgs;
 use crate::report::{line, print};
 use crate::stage::workload;
 
-pub(crate) fn run(args: &BenchArgs) -> Result<()> {
+pub(crate) fn run(BenchArgs { json, baseline, trial: args }: &BenchArgs) -> Result<()> {
     let backend = args.backends.chosen(&args.backends.plugins.registry()?)?;
     args.backends.check_settings(backend.as_slice())?;
     let read = |path: &Path| read_baseline(path).with_context(|| path.display().to_string());
-    let baseline = args.baseline.as_deref().map(read).transpose()?;
-    let given = workload(&args.scene, &args.view)?;
+    let baseline = baseline.as_deref().map(read).transpose()?;
+    let given = workload(args)?;
     let built_in = given.is_none().then(bench::built_in).into_iter().flatten();
 
     let table = Table::new(baseline.clone());
     let show = |mut record: Record| {
-        if !args.json {
+        if !json {
             return line(table.row(&record));
         }
         baseline.iter().for_each(|baseline| baseline.compare(&mut record));
         line(serde_json::to_string(&record)?)
     };
-    if !args.json {
+    if !json {
         print(table.header() + "\n")?;
     }
     let speed = args.speed;

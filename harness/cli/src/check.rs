@@ -7,16 +7,18 @@ use std::process::Command;
 use std::{env, slice};
 
 use anyhow::{Context, Result, bail};
+use trilane::Shadows;
+use trilane::film::Film;
 use trilane_formats::OutputFile;
 use trilane_suite::Workload;
 use trilane_suite::check::{self, Finding, Verdict};
 
-use crate::args::{CheckArgs, SpeedArgs};
+use crate::args::{CheckArgs, SpeedArgs, TrialArgs};
 use crate::report::{counted, line, require};
 use crate::stage::workload;
 
-pub(crate) fn run(args: &CheckArgs) -> Result<()> {
-    if let Some(backend) = &args.serve {
+pub(crate) fn run(CheckArgs { differences, serve: served, trial: args }: &CheckArgs) -> Result<()> {
+    if let Some(backend) = served {
         return serve(args, backend);
     }
     let named = args.backends.backend.as_deref();
@@ -25,9 +27,9 @@ pub(crate) fn run(args: &CheckArgs) -> Result<()> {
         named.is_none() || (engine.is_none() && threads.is_none()),
         "--engine and --threads choose what engines are checked, and --backend checks a backend instead"
     );
-    let given = workload(&args.scene, &args.view)?;
+    let given = workload(args)?;
     let backends = backends_to_check(args)?;
-    let mut tally = Tally { differences: &args.differences, checks: 0, failures: 0, unchecked: 0 };
+    let mut tally = Tally { differences, checks: 0, failures: 0, unchecked: 0 };
     if named.is_none() {
         check_engines(args.speed, given, &mut tally)?;
     }
@@ -41,7 +43,7 @@ pub(crate) fn run(args: &CheckArgs) -> Result<()> {
 
 /// The names or paths of the backends. A library that was named is loaded only in the child, since
 /// even that may crash.
-fn backends_to_check(args: &CheckArgs) -> Result<Vec<Box<OsStr>>> {
+fn backends_to_check(args: &TrialArgs) -> Result<Vec<Box<OsStr>>> {
     let registry = args.backends.plugins.registry()?;
     let backends = match &args.backends.backend {
         Some(path) if path.is_file() => return Ok(vec![path.as_os_str().into()]),
@@ -67,13 +69,24 @@ fn check_engines(speed: SpeedArgs, given: Option<Workload>, tally: &mut Tally) -
 }
 
 /// The child process, which has the parent's own arguments.
-fn serve(args: &CheckArgs, name: &Path) -> Result<()> {
+fn serve(args: &TrialArgs, name: &Path) -> Result<()> {
     let backend = args.backends.plugins.discover().find(name)?;
+    let mut given = workload(args)?;
     if args.backends.backend.is_some() {
         args.backends.check_settings(slice::from_ref(&backend))?;
+    } else if let Some(workload) = &mut given {
+        suit_every_backend(workload);
     }
-    let options = args.backends.options_for(&backend);
-    Ok(check::serve_backend(&backend, &options, workload(&args.scene, &args.view)?)?)
+    Ok(check::serve_backend(&backend, &args.backends.options_for(&backend), given)?)
+}
+
+/// Keeps one view, since the reference is drawn again for each backend, and leaves out the effects
+/// that a backend of triangles rightly refuses.
+fn suit_every_backend(workload: &mut Workload) {
+    workload.views = vec![workload.views[0].with_film(Film::default())];
+    if workload.scene.shadows == Shadows::Pixel {
+        workload.scene.shadows = Shadows::Face;
+    }
 }
 
 /// Prints findings as they come, and counts them.

@@ -119,13 +119,7 @@ pub(crate) struct CheckArgs {
     #[arg(long, hide = true)]
     pub serve: Option<PathBuf>,
     #[command(flatten)]
-    pub scene: SceneArgs,
-    #[command(flatten)]
-    pub backends: BackendArgs,
-    #[command(flatten)]
-    pub view: ViewArgs,
-    #[command(flatten)]
-    pub speed: SpeedArgs,
+    pub trial: TrialArgs,
 }
 
 #[derive(Args, Debug)]
@@ -136,6 +130,13 @@ pub(crate) struct BenchArgs {
     /// Compares with what an earlier --json run printed
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
+    #[command(flatten)]
+    pub trial: TrialArgs,
+}
+
+// What `check` and `bench` run, and on what.
+#[derive(Args, Debug)]
+pub(crate) struct TrialArgs {
     #[command(flatten)]
     pub scene: SceneArgs,
     #[command(flatten)]
@@ -172,8 +173,8 @@ impl Command {
         match self {
             Self::Render(args) => Some(&mut args.scene),
             Self::View(args) => Some(&mut args.scene),
-            Self::Check(args) => Some(&mut args.scene),
-            Self::Bench(args) => Some(&mut args.scene),
+            Self::Check(args) => Some(&mut args.trial.scene),
+            Self::Bench(args) => Some(&mut args.trial.scene),
             Self::Play(_) | Self::Backends(_) | Self::Info(_) | Self::Completions { .. } => None,
         }
     }

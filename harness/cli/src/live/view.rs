@@ -13,7 +13,7 @@ use super::screen::{self, Input, Screen};
 use super::viewer::{HELP, Viewer};
 use crate::args::{LiveArgs, ViewArgs};
 use crate::report::{print, printable, require};
-use crate::stage::{Frames, Shot, Subject, aspect_of};
+use crate::stage::{Frames, Subject};
 use crate::text::{self, terminal_size};
 
 const DEFAULT_FPS: f64 = 60.0;
@@ -42,9 +42,9 @@ pub(crate) fn run(args: &LiveArgs) -> Result<()> {
     view.camera.up = camera.up.or(frames.up());
     let subject = Subject::open(&args.scene, look)?;
     let cells = camera.size.or_else(terminal_size).unwrap_or(screen::DEFAULT_SIZE);
-    let shot = Shot::new(&subject, &view, aspect_of(cells) * f64::from(style.cell_aspect))?;
+
     let renderer = Renderer::with(args.speed.engine(), args.speed.threads())?;
-    let mut viewer = Viewer::new(&view, &frames, shot, renderer, style)?;
+    let mut viewer = Viewer::new(&view, &subject, &frames, renderer, style)?;
 
     if !is_live {
         let (mut grid, mut text) = (Grid::default(), String::new());

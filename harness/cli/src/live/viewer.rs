@@ -10,7 +10,7 @@ use trilane_tui::{Grid, Mode, Style};
 
 use super::orbit::Orbit;
 use crate::args::ViewArgs;
-use crate::stage::{Frames, Shot};
+use crate::stage::{Frames, Shot, Subject, aspect_of};
 use crate::text::fit_cells;
 
 pub(super) const HELP: &str = "
@@ -34,8 +34,10 @@ const PAN_SHARE: f64 = 0.3;
 
 pub(super) struct Viewer<'a> {
     args: &'a ViewArgs,
+    subject: &'a Subject,
     frames: &'a Frames,
-    shot: Shot<'a>,
+    /// Framed for the size of `buffers`.
+    shot: Option<Shot<'a>>,
     renderer: Renderer,
     darkroom: Darkroom,
     buffers: Buffers,
@@ -54,15 +56,16 @@ pub(super) struct Viewer<'a> {
 impl<'a> Viewer<'a> {
     pub(super) fn new(
         args: &'a ViewArgs,
+        subject: &'a Subject,
         frames: &'a Frames,
-        shot: Shot<'a>,
         renderer: Renderer,
         style: Style,
     ) -> Result<Self> {
         Ok(Self {
             args,
+            subject,
             frames,
-            shot,
+            shot: None,
             renderer,
             darkroom: Darkroom::default(),
             buffers: Buffers::new(Size::new(1, 1), Outputs::NONE)?,
@@ -144,18 +147,24 @@ impl<'a> Viewer<'a> {
         let (width, height) = self.style.samples(cells.width, cells.height);
         if self.buffers.size() != Size::new(width, height) {
             self.buffers = Buffers::new(Size::new(width, height), Outputs::DEPTH | Outputs::LUMA)?;
+            self.shot = None;
         }
+        let aspect = aspect_of(cells) * f64::from(self.style.cell_aspect);
+        let shot = match &self.shot {
+            Some(shot) => shot,
+            None => self.shot.insert(Shot::new(self.subject, self.args, aspect)?),
+        };
         let frame = self.frames.get(self.view);
         let film = frame.film.with_supersample(self.args.look.supersample.unwrap_or(1));
-        let shot = |time| -> Result<_> {
-            let (scene, camera) = self.shot.at(frame.view, time)?;
-            let camera = self.orbit.apply(camera, self.shot.pivot, self.shot.up);
+        let orbited = |time| -> Result<_> {
+            let (scene, camera) = shot.at(frame.view, time)?;
+            let camera = self.orbit.apply(camera, shot.pivot, shot.up);
             Ok((scene, camera.with_pixel_aspect(self.style.sample_aspect().into())))
         };
         self.darkroom.develop(
             &mut self.renderer,
             &film,
-            shot,
+            orbited,
             self.time,
             &mut self.buffers,
             None,

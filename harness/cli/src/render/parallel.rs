@@ -7,6 +7,9 @@ use std::{panic, thread};
 
 use anyhow::{Error, Result};
 
+/// Waking a thread takes longer than a small frame, so once one worker slept, all would in turn.
+const YIELDS_BEFORE_SLEEP: usize = 200;
+
 /// Gives the numbers out in order, to a thread for each worker. After a failure no task is started,
 /// `abort` is called to release any that wait, and the earliest task's error is returned.
 pub(super) fn for_each<W: Send>(
@@ -65,9 +68,14 @@ impl<T> InTurn<T> {
 
     /// Runs `step` once all earlier numbers have had their turns, unless the run fails first.
     pub(super) fn take(&self, number: u64, step: impl FnOnce(&mut T) -> Result<()>) -> Result<()> {
-        let waited = self
-            .changed
-            .wait_while(self.lock(), |(turn, _)| turn.is_some_and(|turn| turn != number));
+        let is_early = |(turn, _): &mut (Option<u64>, T)| turn.is_some_and(|turn| turn != number);
+        for _ in 0..YIELDS_BEFORE_SLEEP {
+            if self.state.try_lock().is_ok_and(|mut state| !is_early(&mut state)) {
+                break;
+            }
+            thread::yield_now();
+        }
+        let waited = self.changed.wait_while(self.lock(), is_early);
         let mut state = waited.unwrap_or_else(PoisonError::into_inner);
         if state.0.is_some() {
             step(&mut state.1)?;

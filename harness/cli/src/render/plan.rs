@@ -188,6 +188,9 @@ impl<'a> Plan<'a> {
         if !idle.is_empty() && self.outputs().all(|output| output.picture().is_none()) {
             note(format_args!("only a picture (-o) shows {}", idle.join(" and ")));
         }
+        if view.time.shutter.is_some() && !view.time.turntable && self.args.scene.demo.is_none() {
+            note("nothing moves, so --shutter blurs nothing: --turntable turns a model");
+        }
         if let Some((asked, own)) = view.camera.size.zip(self.frames.first().view) {
             let scale = view.file.downscale.map_or(1, u32::from);
             let is_overruled = own.size != Size::new(asked.width / scale, asked.height / scale);

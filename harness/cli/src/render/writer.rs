@@ -102,7 +102,7 @@ fn explain(error: Error, picture: &Picture, request: &Request) -> anyhow::Error 
     }
     let still = Request { sequence: None, ..request.clone() };
     let takes_stills = picture.backend.open(&still, io::sink()).is_ok();
-    let hint = if takes_stills { " ({} in the name gives a file apiece)" } else { "" };
+    let hint = if takes_stills { " (for a file apiece, put {} in the name)" } else { "" };
     wrong_call(format_args!("{error}{hint}"))
 }
 

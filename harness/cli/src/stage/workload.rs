@@ -4,14 +4,16 @@ use anyhow::Result;
 use trilane_suite::{Motion, View, Workload};
 
 use super::{DEFAULT_SIZE, Frames, Shot, Subject, aspect_of};
-use crate::args::{SceneArgs, ViewArgs};
+use crate::args::{TrialArgs, ViewArgs};
 use crate::report::require;
 
 /// Every view is held in memory, and drawn by the scalar reference.
 const MOST_VIEWS: u64 = 10_000;
 
 /// `None` if no scene was given, which stands for the built-in ones.
-pub(crate) fn workload(scene: &SceneArgs, args: &ViewArgs) -> Result<Option<Workload>> {
+pub(crate) fn workload(
+    TrialArgs { scene, view: args, .. }: &TrialArgs,
+) -> Result<Option<Workload>> {
     if !scene.is_given() {
         let is_plain = *args == ViewArgs::default();
         require!(

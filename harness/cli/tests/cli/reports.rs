@@ -52,7 +52,8 @@ fn backends_lists_origins_options_and_refusals() {
 
 #[test]
 fn check_covers_every_engine_and_backend() {
-    let report = Sandbox::new().ok("check --demo torus --size 64x48 --fps 1");
+    let report =
+        Sandbox::new().ok("check --demo torus --size 64x48 --fps 1 --shadows pixel --shutter 1/30");
     for subject in ["portable", "image", "canvas", "svg", "tui"] {
         assert!(report.contains(&format!("{subject} on torus: matches")), "{report}");
     }
