@@ -44,14 +44,14 @@ fn allocations_of(work: impl FnOnce()) -> usize {
 
 /// Fails unless `frame` stops allocating once it has run a few times.
 ///
-/// Which thread takes which work is left to chance, so a thread's memory may still grow in a later
-/// frame. Several threads therefore get a few tries at a run of frames without any.
+/// A thread allocates as it starts, and a frame does not wait for that. So several threads get a
+/// few tries at a run of frames without any.
 fn assert_steady(
     renderer: &mut Renderer,
     what: &str,
     mut frame: impl FnMut(&mut Renderer) -> Result<()>,
 ) {
-    let tries = if renderer.threads() == 1 { 1 } else { 10 };
+    let tries = if renderer.threads() == 1 { 1 } else { 5 };
     let mut run = |frames| allocations_of(|| (0..frames).for_each(|_| frame(renderer).unwrap()));
     run(2);
     let is_steady = (0..tries).any(|_| run(4) == 0);
@@ -113,6 +113,7 @@ fn long_run() {
 
 #[test]
 fn a_steady_frame_allocates_nothing() {
+    long_run();
     // The scalar engine is the reference, which is written to be plain instead.
     for engine in Engine::available().filter(|&engine| engine != Engine::Scalar) {
         for threads in [1, 2] {
@@ -123,5 +124,4 @@ fn a_steady_frame_allocates_nothing() {
             film(&mut renderer, &scene(Shading::Smooth, Shadows::Pixel));
         }
     }
-    long_run();
 }

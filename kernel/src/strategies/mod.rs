@@ -1,4 +1,4 @@
-//! [`proptest`] strategies for frames that are hard to draw, behind the `proptest` feature.
+//! Property-test strategies for frames that are hard to draw, behind the `proptest` feature.
 //!
 //! They make slivers, sub-pixel and screen-filling triangles, corners on pixel centres and tile
 //! borders, crossings of the near plane and the guard band, coincident faces, mirrored and
@@ -47,7 +47,7 @@ use crate::{
 pub enum Load {
     /// Some hundreds of triangles on at most 48 x 48 pixels: quick enough to run by the million.
     Light,
-    /// Up to tens of thousands of triangles on many tiles, so that threads and every kind of
+    /// Up to a hundred thousand triangles or so on many tiles, so that threads and every kind of
     /// culling act.
     Heavy,
 }
@@ -83,11 +83,8 @@ pub fn sizes(load: Load) -> BoxedStrategy<Size> {
 
 /// Scenes with their cameras, in every projection, shading and kind of shadow.
 pub fn frames(load: Load) -> impl Strategy<Value = Frame> {
-    let (most_triangles, largest_map) = match load {
-        Load::Light => (60_usize, 40_u32),
-        Load::Heavy => (12_000, 300),
-    };
-    let props = vec((select(&Prop::ALL), seeds(), 1..=most_triangles), 0..=5);
+    let largest_map = if load == Load::Light { 40_u32 } else { 300 };
+    let props = vec((select(&Prop::ALL), seeds(), counts(load, 12)), 0..=5);
     let shadows = select(&[Shadows::Off, Shadows::Off, Shadows::Face, Shadows::Pixel]);
     (props, sizes(load), seeds(), shadings(), shadows, 4..=largest_map).prop_map(
         |(props, size, seed, shading, shadows, map)| {
@@ -111,9 +108,8 @@ pub fn frames(load: Load) -> impl Strategy<Value = Frame> {
 
 /// Lists as a caller may fill them, with lumas and depths that no scene gives.
 pub fn draw_lists(load: Load) -> impl Strategy<Value = DrawList> {
-    let most_triangles = if load == Load::Light { 60_usize } else { 12_000 };
     let kinds = select(&[ProjectionKind::Perspective, ProjectionKind::Orthographic]);
-    (0..=most_triangles, sizes(load), kinds, shadings(), seeds())
+    (counts(load, 3), sizes(load), kinds, shadings(), seeds())
         .prop_map(|(count, size, kind, shading, seed)| fill_list(count, size, kind, shading, seed))
 }
 
@@ -134,6 +130,14 @@ pub fn distortions() -> impl Strategy<Value = Distortion> {
     let divisor = [0.3, 0.05, 0.01].map(|limit| prop_oneof![3 => Just(0.0), 1 => 0.0..limit]);
     (radial, divisor, [term(0.01), term(0.01)])
         .prop_map(|(radial, divisor, tangential)| Distortion { radial, divisor, tangential })
+}
+
+/// Numbers of triangles. Heavy ones are enough for several threads once in `ordinary` + 1 times.
+fn counts(load: Load, ordinary: u32) -> BoxedStrategy<usize> {
+    match load {
+        Load::Light => (1..=60_usize).boxed(),
+        Load::Heavy => prop_oneof![ordinary => 1..=8000_usize, 1 => 30_000..=80_000_usize].boxed(),
+    }
 }
 
 fn shadings() -> impl Strategy<Value = Shading> {

@@ -14,17 +14,19 @@ use crate::{Cull, Mesh, MeshData, Normals, Object, primitives};
 pub(super) enum Prop {
     /// Unconnected triangles of every kind.
     Soup,
-    /// A closed, smooth mesh, whose clusters face one way each.
+    /// A closed mesh, from a few pixels across to larger than the picture.
     Solid,
     /// Many instances of a small mesh.
     Crowd,
     /// Wavy sheets across the picture, one behind the other.
     Layers,
+    /// Level squares of every size at one depth, so that their order alone decides.
+    Cards,
 }
 
 impl Prop {
-    pub(super) const ALL: [Self; 6] =
-        [Self::Soup, Self::Soup, Self::Solid, Self::Solid, Self::Crowd, Self::Layers];
+    pub(super) const ALL: [Self; 7] =
+        [Self::Cards, Self::Soup, Self::Soup, Self::Solid, Self::Solid, Self::Crowd, Self::Layers];
 
     /// Objects that have about `count` triangles between them.
     pub(super) fn build(self, dice: &mut Dice, stage: &Stage, count: usize) -> Vec<Object> {
@@ -32,10 +34,11 @@ impl Prop {
         let (data, mut poses): (_, Vec<_>) = match self {
             Self::Soup => (soup(dice, stage, count), vec![DAffine3::IDENTITY]),
             Self::Solid => {
-                let (data, instances) = (solid(dice, count), dice.pick(&[1, 1, 2, 3]));
+                let (data, instances) = (solid(dice, count), dice.pick(&[1, 2, 3]));
                 let pose = |_| {
-                    let radius = dice.magnitude(0.05, 2.0) * dice.pick(&[1.0, 1.0, 0.05]);
-                    place(dice, stage, radius * longest)
+                    let radii = [dice.magnitude(0.05, 2.0) * longest, dice.magnitude(2.0, 60.0)];
+                    let radius = dice.pick(&radii);
+                    place(dice, stage, radius)
                 };
                 (data, (0..instances).map(pose).collect())
             }
@@ -51,6 +54,17 @@ impl Prop {
                 let (layers, gap) = (dice.pick(&[1, 2, 5]), dice.pick(&[-0.1, 1e-6, 0.3]));
                 let behind = |layer| DAffine3::from_translation(DVec3::Z * gap * f64::from(layer));
                 (sheet(dice, stage, count), (0..layers).map(behind).collect())
+            }
+            Self::Cards => {
+                let depth = dice.pick(&[1.0, 2.0, 7.3]);
+                let pose = |_| {
+                    let center = stage.unproject(somewhere(dice, stage, depth));
+                    let (some, past_guard_band) = (dice.magnitude(2.0, 2.0 * longest), 1e5);
+                    let reach = stage.length(dice.pick(&[some, some, past_guard_band]), depth);
+                    DAffine3::from_translation(center)
+                        * DAffine3::from_scale([reach, reach, 1.0].into())
+                };
+                (card(), (0..count.min(4)).map(pose).collect())
             }
         };
         if dice.one_in(8) {
@@ -141,8 +155,23 @@ fn solid(dice: &mut Dice, count: usize) -> MeshData {
         _ => primitives::torus(0.7, 0.3, steps, steps),
     };
     let mesh = mesh.expect("positive sizes");
-    let (positions, triangles) = (mesh.positions().to_vec(), mesh.triangles().to_vec());
+    let (mut positions, triangles) = (mesh.positions().to_vec(), mesh.triangles().to_vec());
+    // Spikes make each cluster's box stand out from its neighbours'.
+    let spikes = dice.pick(&[0, 0, positions.len() / 50]);
+    for _ in 0..spikes {
+        let (vertex, length) = (dice.below(positions.len()), dice.between(1.0, 2.0) as f32);
+        positions[vertex] = positions[vertex].map(|part| part * length);
+    }
     MeshData { positions, triangles, ..MeshData::default() }
+}
+
+fn card() -> MeshData {
+    let positions = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|[x, y]| [x, y, 0.0]);
+    MeshData {
+        positions: positions.into(),
+        triangles: vec![[0, 1, 2], [0, 2, 3]],
+        ..MeshData::default()
+    }
 }
 
 /// A grid over the picture or a part of it, tilted and rippled in depth.
@@ -169,15 +198,19 @@ fn sheet(dice: &mut Dice, stage: &Stage, count: usize) -> MeshData {
 
 /// Puts a solid somewhere in view, so many `pixels` in radius. A large one swallows the camera.
 fn place(dice: &mut Dice, stage: &Stage, pixels: f64) -> DAffine3 {
-    let sides = [stage.size.width, stage.size.height];
-    let [x, y] = sides.map(|side| f64::from(side) * dice.between(-0.1, 1.1));
     let depth = dice.between(1.0, 10.0);
     let squash = dice.pick(&[1.0, 1.0, 1.0, 1.0, 0.2, 4.0, 1e-4, 0.0]);
     let scale = DVec3::new(dice.sign(), squash, 1.0) * stage.length(pixels, depth);
-    let center = stage.unproject([x, y, depth]);
+    let center = stage.unproject(somewhere(dice, stage, depth));
     DAffine3::from_scale_rotation_translation(scale, dice.rotation(), center)
         * shear(DVec3::X, DVec3::Y * dice.pick(&[0.0, 0.0, 0.0, 1.5]))
         * DAffine3::from_quat(dice.rotation())
+}
+
+fn somewhere(dice: &mut Dice, stage: &Stage, depth: f64) -> [f64; 3] {
+    let sides = [stage.size.width, stage.size.height];
+    let [x, y] = sides.map(|side| f64::from(side) * dice.between(-0.1, 1.1));
+    [x, y, depth]
 }
 
 fn narrow(point: DVec3) -> [f32; 3] {

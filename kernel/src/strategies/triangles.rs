@@ -17,7 +17,11 @@ enum Kind {
     Adjoining,
     Degenerate,
     Large,
+    /// Large, with a level and an upright edge along samples.
+    Upright,
     Sliver,
+    /// Runs diagonally through samples, with so little area that only exact arithmetic finds it.
+    Needle,
     Filling,
     PastGuardBand,
     PastNearPlane,
@@ -33,8 +37,15 @@ impl Kind {
         Self::Degenerate,
     ];
     /// The reference may visit every pixel for one of these.
-    const COSTLY: [Self; 5] =
-        [Self::Large, Self::Sliver, Self::Filling, Self::PastGuardBand, Self::PastNearPlane];
+    const COSTLY: [Self; 7] = [
+        Self::Large,
+        Self::Upright,
+        Self::Sliver,
+        Self::Needle,
+        Self::Filling,
+        Self::PastGuardBand,
+        Self::PastNearPlane,
+    ];
 }
 
 pub(super) struct Triangles {
@@ -99,10 +110,22 @@ impl Triangles {
                 [a, b, dice.pick(&[a, between(a, b, 0.5), [a[0], a[1], 9.0]])]
             }
             Kind::Large => [center, self.point(dice), self.point(dice)],
+            Kind::Upright => {
+                let [a, b] = [center, self.point(dice)].map(|corner| on_grid(corner, 1.0, 0.5));
+                [a, b, [a[0], b[1], a[2]]]
+            }
             Kind::Sliver => {
                 let (end, width) = (self.point(dice), dice.magnitude(1e-4, 2.0));
                 let middle = between(center, end, dice.between(0.0, 1.0));
                 [center, end, scatter(dice, middle, width)[0]]
+            }
+            Kind::Needle => {
+                let ([x, y, _], length) =
+                    (on_grid(center, 1.0, 0.5), dice.magnitude(16.0, 4000.0).round());
+                [[0.0, 0.0], [length, length], [length + 1.0 / 256.0; 2]].map(|[across, down]| {
+                    let off = dice.vector() * dice.pick(&[0.0, 0.0, 0.003]);
+                    [x + across + off.x, y + down + off.y, dice.between(1.0, 2.0)]
+                })
             }
             Kind::Filling => {
                 let [a, b, c] = scatter(dice, center, 0.0).map(|corner| corner[2]);

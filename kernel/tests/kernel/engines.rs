@@ -12,7 +12,7 @@ use trilane::glam::{DAffine3, DVec3};
 use trilane::strategies::{Frame, Load, draw_lists, frames};
 use trilane::*;
 
-use crate::support::{Picture, for_all, same_lists, simd_renderers, subsets};
+use crate::support::*;
 
 #[test]
 fn light_frames_match_the_reference() {
@@ -21,7 +21,7 @@ fn light_frames_match_the_reference() {
 
 #[test]
 fn heavy_frames_match_the_reference() {
-    frames_match_the_reference(Load::Heavy, 60);
+    frames_match_the_reference(Load::Heavy, 40);
 }
 
 #[test]
@@ -31,7 +31,33 @@ fn light_lists_match_the_reference() {
 
 #[test]
 fn heavy_lists_match_the_reference() {
-    lists_match_the_reference(Load::Heavy, 40);
+    lists_match_the_reference(Load::Heavy, 20);
+}
+
+#[test]
+fn a_crowded_mesh_is_culled_exactly_at_the_edge_of_the_picture() {
+    // Seen squarely and in parallel, the boxes around clusters have no slack to hide a fault in.
+    let camera = Camera::new(DAffine3::IDENTITY, Projection::Orthographic { height: 2.0 });
+    let (size, mut renderers) = (Size::new(24, 24), simd_renderers());
+    for_all(
+        150,
+        (100..=700_u32, 0..1_000_000_usize, [-2.0..2.0, -2.0..2.0]),
+        |(count, seed, [x, y])| {
+            let part = |corner: usize, axis: usize| {
+                let (center, offset) =
+                    (noise(seed + corner / 3 * 3 + axis), noise(2 * seed + 3 * corner + axis));
+                (center + offset * offset * offset * offset - 1.0) as f32
+            };
+            let positions: Vec<_> =
+                (0..3 * count as usize).map(|at| [0, 1, 2].map(|axis| part(at, axis))).collect();
+            let triangles: Vec<_> = (0..count).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]).collect();
+            let pose = DAffine3::from_translation(DVec3::new(x, y, 4.0));
+            let scene =
+                Scene::new([Object::new(Mesh::new(&positions, &triangles)?).with_transform(pose)]);
+            let frame = Frame { scene, camera, size };
+            draws_as(&mut renderers, &frame, &frame)
+        },
+    );
 }
 
 #[test]
@@ -61,13 +87,21 @@ fn moved_vertices_match_a_mesh_prepared_afresh() {
 
 #[test]
 fn a_renderer_follows_every_change_between_frames() {
-    let changes: [fn(&mut Frame); 9] = [
+    let changes: [fn(&mut Frame); 10] = [
         |_| {},
         |frame| frame.scene.light = Light::World(DVec3::new(0.3, 1.0, -0.2)),
         |frame| frame.scene.light = Light::Camera(DVec3::new(-1.0, 0.4, -0.5)),
         |frame| frame.camera.view = DAffine3::from_rotation_z(0.3) * frame.camera.view,
         |frame| frame.scene.shadow_map_size = frame.scene.shadow_map_size.map(|side| side + 3),
         |frame| frame.scene.objects.reverse(),
+        |frame| {
+            // A reflection through the middle of its box moves an object, but not the scene's bounds.
+            for object in &mut frame.scene.objects {
+                let center = object.mesh.bounds().map_or(DVec3::ZERO, |bounds| bounds.center());
+                object.transform *=
+                    DAffine3::from_translation(2.0 * center) * DAffine3::from_scale(DVec3::NEG_ONE);
+            }
+        },
         |frame| drop(frame.scene.objects.pop()),
         |frame| {
             if let Some(object) = frame.scene.objects.first_mut() {
@@ -81,7 +115,8 @@ fn a_renderer_follows_every_change_between_frames() {
     ];
     let mut renderers = simd_renderers();
     let steps = prop::collection::vec(0..changes.len(), 6);
-    for_all(100, (frames(Load::Light), steps), |(mut frame, steps)| {
+    for_all(200, (frames(Load::Light), steps), |(mut frame, steps)| {
+        frame.scene.shadows = Shadows::Pixel;
         for step in steps {
             changes[step](&mut frame);
             draws_as(&mut renderers, &frame, &frame)?;

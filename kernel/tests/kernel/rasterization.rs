@@ -6,8 +6,10 @@ use trilane::*;
 
 use crate::support::*;
 
-/// Draws triangles of (corners, depths, luma) in perspective.
-fn rasterize(side: u32, triangles: &[([[f32; 2]; 3], [f32; 3], f32)]) -> Buffers {
+/// Corners, their depths, and a luma.
+type Triangle = ([[f32; 2]; 3], [f32; 3], f32);
+
+fn rasterize(side: u32, triangles: &[Triangle]) -> Buffers {
     let size = Size::new(side, side);
     let mut list = DrawList::new(size, ProjectionKind::Perspective, Shading::Flat);
     for (face, &(corners, depth, luma)) in (0..).zip(triangles) {

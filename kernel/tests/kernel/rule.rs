@@ -54,7 +54,16 @@ fn every_buffer_agrees_with_rays() {
     let tilted = DAffine3::from_translation(DVec3::Z * 10.0) * DAffine3::from_rotation_x(0.2);
     let orthographic = Camera::from_opencv(tilted, Projection::Orthographic { height: 5.0 });
     let (mut errors, mut other_surface) = (Vec::new(), 0);
-    for (seed, camera) in [pinhole(70.0, size), orthographic].repeat(3).into_iter().enumerate() {
+    let sliced = [
+        pinhole(70.0, size).with_near(3.6).with_far(4.4),
+        orthographic.with_near(13.6).with_far(14.4),
+    ];
+    // So long a lens sends most corners past the guard band.
+    let zoomed = [1e5, 1e4].map(|focal| {
+        Camera::from_opencv(DAffine3::from_rotation_x(0.2), pinhole(focal, size).projection)
+    });
+    let cameras = [[pinhole(70.0, size), orthographic], sliced, zoomed].concat().repeat(2);
+    for (seed, camera) in cameras.into_iter().enumerate() {
         let scene = still_life(seed);
         let (picture, rays) = (draw(&scene, &camera, size), RayCaster::new(&scene, &camera, size));
         for pixel in 0..size.pixels().unwrap() {
@@ -81,7 +90,7 @@ fn every_buffer_agrees_with_rays() {
 }
 
 #[test]
-fn smooth_shading_is_interpolated_with_perspective() {
+fn smooth_shading_is_interpolated_with_perspective_and_through_clipping() {
     // From the ramp's left edge to its right, Lambert's term falls from 1 to 0.6.
     let (facing, leaning) = ([0.0, 0.0, -1.0], [0.8, 0.0, -0.6]);
     let mesh = Mesh::from_data(MeshData {
@@ -92,13 +101,18 @@ fn smooth_shading_is_interpolated_with_perspective() {
     });
     let mut scene = Scene::new([Object::new(mesh.unwrap())]);
     (scene.shading, scene.light) = (Shading::Smooth, Light::Camera(DVec3::NEG_Z));
-    let picture = draw(&scene, &small_camera(), EIGHT);
-    assert_eq!(covered(&picture), 64);
-    for (pixel, &depth) in picture.depth().iter().enumerate() {
-        let share = (f64::from(depth) - 1.0) / 3.0;
-        assert_close(picture.luma()[pixel], 1.0 - 0.4 * share);
-        let normal = DVec3::NEG_Z.lerp(DVec3::new(0.8, 0.0, -0.6), share).normalize();
-        assert!(normal.abs_diff_eq(picture.normals()[pixel].map(f64::from).into(), 1e-5));
+    for (camera, pixels) in
+        [(small_camera(), 64), (small_camera().with_near(1.6).with_far(3.0), 40)]
+    {
+        let picture = draw(&scene, &camera, EIGHT);
+        assert_eq!(covered(&picture), pixels);
+        for (pixel, &depth) in picture.depth().iter().enumerate().filter(|(_, z)| **z < EMPTY_DEPTH)
+        {
+            let share = (f64::from(depth) - 1.0) / 3.0;
+            assert_close(picture.luma()[pixel], 1.0 - 0.4 * share);
+            let normal = DVec3::NEG_Z.lerp(DVec3::new(0.8, 0.0, -0.6), share).normalize();
+            assert!(normal.abs_diff_eq(picture.normals()[pixel].map(f64::from).into(), 1e-5));
+        }
     }
 }
 

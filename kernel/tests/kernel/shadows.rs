@@ -96,7 +96,8 @@ fn a_shadow_has_the_outline_of_its_caster() {
 
 #[test]
 fn the_map_follows_changes_of_scene_and_light() {
-    let steps: [(fn(&mut Scene), bool); 8] = [
+    type Change = fn(&mut Scene);
+    let steps: [(Change, bool); 8] = [
         (|_| {}, true),
         (|scene| scene.objects[1].transform.translation.x = 3.0, false),
         (|scene| scene.light = Light::World(dvec3(3.0, 2.5, 0.0)), true),

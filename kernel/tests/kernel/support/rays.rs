@@ -1,5 +1,7 @@
 //! A ray caster in `f64`, which shares nothing with the rasterizer.
 
+use std::ops::Range;
+
 use trilane::glam::DVec3;
 use trilane::{Camera, Intrinsics, ProjectionKind, Scene, Size};
 
@@ -8,6 +10,7 @@ pub(crate) struct RayCaster {
     triangles: Vec<([DVec3; 3], u32, u32)>,
     kind: ProjectionKind,
     grid: Intrinsics,
+    depths: Range<f64>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +33,8 @@ impl RayCaster {
             let all = mesh.triangles().iter().enumerate();
             triangles.extend(all.map(|(at, corners)| (corners.map(corner), id, mesh.face(at))));
         }
-        Self { triangles, kind: camera.projection.kind(), grid: camera.intrinsics(size) }
+        let depths = camera.near.unwrap_or(0.0)..camera.far.unwrap_or(f64::INFINITY);
+        Self { triangles, kind: camera.projection.kind(), grid: camera.intrinsics(size), depths }
     }
 
     /// A pixel's centre on the plane z = 1, with y down.
@@ -52,10 +56,11 @@ impl RayCaster {
             let point = origin + direction * depth;
             let is_within =
                 |(from, to): (DVec3, DVec3)| (to - from).cross(point - from).dot(normal) >= 0.0;
-            (depth > 0.0 && [(a, b), (b, c), (c, a)].into_iter().all(is_within)).then(|| {
-                let normal = normal.normalize() * -normal.dot(direction).signum();
-                Hit { depth, object, face, normal }
-            })
+            (self.depths.contains(&depth) && [(a, b), (b, c), (c, a)].into_iter().all(is_within))
+                .then(|| {
+                    let normal = normal.normalize() * -normal.dot(direction).signum();
+                    Hit { depth, object, face, normal }
+                })
         });
         hits.min_by(|a, b| a.depth.total_cmp(&b.depth))
     }
