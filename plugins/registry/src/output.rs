@@ -68,7 +68,7 @@ impl<W: Write> Output<W> {
         }
         let (picture, renderer) =
             pass.picture(self.needs).map_err(|why| self.backend.error(why))?;
-        self.call(Some(renderer), |instance, host| instance.draw(index, &picture, host))?;
+        self.call(Some(renderer), |instance, host| instance.draw(index, picture, host))?;
         self.drawn += 1;
         Ok(())
     }

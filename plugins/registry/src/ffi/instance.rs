@@ -105,8 +105,8 @@ impl Instance {
         let refuse = |what: String| Failure::Backend(format!("it handed back {what}"));
         let copy = |plane: Plane| match (plane.format, Size::new(plane.width, plane.height)) {
             _ if plane.data.is_null() => Ok(None),
-            // SAFETY: the contract: a plane lasts until the next call on the instance.
             (abi::FORMAT_F32, given) if given == size => {
+                // SAFETY: the contract: a plane lasts until the next call on the instance.
                 Ok(Some(unsafe { plane.samples() }.to_vec()))
             }
             (abi::FORMAT_F32, given) => Err(refuse(format!("a plane of {given}, not of {size}"))),
