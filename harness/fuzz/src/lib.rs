@@ -1,0 +1,63 @@
+//! What must hold of a reader, whatever bytes it is given.
+
+use std::path::Path;
+
+use tempfile::TempDir;
+use trilane::glam::DAffine3;
+use trilane::{DrawList, Engine, Object, Renderer, Scene, Size, primitives};
+use trilane_formats::{CameraOptions, Cameras, Error, Format, Model};
+
+/// Preparing more than this takes time that is better spent on other inputs.
+const MOST_TRIANGLES: u64 = 2000;
+
+/// A model is refused in one line, or else the kernel takes it, with the counts that it states.
+pub fn check_model(bytes: &[u8], format: Format) {
+    let model = match Model::parse(bytes, format) {
+        Ok(model) => model,
+        Err(error) => return check_message(&error),
+    };
+    let (triangles, non_finite) = (model.triangle_count(), model.non_finite_triangles());
+    assert!((1..=triangles).contains(&model.face_count()));
+    if triangles > MOST_TRIANGLES {
+        return;
+    }
+    let bounds = model.bounds();
+    assert_eq!(bounds.is_none(), non_finite == triangles);
+    assert!(bounds.is_none_or(|bounds| bounds.min.is_finite() && bounds.max.is_finite()));
+
+    let objects = model.into_objects(0, DAffine3::IDENTITY).unwrap();
+    assert!(objects.iter().all(|object| object.transform.is_finite()));
+    let dropped: usize = objects.iter().map(|object| object.mesh.non_finite_triangles()).sum();
+    assert_eq!((Scene::new(objects).triangle_count(), dropped as u64), (triangles, non_finite));
+}
+
+/// Camera files are refused in one line, or else the kernel takes their views.
+pub fn check_cameras(files: &[(&str, &[u8])], original_world: bool) {
+    thread_local!(static FOLDER: TempDir = TempDir::new().unwrap());
+    let path = |name: &str| FOLDER.with(|folder| folder.path().join(name));
+    files.iter().for_each(|(name, bytes)| std::fs::write(path(name), bytes).unwrap());
+    // With a size given, no image that the input names is opened.
+    let options =
+        CameraOptions { size: Some(Size::new(8, 6)), original_world, ..Default::default() };
+    let cameras = match Cameras::open(path(files[0].0), &options) {
+        Ok(cameras) => cameras,
+        Err(error) => return check_message(&error),
+    };
+    let scene = Scene::new([Object::new(primitives::cube(1.0).unwrap())]);
+    let mut renderer = Renderer::with(Engine::best(), 1).unwrap();
+    for view in cameras.views {
+        assert_eq!(Path::new(&view.name).file_name(), Some(view.name.as_ref()));
+        renderer.draw_list(&scene, &view.camera, view.size, &mut DrawList::default()).unwrap();
+    }
+}
+
+/// Splits an input that stands for two files.
+pub fn two_files(bytes: &[u8]) -> (&[u8], &[u8]) {
+    const SEPARATOR: &[u8] = b"~~~~";
+    let at = bytes.windows(SEPARATOR.len()).position(|window| window == SEPARATOR);
+    at.map_or((bytes, &[]), |at| (&bytes[..at], &bytes[at + SEPARATOR.len()..]))
+}
+
+fn check_message(error: &Error) {
+    assert!(!error.to_string().contains(char::is_control));
+}

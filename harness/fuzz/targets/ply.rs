@@ -1,0 +1,6 @@
+//! The PLY reader.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    trilane_fuzz::check_model(bytes, trilane_formats::Format::Ply);
+});
