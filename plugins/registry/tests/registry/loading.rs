@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use trilane::{Camera, Projection, Shading, Size};
+use trilane::Size;
 use trilane_fixtures::{build, dependency};
-use trilane_registry::{Backend, Registry, Request, Tolerance};
+use trilane_registry::{Backend, Registry, Request};
 
-use crate::common::{Job, built_in, reference, tangle};
+use crate::common::{Job, built_in, tangle};
 
 #[test]
 fn each_backend_loaded_writes_what_it_does_linked_in() {
@@ -20,27 +20,6 @@ fn each_backend_loaded_writes_what_it_does_linked_in() {
             let loaded = Job { backend: loaded.clone(), ..linked.clone() };
             assert!(linked.run(tangle).unwrap() == loaded.run(tangle).unwrap(), "{name}: {format}");
         }
-    }
-}
-
-#[test]
-fn the_c_example_equals_the_reference_bit_for_bit() {
-    let library = build("raster");
-    let bits = |values: &[f32]| values.iter().map(|value| value.to_bits()).collect::<Vec<_>>();
-    for step in 0..24 {
-        let (mut scene, mut camera) = tangle(f64::from(step));
-        scene.shading = [Shading::Flat, Shading::Smooth][step as usize % 2];
-        if step % 3 == 0 {
-            camera =
-                Camera::new(camera.view, Projection::Orthographic { height: 5.0 }).with_near(4.5);
-        }
-        let (size, shot) = (Size::new(1 + step * 7, 1 + step * 5), (scene, camera));
-        let job = Job::of(Backend::load(library.path()).unwrap()).size(size.width, size.height);
-        let (drawing, expected) =
-            (job.run(|_| shot.clone()).unwrap().1.unwrap(), reference(&shot, size));
-        assert_eq!(drawing.tolerance, Tolerance::default());
-        assert!(bits(&drawing.luma) == bits(expected.luma()), "luma, step {step}");
-        assert!(bits(&drawing.depth.unwrap()) == bits(expected.depth()), "depth, step {step}");
     }
 }
 

@@ -7,5 +7,6 @@ mod faults;
 mod image;
 mod loading;
 mod pass;
+mod properties;
 mod svg;
 mod text;
