@@ -253,6 +253,7 @@ fn errors_name_the_part_and_the_cause() {
         ("buffers/0/uri", json!("data:;base64,!"), "bad base64"),
         ("meshes/0/primitives/0/attributes/POSITION", json!(9), "accessor 9 does not exist"),
         ("meshes/0/primitives/0/mode", json!(1), "no faces"),
+        ("nodes/0/scale", json!([1e308, 1, 1]), "node 0: its transform"),
         ("nodes/0/mesh", json!(1), "mesh 1 does not exist"),
         ("nodes/0/children", json!([1]), "node 1 does not exist"),
         ("scenes", json!([{ "nodes": [1] }]), "node 1 does not exist"),

@@ -13,6 +13,8 @@ mod vertices;
 
 use std::path::Path;
 
+use trilane::glam::DAffine3;
+
 use self::buffers::{Buffers, split_container};
 use self::mesh::{Faces, Gatherer};
 pub use self::nodes::MAX_NODE_DEPTH;
@@ -107,8 +109,8 @@ fn decode(gltf: &Gltf, plan: &Plan) -> Result<Contents> {
             }
             for copy in nodes::copies(gltf, node)? {
                 let transform = planned.to_world * copy;
-                if !transform.is_finite() {
-                    bail!("its transform is not finite");
+                if !transform.abs_diff_eq(DAffine3::ZERO, f32::MAX.into()) {
+                    bail!("its transform is not finite, or too large to draw");
                 }
                 let used = surfaces_of_shape[planned.shape].clone();
                 instances.extend(used.map(|surface| Instance { surface, object, transform }));
