@@ -16,6 +16,9 @@ use crate::workloads::Source;
 ///
 /// TRILANE_PEERS names the conda prefix that holds the peers, and TRILANE_TEST_DATA the folder
 /// with the models and cameras. Without the models, generated scenes stand in.
+///
+/// Run it on an idle machine. Other work interrupts long frames more often than short ones, which
+/// flatters the faster side.
 #[derive(Debug, clap::Parser)]
 #[command(bin_name = "cargo bench -p trilane-benches --bench peers --")]
 pub struct Options {

@@ -15,6 +15,8 @@ use crate::Options;
 use crate::table::{Cell, Table};
 use crate::workloads::{NINE, Source};
 
+const FLOW_SIZE: Size = Size::new(640, 480);
+
 /// A column's name, with the engine and the buffers of its frames.
 type Variant = (&'static str, Engine, Outputs);
 
@@ -129,33 +131,38 @@ pub(super) fn scaling(options: &Options, heap: fn() -> usize) -> Result<()> {
     Ok(())
 }
 
-/// Two frames of a demo at 640x480, with a radius of 4 and a patch of 1.
+/// Two frames of a demo, and of noise, which has no still or flat area that a search could skip.
 pub(super) fn flow(options: &Options) -> Result<()> {
     let mut table = Table::new("Optical flow", &["scalar", options.engine().name(), "Gain"]);
-    let (size, stage) = (Size::new(640, 480), Demo::Hitchcock.stage()?);
-    let picture = |time| {
-        let ((scene, camera), mut buffers) = (stage.at(time)?, Buffers::new(size, Outputs::LUMA)?);
+    let stage = Demo::Hitchcock.stage()?;
+    let demo = |time| {
+        let (scene, camera) = stage.at(time)?;
+        let mut buffers = Buffers::new(FLOW_SIZE, Outputs::LUMA)?;
         Renderer::new().render(&scene, &camera, &mut buffers)?;
         anyhow::Ok(buffers.luma().to_vec())
     };
-    let (previous, current) = (&picture(0.0)?, &picture(1.0 / 30.0)?);
-    for &threads in &options.threads {
-        let (mut reference, mut found) = (Flow::default(), Flow::default());
-        let mut subjects = Vec::<Box<dyn Subject>>::new();
-        for (engine, flow) in [(Engine::Scalar, &mut reference), (options.engine(), &mut found)] {
-            let (mut renderer, search) = (Renderer::with(engine, threads)?, FlowSearch::default());
-            let estimate =
-                move |_| Ok(flow.estimate(&mut renderer, size, previous, current, search)?);
-            subjects.push(Box::new(estimate));
+    let (mut random, pixels) = (fastrand::Rng::with_seed(4), FLOW_SIZE.pixels()?);
+    let noise = [(); 2].map(|()| (0..pixels).map(|_| random.f32()).collect());
+    for (name, pictures) in [("hitchcock", [demo(0.0)?, demo(1.0 / 30.0)?]), ("noise", noise)] {
+        for &threads in &options.threads {
+            table.push(name, threads, gain(&time_flow(options, threads, &pictures)?));
         }
-        let times = options.time(subjects, 1)?;
-        ensure!(
-            found.displacements() == reference.displacements(),
-            "the flow is not the reference's"
-        );
-        table.push("hitchcock", threads, gain(&times));
     }
     Ok(())
+}
+
+/// The scalar reference and then the engine, with a radius of 4 and a patch of 1.
+fn time_flow(options: &Options, threads: usize, [from, to]: &[Vec<f32>; 2]) -> Result<Vec<f64>> {
+    let (mut reference, mut found) = (Flow::default(), Flow::default());
+    let mut subjects = Vec::<Box<dyn Subject>>::new();
+    for (engine, flow) in [(Engine::Scalar, &mut reference), (options.engine(), &mut found)] {
+        let (mut renderer, search) = (Renderer::with(engine, threads)?, FlowSearch::default());
+        let estimate = move |_| Ok(flow.estimate(&mut renderer, FLOW_SIZE, from, to, search)?);
+        subjects.push(Box::new(estimate));
+    }
+    let times = options.time(subjects, 1)?;
+    ensure!(found.displacements() == reference.displacements(), "the flow is not the reference's");
+    Ok(times)
 }
 
 fn time<'a>(
