@@ -30,6 +30,7 @@ pub mod reference;
 mod renderer;
 mod scene;
 mod setup;
+mod sort;
 mod stages;
 #[cfg(feature = "proptest")]
 pub mod strategies;

@@ -9,7 +9,8 @@
 
 use glam::Vec3A;
 
-use super::partition::{Entry, for_each_group, halve};
+use super::extent::Extent;
+use super::partition::{Entry, Source, halve};
 use crate::Bounds;
 use crate::lanes::{LANES, Line, Table, prefetch, three};
 
@@ -59,19 +60,18 @@ impl Clusters {
             clusters: Self {
                 vertices: Vec::with_capacity(triangles.len()),
                 triangles: Vec::with_capacity(triangles.len() + LANES),
-                sources: Vec::with_capacity(triangles.len() + LANES),
                 ..Self::default()
             },
             triangles,
             places: vec![0; positions.len()],
             open_group: false,
         };
-        for_each_group(positions, triangles, &mut |entries| {
+        let sources = Source { positions, triangles }.partition(|entries| {
             builder.open_group = false;
             builder.add(entries);
         });
 
-        let mut clusters = builder.clusters;
+        let mut clusters = Self { sources, ..builder.clusters };
         clusters.groups.shrink_to_fit();
         clusters.vertices.shrink_to_fit();
         clusters.triangles.extend([0; LANES]);
@@ -163,26 +163,6 @@ fn copy_positions(positions: &[[f32; 3]], vertices: &[u32], columns: &mut [f32])
     (zero == Vec3A::ZERO).then_some(extent)
 }
 
-/// A box in the precision of a mesh.
-#[derive(Clone, Copy)]
-pub(super) struct Extent {
-    pub min: Vec3A,
-    pub max: Vec3A,
-}
-
-impl Extent {
-    pub(super) const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
-    const INFINITE: Self = Self { min: Vec3A::NEG_INFINITY, max: Vec3A::INFINITY };
-
-    pub(super) fn with(self, point: Vec3A) -> Self {
-        self.union(Self { min: point, max: point })
-    }
-
-    fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-}
-
 impl Boxes {
     fn set(&mut self, lane: usize, extent: Extent) {
         for (lines, corner) in self.0.iter_mut().zip([extent.min, extent.max]) {
@@ -251,7 +231,6 @@ impl Builder<'_> {
         group.len += 1;
         self.clusters.vertices.extend_from_slice(&vertices[..count.into()]);
         self.clusters.triangles.extend_from_slice(&triangles[..entries.len()]);
-        self.clusters.sources.extend(entries.iter().map(|entry| entry.triangle));
         true
     }
 }

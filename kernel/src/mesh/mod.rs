@@ -1,6 +1,7 @@
 //! Triangle meshes, prepared once for any number of frames.
 
 mod clusters;
+mod extent;
 mod faces;
 mod normals;
 mod partition;

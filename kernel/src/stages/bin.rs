@@ -10,6 +10,7 @@ use super::loose::MAX_COLUMNS;
 use super::tiling::Grid;
 use super::transform::{first_pixel, range, snap};
 use crate::lanes::{Floats, Ints, LANES, Lanes, Line, each, first_lanes, set_bits, three};
+use crate::sort::counting_sort;
 use crate::{DrawList, Size};
 
 /// Pixels from `left` and `top` up to, and not including, `right` and `bottom`.
@@ -126,25 +127,6 @@ impl Bins {
     pub(super) fn of(&self, tile: usize) -> &[u32] {
         &self.sorted[self.starts[tile] as usize..self.starts[tile + 1] as usize]
     }
-}
-
-/// Puts the values into `sorted` by bucket, keeping their order within one. `starts` must be
-/// zeros, and ends up holding where each bucket starts.
-pub(super) fn counting_sort<T>(
-    entries: impl DoubleEndedIterator<Item = (usize, T)> + Clone,
-    starts: &mut [u32],
-    sorted: &mut [T],
-) {
-    entries.clone().for_each(|(bucket, _)| starts[bucket] += 1);
-    let mut total = 0;
-    for start in starts.iter_mut() {
-        total += *start;
-        *start = total;
-    }
-    entries.rev().for_each(|(bucket, value)| {
-        starts[bucket] -= 1;
-        sorted[starts[bucket] as usize] = value;
-    });
 }
 
 /// What one job found.

@@ -2,7 +2,8 @@
 //!
 //! The order changes the speed alone: ties between triangles are broken by rank.
 
-use super::bin::{Job, Node, counting_sort};
+use super::bin::{Job, Node};
+use crate::sort::counting_sort;
 
 /// The finest that a tile's range of depths is cut.
 const BUCKETS: usize = 512;
