@@ -1,7 +1,7 @@
 //! Cuts a triangle down to the near plane, the far plane and the guard band.
 //!
 //! Two triangles that share an edge must cut it at the very same points, or light leaks between
-//! them. So a cut depends on the edge's ends alone: it is always measured from the inside end,
+//! them. So a cut depends on the edge's ends alone: it is measured from the end nearer the plane,
 //! and a vertex that needs no clipping in one triangle is inside every plane in all of them.
 
 use glam::DVec3;
@@ -126,11 +126,14 @@ fn cut(view: &View, plane: Plane, points: &mut [Point; MAX_CORNERS], len: usize)
         return len;
     }
     let crossing = |inside: &Point, outside: &Point| {
-        let share = height(inside) / (height(inside) - height(outside));
-        let mut at = inside.at + (outside.at - inside.at) * share;
+        // From the end that is nearer to the plane, or a very distant one would swallow its digits.
+        let (from, to) =
+            if height(inside) <= -height(outside) { (inside, outside) } else { (outside, inside) };
+        let share = height(from) / (height(from) - height(to));
+        let mut at = from.at + (to.at - from.at) * share;
         at[plane.axis] = on_plane(at);
         at.z = at.z.max(view.near.into());
-        let weights = inside.weights + (outside.weights - inside.weights) * share;
+        let weights = from.weights + (to.weights - from.weights) * share;
         Point { at, weights, kept: None }
     };
 

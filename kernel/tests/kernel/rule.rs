@@ -158,3 +158,16 @@ fn enlarge(object: &mut Object, scale: f64, in_mesh: bool) {
         object.transform.matrix3 *= scale;
     }
 }
+
+#[test]
+fn a_very_distant_corner_does_not_move_a_cut() {
+    // One corner is just before the near plane and off the target, so the cut is off it too.
+    let positions = [[9.0, 0.0, -0.5], [9.0, 1.0, -0.5], [1e18, 0.0, 1e18]];
+    let scene = Scene::new([Object::new(Mesh::new(&positions, &[[0, 1, 2]]).unwrap())]);
+    let camera = Camera::new(DAffine3::IDENTITY, Projection::Orthographic { height: 4.0 });
+    let mut buffers = Buffers::new(Size::new(16, 16), Outputs::DEPTH).unwrap();
+    for mut renderer in each_engine() {
+        renderer.render(&scene, &camera, &mut buffers).unwrap();
+        assert_eq!(covered(&buffers), 0, "{renderer:?}");
+    }
+}
