@@ -5,7 +5,7 @@ use std::num::NonZero;
 
 use crate::lanes::Simd;
 use crate::pool::Pool;
-use crate::stages::Pipeline;
+use crate::stages::{Crew, Pipeline};
 use crate::{Camera, DrawList, Engine, Error, MAX_THREADS, Result, Scene, Size, Target, reference};
 
 /// Draws frames. Keep one for many: it reuses its memory, so a steady frame allocates nothing.
@@ -74,7 +74,12 @@ impl Renderer {
         target: impl Into<Target<'a>>,
     ) -> Result<()> {
         match self.simd {
-            Some(simd) => self.pipeline.render(simd, &mut self.pool, scene, camera, target.into()),
+            Some(simd) => self.pipeline.render(
+                Crew { simd, pool: &mut self.pool },
+                scene,
+                camera,
+                target.into(),
+            ),
             None => reference::render(scene, camera, target),
         }
     }
@@ -92,9 +97,13 @@ impl Renderer {
         list: &mut DrawList,
     ) -> Result<()> {
         match self.simd {
-            Some(simd) => {
-                self.pipeline.draw_list(simd, &mut self.pool, (scene, camera), size, list)
-            }
+            Some(simd) => self.pipeline.draw_list(
+                Crew { simd, pool: &mut self.pool },
+                scene,
+                camera,
+                size,
+                list,
+            ),
             None => reference::draw_list(scene, camera, size, list),
         }
     }
@@ -107,7 +116,9 @@ impl Renderer {
     /// If the target is not of the list's size, or asks for normals, which a list does not have.
     pub fn rasterize<'a>(&mut self, list: &DrawList, target: impl Into<Target<'a>>) -> Result<()> {
         match self.simd {
-            Some(simd) => self.pipeline.rasterize(simd, &mut self.pool, list, target.into()),
+            Some(simd) => {
+                self.pipeline.rasterize(Crew { simd, pool: &mut self.pool }, list, target.into())
+            }
             None => reference::rasterize(list, target),
         }
     }

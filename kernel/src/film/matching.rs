@@ -59,7 +59,9 @@ impl Matcher {
             // A constant unrolls the loops over the usual patch.
             with_lanes!(simd, lanes => match search.patch {
                 1 => pair.match_band(lanes, 3, band * TILE_ROWS, width, field),
-                patch => pair.match_band(lanes, 2 * patch as usize + 1, band * TILE_ROWS, width, field),
+                patch => {
+                    pair.match_band(lanes, 2 * patch as usize + 1, band * TILE_ROWS, width, field)
+                }
             });
         });
         Ok(())

@@ -189,7 +189,10 @@ impl Lanes for Avx512 {
             let [a, b, c, d] = each!(batch in [0, 1, 2, 3] => cast(table.0[4 * batch + column]));
             // SAFETY: `self` proves the instruction set.
             let [first, second] = unsafe {
-                [_mm512_permutex2var_ps(a, vertices.raw, b), _mm512_permutex2var_ps(c, vertices.raw, d)]
+                [
+                    _mm512_permutex2var_ps(a, vertices.raw, b),
+                    _mm512_permutex2var_ps(c, vertices.raw, d),
+                ]
             };
             self.load(&first).when(in_first_half, self.load(&second))
         })

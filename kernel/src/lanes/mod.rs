@@ -195,6 +195,12 @@ pub(crate) trait Lanes: Copy + Send + Sync {
         self.load(&words)
     }
 
+    /// The first `count` lanes.
+    #[inline(always)]
+    fn first(self, count: usize) -> Mask<Self> {
+        self.splat_int(count as i32).gt(self.indices())
+    }
+
     /// 0, 1, ... 15.
     #[inline(always)]
     fn indices(self) -> Ints<Self> {

@@ -24,7 +24,7 @@ macro_rules! quarterwise {
 }
 
 /// Only x86's own minimum and maximum treat NaN and -0 as comparing and selecting does.
-const NATIVE_EXTREMES: bool = cfg!(target_feature = "sse2");
+const IS_X86: bool = cfg!(target_feature = "sse2");
 
 impl Lanes for Portable {
     type Raw = Raw;
@@ -40,8 +40,8 @@ impl Lanes for Portable {
         sub_f32(a, b): f32x4 => a - b;
         mul_f32(a, b): f32x4 => a * b;
         div_f32(a, b): f32x4 => a / b;
-        min_f32(a, b): f32x4 => if NATIVE_EXTREMES { a.fast_min(b) } else { a.simd_lt(b).select(a, b) };
-        max_f32(a, b): f32x4 => if NATIVE_EXTREMES { a.fast_max(b) } else { a.simd_gt(b).select(a, b) };
+        min_f32(a, b): f32x4 => if IS_X86 { a.fast_min(b) } else { a.simd_lt(b).select(a, b) };
+        max_f32(a, b): f32x4 => if IS_X86 { a.fast_max(b) } else { a.simd_gt(b).select(a, b) };
         sqrt_f32(a): f32x4 => a.sqrt();
         lt_f32(a, b): f32x4 => a.simd_lt(b);
         le_f32(a, b): f32x4 => a.simd_le(b);

@@ -120,7 +120,7 @@ impl Lens {
         Projection::Perspective { fov_y: self.vertical_angle() }
     }
 
-    /// The lens that keeps a subject's size when its distance changes `from` one value `to` another.
+    /// The lens that keeps a subject's size when its distance goes `from` one value `to` another.
     ///
     /// # Errors
     ///

@@ -108,7 +108,7 @@ impl Clusters {
         min.is_finite().then(|| Bounds { min: min.as_dvec3(), max: max.as_dvec3() })
     }
 
-    /// The x, y and z of a cluster's vertices, 16 at a time. The last 16 end in words of no meaning.
+    /// The x, y and z of a cluster's vertices, 16 at a time. Spare lanes hold anything.
     #[inline(always)]
     pub(crate) fn positions(&self, cluster: Cluster) -> impl Iterator<Item = [&[f32; LANES]; 3]> {
         let (first, count) = (3 * cluster.first_vertex as usize, usize::from(cluster.vertices));

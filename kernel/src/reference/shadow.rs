@@ -14,10 +14,7 @@ pub(super) struct ShadowMap {
 impl ShadowMap {
     /// Draws both sides of everything from the light, if the scene has shadows.
     pub(super) fn new(scene: &Scene, view: &View) -> Result<Option<Self>> {
-        if scene.shadows == Shadows::Off {
-            return Ok(None);
-        }
-        let sun = Sun::new(scene, view)?;
+        let Some(sun) = Sun::new(scene, view)? else { return Ok(None) };
         let casters = Scene::new(scene.objects.iter().map(|it| it.clone().with_cull(Cull::None)));
         let mut canvas = Canvas::new(sun.view.screen, Shading::Flat);
         for_each_triangle(&casters, &sun.view, Shadows::Off, None, |caster| canvas.draw(caster));

@@ -9,7 +9,7 @@ use glam::{DAffine3, DVec3};
 
 use super::View;
 use crate::error::require;
-use crate::{Bounds, Camera, Light, MAX_SIDE, Projection, Result, Scene, Size};
+use crate::{Bounds, Camera, Light, MAX_SIDE, Projection, Result, Scene, Shadows, Size};
 
 /// The share of direct light that reaches into a shadow.
 pub(crate) const SHADOWED: f32 = 0.35;
@@ -39,8 +39,11 @@ pub(crate) struct Receiver {
 }
 
 impl Sun {
-    /// Fits a square map around `scene`, for a picture taken from `view`.
-    pub(crate) fn new(scene: &Scene, view: &View) -> Result<Self> {
+    /// Fits a square map around `scene`, for a picture taken from `view`, if it has shadows.
+    pub(crate) fn new(scene: &Scene, view: &View) -> Result<Option<Self>> {
+        if scene.shadows == Shadows::Off {
+            return Ok(None);
+        }
         let Size { width, height } = view.screen.size;
         let fitting = match width.max(height) {
             ..=256 => 1024,
@@ -72,7 +75,7 @@ impl Sun {
         // From snapped corners, every texel holds the depth of a real point of the surface.
         view.screen.sliver_tolerance = -1.0;
         view.light = [0.0, 0.0, -1.0];
-        Ok(Self { view })
+        Ok(Some(Self { view }))
     }
 
     pub(crate) fn side(&self) -> u32 {

@@ -1,4 +1,4 @@
-//! Turns a few clusters, or loose triangles, into a tile's queue.
+//! Turns a few clusters into a tile's queue.
 //!
 //! A cheap sieve over all of a cluster's triangles drops those that face away, or have no pixel
 //! centre in their box. Only the rest, packed together, pay for exact set-up and shading.
@@ -7,19 +7,14 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::bin::Rect;
 use super::frame::{Frame, Instance};
-use super::loose::column;
 use super::paint::Planes;
 use super::queue::{CAPACITY, Column, Queue};
-use super::shade::{Surface, face_normal, rank, turn};
-use super::transform::{
-    Projected, SNAP, invert, is_facing, pixel_in, sign, snapped_area, transform,
-};
-use crate::DrawList;
+use super::rect::{Rect, pixel_in};
+use super::shade::{Surface, face_normal, turn};
+use super::transform::{Projected, SNAP, is_facing, sign, snapped_area, transform};
 use crate::lanes::{LANES, Lanes, Table, each, first_lanes, prefetch, three};
 use crate::mesh::{CLUSTER_TRIANGLES, Cluster};
-use crate::setup::Screen;
 
 /// The most clusters that are assembled together.
 pub(super) const MAX_CLUSTERS: usize = CAPACITY / CLUSTER_TRIANGLES;
@@ -72,36 +67,12 @@ impl Assembler {
         queue: &mut Queue,
     ) {
         let Subject { frame, planes, .. } = subject;
-        let slots = &mut self.slots[..clusters.len()];
-        for (slot, &pending) in slots.iter_mut().zip(clusters) {
+        for (slot, &pending) in self.slots.iter_mut().zip(clusters) {
             slot.project(lanes, subject, pending);
         }
-
         let needs_sources = frame.face_shadows.is_some() || !planes.is_plain();
-        let mut len = 0;
-        for (slot, pending) in slots.iter_mut().zip(clusters) {
-            let sources = needs_sources.then(|| &mut self.sources.words()[len..]);
-            slot.sieve(lanes, frame.instance(pending.object), pending.cluster, sources);
-            if planes.is_smooth() {
-                let normals = frame.instance(pending.object).mesh.corner_normals();
-                for &triangle in &self.sources.words()[len..][..slot.kept] {
-                    prefetch::<1, _>(normals, triangle as usize);
-                }
-            }
-            len += slot.kept;
-        }
-
-        let needs_normals = frame.face_shadows.is_some() || planes.needs_face_normal();
-        queue.len = 0;
-        for (slot, pending) in slots.iter().zip(clusters) {
-            let normals = needs_normals.then_some(&mut self.normals);
-            slot.fetch(lanes, frame.instance(pending.object), queue, normals);
-        }
-        for batch in queue.batches() {
-            let area = snapped_area(queue.corners(lanes, 0, batch), queue.corners(lanes, 1, batch));
-            let culled_sign = queue.area.load(lanes, batch);
-            queue.area.0[batch] = area.when(is_facing(area, culled_sign), 0.0).store();
-        }
+        self.sieve(lanes, subject, clusters, needs_sources);
+        self.fetch(lanes, subject, clusters, queue);
         if planes == Planes::NONE {
             return;
         }
@@ -112,6 +83,52 @@ impl Assembler {
             let len: usize = slots.by_ref().take(run.len()).map(|slot| slot.kept).sum();
             self.shade(lanes, subject, frame.instance(run[0].object), first..first + len, queue);
             first += len;
+        }
+    }
+
+    #[inline(always)]
+    fn sieve<L: Lanes>(
+        &mut self,
+        lanes: L,
+        subject: Subject,
+        clusters: &[Pending],
+        needs_sources: bool,
+    ) {
+        let mut len = 0;
+        for (slot, pending) in self.slots.iter_mut().zip(clusters) {
+            let (instance, sources) =
+                (subject.frame.instance(pending.object), &mut self.sources.words()[len..]);
+            slot.sieve(lanes, instance, pending.cluster, needs_sources.then_some(&mut *sources));
+            if subject.planes.is_smooth() {
+                let normals = instance.mesh.corner_normals();
+                for &triangle in &sources[..slot.kept] {
+                    prefetch::<1, _>(normals, triangle as usize);
+                }
+            }
+            len += slot.kept;
+        }
+    }
+
+    /// Queues the corners of what the sieve kept, and settles its facing exactly.
+    #[inline(always)]
+    fn fetch<L: Lanes>(
+        &mut self,
+        lanes: L,
+        subject: Subject,
+        clusters: &[Pending],
+        queue: &mut Queue,
+    ) {
+        let Subject { frame, planes, .. } = subject;
+        let needs_normals = frame.face_shadows.is_some() || planes.needs_face_normal();
+        queue.len = 0;
+        for (slot, pending) in self.slots.iter().zip(clusters) {
+            let normals = needs_normals.then_some(&mut self.normals);
+            slot.fetch(lanes, frame.instance(pending.object), queue, normals);
+        }
+        for batch in queue.batches() {
+            let area = snapped_area(queue.corners(lanes, 0, batch), queue.corners(lanes, 1, batch));
+            let culled_sign = queue.area.load(lanes, batch);
+            queue.area.0[batch] = area.when(is_facing(area, culled_sign), 0.0).store();
         }
     }
 
@@ -127,7 +144,7 @@ impl Assembler {
     ) {
         for first in run.clone().step_by(LANES) {
             // A spare lane must not send the shader to another mesh's triangle.
-            let exists = lanes.splat_int((run.end - first) as i32).gt(lanes.indices());
+            let exists = lanes.first(run.end - first);
             let triangles = self.sources.read(lanes, first).bits().when(exists, 0).store();
             let sign = sign(queue.area.read(lanes, first));
             let surface = Surface { frame: subject.frame, instance, triangles: &triangles, sign };
@@ -164,11 +181,8 @@ impl Slot {
                 x = x.when(vertices.is_inside(view), f32::NAN);
             }
             lanes.fill_table(&mut self.screen, batch, [x, y, nearness, pixel.as_floats()]);
-            lanes.fill_table(
-                &mut self.positions,
-                batch,
-                [points[0], points[1], points[2], points[2]],
-            );
+            let [x, y, z] = points;
+            lanes.fill_table(&mut self.positions, batch, [x, y, z, z]);
         }
     }
 
@@ -235,38 +249,3 @@ impl Slot {
         queue.len += self.kept;
     }
 }
-
-/// Replaces `queue` with the `rows` of `columns`, of which there are at most [`CAPACITY`].
-#[inline(always)]
-pub(super) fn assemble_loose<L: Lanes>(
-    lanes: L,
-    (screen, planes): (&Screen, Planes),
-    columns: &[Vec<u32>],
-    rows: &[u32],
-    queue: &mut Queue,
-) {
-    queue.len = rows.len();
-    for (batch, chunk) in rows.chunks(LANES).enumerate() {
-        let mut rows = [chunk[0]; LANES];
-        rows[..chunk.len()].copy_from_slice(chunk);
-        for (column, values) in queue.corners.as_flattened_mut().iter_mut().zip(columns) {
-            column.0[batch] = lanes.gather(values, &rows).store();
-        }
-        for (plane, corner) in planes.slots() {
-            queue.paint[plane][corner].0[batch] = match columns.get(column(plane, corner)) {
-                Some(values) => lanes.gather(values, &rows).store(),
-                // A list has no column of ranks, being in order.
-                None => rank(lanes.load_ints(&rows)).store(),
-            };
-        }
-    }
-    for batch in queue.batches() {
-        for depth in &mut queue.corners[2] {
-            depth.0[batch] = invert(screen, depth.load(lanes, batch)).store();
-        }
-        let area = snapped_area(queue.corners(lanes, 0, batch), queue.corners(lanes, 1, batch));
-        queue.area.0[batch] = area.store();
-    }
-}
-
-const _: () = assert!(DrawList::X == 0 && DrawList::Y == 3 && DrawList::DEPTH == 6);

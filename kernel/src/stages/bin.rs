@@ -7,56 +7,12 @@ use std::ops::Range;
 
 use super::frame::Instance;
 use super::loose::MAX_COLUMNS;
+use super::rect::{Rect, pixels};
 use super::tiling::Grid;
-use super::transform::{first_pixel, range, snap};
-use crate::lanes::{Floats, Ints, LANES, Lanes, Line, each, first_lanes, set_bits, three};
+use super::transform::range;
+use crate::DrawList;
+use crate::lanes::{Floats, LANES, Lanes, Line, each, first_lanes, set_bits, three};
 use crate::sort::counting_sort;
-use crate::{DrawList, Size};
-
-/// Pixels from `left` and `top` up to, and not including, `right` and `bottom`.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Rect {
-    pub left: u32,
-    pub top: u32,
-    pub right: u32,
-    pub bottom: u32,
-}
-
-impl Rect {
-    #[inline(always)]
-    pub(super) fn width(self) -> u32 {
-        self.right - self.left
-    }
-
-    #[inline(always)]
-    pub(super) fn height(self) -> u32 {
-        self.bottom - self.top
-    }
-
-    #[inline(always)]
-    pub(super) fn is_empty(self) -> bool {
-        self.left >= self.right || self.top >= self.bottom
-    }
-
-    /// The part that lies in `tile`, measured from that one's corner.
-    #[inline(always)]
-    pub(super) fn within(self, tile: Self) -> Self {
-        Self {
-            left: self.left.saturating_sub(tile.left),
-            top: self.top.saturating_sub(tile.top),
-            right: self.right.min(tile.right).saturating_sub(tile.left),
-            bottom: self.bottom.min(tile.bottom).saturating_sub(tile.top),
-        }
-    }
-}
-
-/// The first pixels at or after screen positions, which are first clamped to the target.
-#[inline(always)]
-pub(super) fn pixels<L: Lanes>(size: Size, x: Floats<L>, y: Floats<L>) -> [Ints<L>; 2] {
-    each!(axis in [(x, size.width), (y, size.height)] => {
-        first_pixel(snap(axis.0.max(0.0).min(axis.1 as f32)))
-    })
-}
 
 /// A group or a cluster of one object.
 #[derive(Clone, Copy, Default)]
@@ -178,9 +134,7 @@ impl Job {
             let has_pixels = (right.gt(left) & bottom.gt(top)).bits();
             let edges: [Line; 4] = each!(edge in [left, top, right, bottom] => edge.store());
             for lane in set_bits(has_pixels & first_lanes(rows.end - first)) {
-                let [left, top, right, bottom] =
-                    each!(edge in [0, 1, 2, 3] => edges[edge].0[lane] as u32);
-                self.loose_bins.add(grid, first + lane, Rect { left, top, right, bottom });
+                self.loose_bins.add(grid, first + lane, Rect::in_lane(&edges, lane));
             }
         }
         self.loose_bins.sort(grid);

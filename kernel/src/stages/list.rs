@@ -4,11 +4,11 @@
 use std::ops::Range;
 
 use super::frame::{Frame, Instance};
-use super::loose::{Clipper, append, overlaps};
+use super::loose::{Clipper, Columns, append, overlaps};
 use super::paint::Paint;
 use super::shade::{Surface, face_normal, turn};
 use super::transform::{Projected, gather_corners, is_facing, sign, snapped_area, transform};
-use crate::lanes::{LANES, Lanes, Line, each, first_lanes, set_bits, three};
+use crate::lanes::{LANES, Lanes, first_lanes, three};
 
 /// Adds to `columns` what is drawn of the scene's `triangles`.
 #[inline(always)]
@@ -16,7 +16,7 @@ pub(super) fn list_triangles<L: Lanes>(
     lanes: L,
     frame: &Frame,
     triangles: Range<usize>,
-    columns: &mut [Vec<u32>],
+    columns: &mut Columns,
 ) {
     let mut paint = Paint::default();
     for (object, span) in frame.placed.triangles.spans(triangles) {
@@ -35,7 +35,7 @@ fn list_batch<L: Lanes>(
     instance: Instance,
     batch: Range<usize>,
     paint: &mut Paint,
-    columns: &mut [Vec<u32>],
+    columns: &mut Columns,
 ) {
     let (view, placement) = (frame.view, instance.placement);
     let (indices, last) = (lanes.indices() + batch.start as i32, batch.end as i32 - 1);
@@ -46,12 +46,10 @@ fn list_batch<L: Lanes>(
 
     let corners = [[a.x, b.x, c.x], [a.y, b.y, c.y], [a.depth, b.depth, c.depth]];
     let area = snapped_area(corners[0], corners[1]);
-    let whole = first_lanes(batch.len())
-        & (a.is_inside(view) & b.is_inside(view) & c.is_inside(view)).bits();
-    let keep = whole
-        & (is_facing(area, lanes.splat(placement.culled_sign))
-            & overlaps(corners, view.screen.size))
-        .bits();
+    let is_inside = a.is_inside(view) & b.is_inside(view) & c.is_inside(view);
+    let is_facing = is_facing(area, lanes.splat(placement.culled_sign));
+    let whole = first_lanes(batch.len()) & is_inside.bits();
+    let keep = whole & (is_facing & overlaps(corners, view.screen.size)).bits();
 
     let mut cut = first_lanes(batch.len()) & !whole;
     if cut != 0 {
@@ -59,13 +57,9 @@ fn list_batch<L: Lanes>(
     }
     if cut != 0 {
         // The whole triangles go the same way, which leaves them as they are and in order.
-        let moved: [[Line; 3]; 3] =
-            three!(corner => each!(k in [0, 1, 2] => moved[corner][k].store()));
+        let moved = three!(corner => three!(axis => moved[corner][axis].store()));
         let mut clipper = Clipper::new(frame, instance, frame.planes);
-        for lane in set_bits(keep | cut) {
-            let corners = moved.each_ref().map(|corner| corner.each_ref().map(|at| at.float(lane)));
-            clipper.push(lanes, triangles[lane], corners, columns);
-        }
+        clipper.clip(lanes, &triangles, &moved, keep | cut, columns);
         clipper.flush(lanes, columns);
     } else if keep != 0 {
         let surface = Surface { frame, instance, triangles: &triangles, sign: sign(area) };

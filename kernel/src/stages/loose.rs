@@ -5,11 +5,16 @@
 
 use super::frame::{Frame, Instance};
 use super::paint::{FACE, INCIDENCE, LUMA, OBJECT, PLANES, Paint, Planes, RANK};
-use super::shade::{Surface, face_normal, turn};
-use super::transform::{gather_corners, range};
-use crate::lanes::{Floats, LANES, Lanes, Mask, each, first_lanes, three};
-use crate::setup::{Corner, clip};
+use super::queue::Queue;
+use super::shade::{Surface, face_normal, rank, turn};
+use super::transform::{gather_corners, invert, range, snapped_area};
+use crate::lanes::{Floats, LANES, Lanes, Line, Mask, each, enabled, first_lanes, set_bits, three};
+use crate::setup::{Corner, Screen, clip};
 use crate::{DrawList, Size};
+
+pub(super) type Columns = [Vec<u32>];
+
+const _: () = assert!(DrawList::X == 0 && DrawList::Y == 3 && DrawList::DEPTH == 6);
 
 /// Room for every plane.
 pub(super) const MAX_COLUMNS: usize = column(PLANES - 1, 2) + 1;
@@ -32,7 +37,7 @@ pub(super) type Corners<L> = [[Floats<L>; 3]; 3];
 /// Adds the triangles that `keep` names to `columns`.
 #[inline(always)]
 pub(super) fn append<L: Lanes>(
-    columns: &mut [Vec<u32>],
+    columns: &mut Columns,
     corners: Corners<L>,
     paint: &Paint,
     planes: Planes,
@@ -63,6 +68,40 @@ pub(super) fn overlaps<L: Lanes>([x, y, _]: Corners<L>, size: Size) -> Mask<L> {
     (right.gt(0.0) & left.lt(size.width as f32)) & (bottom.gt(0.0) & top.lt(size.height as f32))
 }
 
+/// Replaces `queue` with the `rows` of `columns`, which must fit it.
+#[inline(always)]
+pub(super) fn enqueue<L: Lanes>(
+    lanes: L,
+    screen: &Screen,
+    planes: Planes,
+    columns: &Columns,
+    rows: &[u32],
+    queue: &mut Queue,
+) {
+    queue.len = rows.len();
+    for (batch, chunk) in rows.chunks(LANES).enumerate() {
+        let mut rows = [chunk[0]; LANES];
+        rows[..chunk.len()].copy_from_slice(chunk);
+        for (column, values) in queue.corners.as_flattened_mut().iter_mut().zip(columns) {
+            column.0[batch] = lanes.gather(values, &rows).store();
+        }
+        for (plane, corner) in planes.slots() {
+            queue.paint[plane][corner].0[batch] = match columns.get(column(plane, corner)) {
+                Some(values) => lanes.gather(values, &rows).store(),
+                // A list has no column of ranks, being in order.
+                None => rank(lanes.load_ints(&rows)).store(),
+            };
+        }
+    }
+    for batch in queue.batches() {
+        for depth in &mut queue.corners[2] {
+            depth.0[batch] = invert(screen, depth.load(lanes, batch)).store();
+        }
+        let area = snapped_area(queue.corners(lanes, 0, batch), queue.corners(lanes, 1, batch));
+        queue.area.0[batch] = area.store();
+    }
+}
+
 /// Clips triangles of one object, and shades their pieces 16 at a time.
 pub(super) struct Clipper<'a> {
     frame: &'a Frame<'a>,
@@ -87,38 +126,42 @@ impl<'a> Clipper<'a> {
         Self { frame, instance, planes, waiting: Default::default(), len: 0 }
     }
 
-    /// Clips a triangle whose corners are (u, v, depth). Its pieces reach `columns` in order, at
-    /// the latest with [`Clipper::flush`].
-    pub(super) fn push<L: Lanes>(
+    /// Clips the `chosen` among 16 `triangles`, given the u, v and depth of their corners. The
+    /// pieces reach `columns` in order, at the latest with [`Clipper::flush`].
+    pub(super) fn clip<L: Lanes>(
         &mut self,
         lanes: L,
-        triangle: u32,
-        corners: [[f32; 3]; 3],
-        columns: &mut [Vec<u32>],
+        triangles: &[u32; LANES],
+        moved: &[[Line; 3]; 3],
+        chosen: u16,
+        columns: &mut Columns,
     ) {
-        let polygon = clip(self.frame.view, corners);
-        let sign = polygon.sign();
-        if sign == self.instance.placement.culled_sign {
-            return;
-        }
-        for (number, corners) in (0..).zip(polygon.pieces()) {
-            self.waiting[self.len] = Piece { corners, triangle, number, sign };
-            self.len += 1;
-            if self.len == LANES {
-                self.flush(lanes, columns);
+        for lane in set_bits(chosen) {
+            let corners = three!(corner => three!(axis => moved[corner][axis].float(lane)));
+            let polygon = clip(self.frame.view, corners);
+            let sign = polygon.sign();
+            if sign == self.instance.placement.culled_sign {
+                continue;
+            }
+            for (number, corners) in (0..).zip(polygon.pieces()) {
+                self.waiting[self.len] = Piece { corners, triangle: triangles[lane], number, sign };
+                self.len += 1;
+                if self.len == LANES {
+                    self.flush(lanes, columns);
+                }
             }
         }
     }
 
-    pub(super) fn flush<L: Lanes>(&mut self, lanes: L, columns: &mut [Vec<u32>]) {
+    pub(super) fn flush<L: Lanes>(&mut self, lanes: L, columns: &mut Columns) {
         if self.len > 0 {
-            crate::lanes::enabled!(lanes, self.shade(lanes, columns));
+            enabled!(lanes, self.shade(lanes, columns));
             self.len = 0;
         }
     }
 
     #[inline(always)]
-    fn shade<L: Lanes>(&self, lanes: L, columns: &mut [Vec<u32>]) {
+    fn shade<L: Lanes>(&self, lanes: L, columns: &mut Columns) {
         let Self { frame, instance, planes, ref waiting, len } = *self;
         let triangles = waiting.map(|piece| piece.triangle);
         let sign = lanes.load(&waiting.map(|piece| piece.sign));

@@ -12,7 +12,9 @@
 
 mod assemble;
 mod bin;
+mod crew;
 mod cull;
+mod footprint;
 mod frame;
 mod list;
 mod loose;
@@ -21,6 +23,7 @@ mod paint;
 mod pipeline;
 mod queue;
 mod raster;
+mod rect;
 mod resolve;
 mod shade;
 mod shadow;
@@ -29,4 +32,5 @@ mod tiling;
 mod transform;
 mod worker;
 
+pub(crate) use self::crew::Crew;
 pub(crate) use self::pipeline::Pipeline;

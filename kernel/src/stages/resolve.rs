@@ -66,7 +66,9 @@ fn write<T: Pod>(pixels: impl Pixels<T>, window: &mut Window<T>, row: usize, tou
         let [a, b, c, d] = each!(row in [a, b, c, d] => row.as_chunks_mut().0);
         whole = a.len();
         for (patch, (((a, b), c), d)) in a.iter_mut().zip(b).zip(c).zip(d).enumerate() {
-            each!(pixels in [&a[..], &b[..], &c[..], &d[..]] => prefetch::<1, u8>(bytemuck::cast_slice(pixels), next_blocks));
+            each!(pixels in [&a[..], &b[..], &c[..], &d[..]] => {
+                prefetch::<1, u8>(bytemuck::cast_slice(pixels), next_blocks)
+            });
             if touched >> (patch % PATCHES) & 1 == 0 {
                 [*a, *b, *c, *d] = [pixels.blank(); BLOCK];
             } else {
@@ -150,7 +152,9 @@ impl<L: Lanes> Pixels<i32> for Painted<'_, L> {
     #[inline(always)]
     fn rows(self, patch: usize) -> [[i32; LANES]; BLOCK] {
         let (values, nearness) = (self.values.blocks(patch), self.nearness.blocks(patch));
-        let blocks = each!(k in [0, 1, 2, 3] => values[k].bits().when(nearness[k].gt(self.empty), self.blank).as_floats());
+        let blocks = each!(k in [0, 1, 2, 3] => {
+            values[k].bits().when(nearness[k].gt(self.empty), self.blank).as_floats()
+        });
         let rows = self.values.lanes.blocks_to_rows(blocks);
         each!(k in [0, 1, 2, 3] => rows[k].store())
     }

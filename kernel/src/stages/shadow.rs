@@ -112,7 +112,8 @@ fn light_quads<L: Lanes>(
 ) -> Floats<L> {
     let Instance { mesh, placement, .. } = instance;
     let corners = each!(corner in [0, 1, 2, 3] => {
-        gather_points(lanes, mesh.positions(), |lane| quads[lane.min(quads.len() - 1)][corner] as usize)
+        let vertex = |lane: usize| quads[lane.min(quads.len() - 1)][corner] as usize;
+        gather_points(lanes, mesh.positions(), vertex)
     });
     let normal = face_normal([corners[0], corners[1], corners[2]]);
     let cosine = scaled_to(lanes.splat(1.0), turn(placement, normal))[2].abs();
@@ -201,7 +202,7 @@ impl PixelShadows<'_> {
         Probe {
             block,
             texel: map.index(left, top).store(),
-            offset: each!(axis in [(x, left), (y, top)] => ((axis.0 - 0.5) - axis.1.to_floats()).store()),
+            offset: [((x - 0.5) - left.to_floats()).store(), ((y - 0.5) - top.to_floats()).store()],
             depth: z.store(),
             margin: (depth.abs() * receiver.margin[1] + receiver.margin[0]).store(),
         }
@@ -226,7 +227,8 @@ impl PixelShadows<'_> {
         );
         let points =
             Points { depth: lanes.load(&probe.depth), cosine, margin: lanes.load(&probe.margin) };
-        let [x, y] = each!(axis in [0, 1] => [lanes.load(&probe.offset[axis]), lanes.load(&probe.offset[axis]) - 1.0]);
+        let [x, y] = each!(axis in [0, 1] => lanes.load(&probe.offset[axis]));
+        let (x, y) = ([x, x - 1.0], [y, y - 1.0]);
         let [a, b, c, d] = each!(k in [0, 1, 2, 3] => points.lit(texels[k], [x[k % 2], y[k / 2]]));
         let [across, down] = each!(share in [x[0], y[0]] => share.max(0.0).min(1.0));
         let (upper, lower) = (a + (b - a) * across, c + (d - c) * across);

@@ -1,13 +1,13 @@
 //! The pixels of one tile while it is drawn. They stay in the core's own cache.
 //!
 //! A *block* of 4 x 4 pixels is one vector. A *cell* is 2 x 2 blocks, and knows a nearness that
-//! none of its pixels is behind, so that what is hidden can be skipped. A *patch* is four blocks side
-//! by side: only patches that were drawn in are read out and cleared.
+//! none of its pixels is behind, so that what is hidden can be skipped. A *patch* is four blocks
+//! side by side: only patches that were drawn in are read out and cleared.
 
 use std::ops::Range;
 
-use super::bin::Rect;
 use super::paint::Planes;
+use super::rect::Rect;
 use crate::EMPTY_DEPTH;
 use crate::lanes::{Floats, LANES, Lanes, Line, each, first_lanes, set_bits};
 use crate::setup::Screen;
@@ -125,7 +125,8 @@ impl Tile {
     #[inline(always)]
     pub(super) fn hides<L: Lanes>(&mut self, lanes: L, rect: Rect, nearness: f32) -> bool {
         // Most of what can be seen shows in its middle.
-        let middle = each!(sum in [rect.left + rect.right, rect.top + rect.bottom] => (sum as usize - 1) / (2 * BLOCK));
+        let sums = [rect.left + rect.right, rect.top + rect.bottom];
+        let middle = each!(axis in [0, 1] => (sums[axis] as usize - 1) / (2 * BLOCK));
         if lanes.load(&self.nearness[middle[1] * STRIDE + middle[0]]).le(nearness).any() {
             return false;
         }
@@ -135,7 +136,9 @@ impl Tile {
                 let open = lanes.load_first(&self.horizon[row][first..]).le(nearness).bits();
                 for lane in set_bits(open & first_lanes(right - first)) {
                     let block = cell_block(first + lane, row);
-                    let blocks = each!(k in [0, 1, 2, 3] => lanes.load(&self.nearness[block + CELL_BLOCKS[k]]));
+                    let blocks = each!(k in [0, 1, 2, 3] => {
+                        lanes.load(&self.nearness[block + CELL_BLOCKS[k]])
+                    });
                     let farthest = farthest(blocks);
                     if farthest.le(nearness).any() {
                         return false;

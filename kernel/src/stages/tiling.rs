@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
-use super::bin::Rect;
+use super::rect::Rect;
 use super::tile::{TILE_HEIGHT, TILE_WIDTH};
 use crate::{Size, Target};
 
@@ -25,6 +25,8 @@ const LEAST_SIDE: u32 = 64;
 #[derive(Clone, Copy)]
 pub(super) struct Grid {
     pub size: Size,
+    /// The threads that it is made for.
+    pub threads: usize,
     pub columns: u32,
     rows: u32,
     /// The logarithms of a tile's width and height.
@@ -36,7 +38,8 @@ impl Grid {
         let (mut width, mut height) = (TILE_WIDTH as u32, TILE_HEIGHT as u32);
         loop {
             let (columns, rows) = (size.width.div_ceil(width), size.height.div_ceil(height));
-            let grid = Self { size, columns, rows, shifts: [width.ilog2(), height.ilog2()] };
+            let grid =
+                Self { size, threads, columns, rows, shifts: [width.ilog2(), height.ilog2()] };
             if threads == 1 || grid.len() >= threads * TILES_PER_THREAD || width == LEAST_SIDE {
                 return grid;
             }

@@ -1,6 +1,5 @@
 //! From a mesh's coordinates to snapped screen positions, 16 vertices or triangles at a time.
 
-use super::bin::Rect;
 use crate::lanes::{Floats, Ints, LANES, Lanes, Mask, each, three};
 use crate::setup::{SUBPIXELS, Screen, View};
 
@@ -127,28 +126,10 @@ pub(super) fn snap<L: Lanes>(at: Floats<L>) -> Ints<L> {
     (at + SNAP).bits() - SNAP.to_bits() as i32
 }
 
-/// The first pixel whose centre is not before a snapped coordinate.
-///
-/// By the top-left rule, a triangle's pixels run from that of its least coordinate up to, and
-/// not including, that of its greatest.
-#[inline(always)]
-pub(super) fn first_pixel<L: Lanes>(snapped: Ints<L>) -> Ints<L> {
-    (snapped + (SUBPIXELS / 2 - 1)) >> SUBPIXELS.ilog2() as i32
-}
-
 /// The least and the greatest of three.
 #[inline(always)]
 pub(super) fn range<L: Lanes>([a, b, c]: [Floats<L>; 3]) -> [Floats<L>; 2] {
     [a.min(b).min(c), a.max(b).max(c)]
-}
-
-/// The first pixel at or after each position, as a pair of x and y that is clamped to `tile`.
-#[inline(always)]
-pub(super) fn pixel_in<L: Lanes>(tile: Rect, x: Floats<L>, y: Floats<L>) -> Ints<L> {
-    let pixel = first_pixel(snap(x)).pair(first_pixel(snap(y)));
-    pixel
-        .pair_max((tile.top << 16 | tile.left) as i32)
-        .pair_min((tile.bottom << 16 | tile.right) as i32)
 }
 
 /// Twice the signed area of snapped triangles, in square pixels: the exact value, rounded once.

@@ -2,14 +2,16 @@
 
 use bytemuck::zeroed_box;
 
-use super::assemble::{Assembler, MAX_CLUSTERS, Pending, Subject, assemble_loose};
-use super::bin::{Job, Node, Part, Rect};
-use super::cull::Footprints;
+use super::assemble::{Assembler, MAX_CLUSTERS, Pending, Subject};
+use super::bin::{Job, Node, Part};
+use super::footprint::Footprints;
 use super::frame::{Frame, Instance};
+use super::loose::{Columns, enqueue};
 use super::order::Order;
 use super::paint::Planes;
 use super::queue::CAPACITY;
 use super::raster::Rasterizer;
+use super::rect::Rect;
 use super::resolve::resolve;
 use super::shadow::{PixelShadows, Probes};
 use super::tile::Tile;
@@ -172,12 +174,9 @@ impl<L: Lanes> Pass<'_, L> {
         self.rasterize();
     }
 
-    fn draw_loose(&mut self, columns: &[Vec<u32>], rows: &[u32]) {
+    fn draw_loose(&mut self, columns: &Columns, rows: &[u32]) {
         let Self { lanes, screen, planes, .. } = *self;
-        enabled!(
-            lanes,
-            assemble_loose(lanes, (screen, planes), columns, rows, self.rasterizer.queue())
-        );
+        enabled!(lanes, enqueue(lanes, screen, planes, columns, rows, self.rasterizer.queue()));
         self.rasterize();
     }
 

@@ -12,7 +12,7 @@ use super::brush::{Brush, Stroke, covered_only};
 use super::planes::Nearness;
 use crate::lanes::{Ints, LANES, Lanes, each, first_lanes, set_bits, three};
 use crate::setup::SUBPIXELS;
-use crate::stages::bin::Rect;
+use crate::stages::rect::Rect;
 use crate::stages::tile::{
     BLOCK, BLOCK_X, BLOCK_Y, CELL, CELL_BLOCKS, TILE_HEIGHT, TILE_WIDTH, Tile, cell_block, farthest,
 };
@@ -96,7 +96,8 @@ impl Cells {
         let [columns, rows] = triangle.cells();
         // A plane is monotonic along each axis, so one corner of a cell is its nearest.
         let [near_x, near_y] = each!(axis in [(0, tile.rect.left), (1, tile.rect.top)] => {
-            lanes.splat(CELL_SPAN as f32).when(nearness.slopes[axis.0].gt(0.0), 0.0) + (axis.1 as f32 + 0.5)
+            let rises = nearness.slopes[axis.0].gt(0.0);
+            lanes.splat(CELL_SPAN as f32).when(rises, 0.0) + (axis.1 as f32 + 0.5)
         });
         let spreads = three!(edge => (edges[edge].a.abs() + edges[edge].b.abs()) * CELL_SPAN);
 
@@ -161,7 +162,9 @@ impl<L: Lanes> Triangle<'_, L> {
     /// The columns and rows of the cells under its box.
     #[inline(always)]
     fn cells(&self) -> [Range<usize>; 2] {
-        let [first, last] = each!(pixel in [&self.triangles.first, &self.triangles.last] => pixel.int(self.index) as usize);
+        let [first, last] = each!(pixel in [&self.triangles.first, &self.triangles.last] => {
+            pixel.int(self.index) as usize
+        });
         [
             (first & 0xffff) / CELL..(last & 0xffff) / CELL + 1,
             (first >> 16) / CELL..(last >> 16) / CELL + 1,
@@ -189,7 +192,8 @@ impl<L: Lanes> Triangle<'_, L> {
             if let Some(first_block) = first_block {
                 nearness = covered_only(nearness, three!(edge => {
                     let Edge { a, b, .. } = edges[edge];
-                    let in_cell = first_block[edge] + (a * column as i32 + b * row as i32) * CELL as i32;
+                    let to_cell = (a * column as i32 + b * row as i32) * CELL as i32;
+                    let in_cell = first_block[edge] + to_cell;
                     in_cell + (a * (k % 2) as i32 + b * (k / 2) as i32) * BLOCK as i32
                 }));
             }

@@ -16,11 +16,11 @@ use bytemuck::Zeroable;
 
 use self::brush::{Brush, Fixed};
 use self::planes::Slopes;
-use super::bin::Rect;
 use super::paint::{FACE, LUMA, OBJECT, Planes};
 use super::queue::{BATCHES, Column, Queue};
+use super::rect::{Rect, pixel_in};
 use super::tile::Tile;
-use super::transform::{pixel_in, range, snap};
+use super::transform::{range, snap};
 use crate::lanes::{Lanes, each, enabled, three};
 use crate::setup::{SUBPIXELS, Screen};
 
@@ -157,10 +157,13 @@ impl Triangles {
 
     #[inline(always)]
     fn set_up_edges<L: Lanes>(&mut self, lanes: L, batch: usize, tile: Rect) {
-        let [x, y] = each!(axis in [0, 1] => three!(corner => self.snapped[axis][corner].load(lanes, batch).bits()));
+        let [x, y] = each!(axis in [0, 1] => {
+            three!(corner => self.snapped[axis][corner].load(lanes, batch).bits())
+        });
         // The box's first pixel is near enough to the corners for 16 bits.
         let first = self.first.load(lanes, batch).bits();
-        let [center_x, center_y] = each!(axis in [(first & 0xffff, tile.left), (first >> 16, tile.top)] => {
+        let axes = [(first & 0xffff, tile.left), (first >> 16, tile.top)];
+        let [center_x, center_y] = each!(axis in [axes[0], axes[1]] => {
             (axis.0 << 8) + (axis.1 as i32 * SUBPIXELS + SUBPIXELS / 2)
         });
         three!(from => {

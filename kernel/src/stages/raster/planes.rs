@@ -159,7 +159,9 @@ impl<L: Lanes> Rotation<L> {
 
     #[inline(always)]
     fn apply(self, values: [Floats<L>; 3]) -> [Floats<L>; 3] {
-        three!(k => values[(k + 2) % 3].when(self.twice, values[(k + 1) % 3].when(self.once, values[k])))
+        three!(k => {
+            values[(k + 2) % 3].when(self.twice, values[(k + 1) % 3].when(self.once, values[k]))
+        })
     }
 }
 

@@ -40,7 +40,10 @@ impl Blocks {
             let (triangle, column, row) =
                 (batch * LANES + lane, x / BLOCK, y % TILE_HEIGHT / BLOCK);
             let pixels = (lanes.splat_int(*entry as i32) | pattern) & 0xff_00ff;
-            let edges = three!(edge => pixels.pair_dot(triangles.steps[edge].int(triangle)) + triangles.constants[edge].int(triangle));
+            let edges = three!(edge => {
+                let steps = triangles.steps[edge].int(triangle);
+                pixels.pair_dot(steps) + triangles.constants[edge].int(triangle)
+            });
             let plane = triangles.slopes.nearness(lanes, triangle);
             let centers = [lanes.load(&center_x[column]), lanes.load(&center_y[row])];
             let offset = each!(axis in [0, 1] => plane.offset(axis, centers[axis]));
@@ -72,7 +75,9 @@ impl Blocks {
         while live != 0 {
             // Each edge is tried at the pixel of both block and box that is most inside it.
             let (low, high) = (block.pair_max(first), (block | 0x3_0003).pair_min(last));
-            let [a, b, c] = three!(edge => (high ^ ((low ^ high) & falls[edge])).pair_dot(steps[edge]) + constants[edge]);
+            let [a, b, c] = three!(edge => {
+                (high ^ ((low ^ high) & falls[edge])).pair_dot(steps[edge]) + constants[edge]
+            });
             let keep = live & (a | b | c).gt(-1).bits();
             (block | triangle).compress(keep, &mut self.list[len..]);
             len += keep.count_ones() as usize;

@@ -8,8 +8,8 @@ use bytemuck::Zeroable;
 use super::brush::Brush;
 use super::{SPECK_SIDE, Triangles};
 use crate::lanes::{Ints, LANES, Lanes, each, three};
-use crate::stages::bin::Rect;
 use crate::stages::queue::CAPACITY;
+use crate::stages::rect::Rect;
 use crate::stages::tile::{BLOCK, STRIDE, Tile};
 
 const MOST_PIXELS: usize = (SPECK_SIDE * SPECK_SIDE) as usize * CAPACITY + LANES;
@@ -61,7 +61,9 @@ impl Specks {
         let steps = three!(edge => triangles.steps[edge].load(lanes, batch).bits());
         let (across, down) =
             (three!(edge => (steps[edge] << 16) >> 16), three!(edge => steps[edge] >> 16));
-        let mut row_edges = three!(edge => first.pair_dot(steps[edge]) + triangles.constants[edge].load(lanes, batch).bits());
+        let mut row_edges = three!(edge => {
+            first.pair_dot(steps[edge]) + triangles.constants[edge].load(lanes, batch).bits()
+        });
         let plane = triangles.slopes.batch(lanes, batch);
         let triangle = (lanes.indices() + (batch * LANES) as i32) << 16;
         let live = triangles.specks[batch];
