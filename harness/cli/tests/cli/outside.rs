@@ -40,6 +40,7 @@ fn a_video_holds_every_frame_with_the_pictures_shades() {
     }
 }
 
+/// `dense` has its cameras here, but its model is not subdivided as in the benchmarks.
 #[test]
 #[ignore = "needs the models and workloads in TRILANE_TEST_DATA"]
 fn check_passes_on_the_workloads() {
