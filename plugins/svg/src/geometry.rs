@@ -158,14 +158,9 @@ impl Polygon {
         Self(SmallVec::from_slice(&corners))
     }
 
-    pub(crate) fn corners(&self) -> &[Point] {
-        &self.0
-    }
-
-    /// The half-planes that it is the intersection of.
-    pub(crate) fn sides(&self) -> impl Iterator<Item = Linear> {
-        let ends = self.0.iter().zip(self.0[1..].iter().chain(&self.0[..1]));
-        ends.map(|(&from, &to)| Linear::edge(from, to))
+    /// The two ends of each edge.
+    pub(crate) fn edges(&self) -> impl Iterator<Item = (Point, Point)> {
+        self.0.iter().copied().zip(self.0[1..].iter().chain(&self.0[..1]).copied())
     }
 
     /// A point inside.

@@ -1,9 +1,7 @@
 //! Shapes as SVG text.
 //!
 //! Anti-aliasing lets the background through wherever two polygons meet, so it is turned off, and
-//! neighbours that share their corners then fit exactly at any scale. A cut piece has corners in the
-//! middle of its neighbours' edges; it is grown a little, to close what rounding opens there. (A
-//! thin stroke would not do: browsers draw it faint, not thin.)
+//! neighbours that share their corners then fit exactly at any scale.
 
 use trilane_api::Request;
 use trilane_support::{Colour, Escaped, Palette};
@@ -11,9 +9,6 @@ use trilane_support::{Colour, Escaped, Palette};
 use crate::geometry::{GridPoint, Rect};
 use crate::shading::Fill;
 use crate::shape::Shapes;
-
-/// In grid units. Viewers round corners to 1/64 pixel, which is 4 of them.
-const GROWTH: i32 = 5;
 
 /// What follows the shapes.
 pub(crate) const END: &str = "</svg>\n</svg>\n";
@@ -42,7 +37,6 @@ pub(crate) fn start(request: &Request, palette: &Palette) -> String {
 pub(crate) struct Markup {
     /// Each shade's colour, as written.
     colours: Vec<String>,
-    grown: Vec<GridPoint>,
     text: Text,
 }
 
@@ -50,7 +44,7 @@ impl Markup {
     pub(crate) fn new(palette: &Palette) -> Self {
         Self {
             colours: palette.shades.iter().map(Colour::to_string).collect(),
-            grown: Vec::new(),
+
             text: Text(Vec::new()),
         }
     }
@@ -58,13 +52,12 @@ impl Markup {
     pub(crate) fn of(&mut self, shapes: &Shapes) -> &[u8] {
         let text = &mut self.text;
         text.0.clear();
-        for (id, (shape, corners)) in shapes.iter().enumerate() {
-            if let Fill::Gradient(ends) = shape.fill {
+        for (id, (fill, corners)) in shapes.iter().enumerate() {
+            if let Fill::Gradient(ends) = fill {
                 text.gradient(id, ends);
             }
-            let corners = if shape.is_cut { grow(corners, &mut self.grown) } else { corners };
             text.put("<path d=\"").outline(corners);
-            match shape.fill {
+            match fill {
                 Fill::Flat(shade) => text.put("\" fill=\"").put(&self.colours[usize::from(shade)]),
                 Fill::Gradient(_) => text.put("\" fill=\"url(#g").number(id).put(")"),
             };
@@ -72,17 +65,6 @@ impl Markup {
         }
         &text.0
     }
-}
-
-/// The outline with each edge moved outwards by `GROWTH` on both axes.
-fn grow<'a>(corners: &[GridPoint], grown: &'a mut Vec<GridPoint>) -> &'a [GridPoint] {
-    grown.clear();
-    for (from, to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
-        let outwards = [(to[1] - from[1]).signum(), (from[0] - to[0]).signum()];
-        grown.extend([from, to].map(|end| [0, 1].map(|k| end[k] + outwards[k] * GROWTH)));
-    }
-    grown.dedup();
-    grown
 }
 
 /// Appends without `format!`, which would take most of a frame's time.

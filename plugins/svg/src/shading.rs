@@ -8,7 +8,7 @@
 
 use trilane_support::Quantizer;
 
-use crate::geometry::{GridPoint, Linear, range, to_grid};
+use crate::geometry::{GridPoint, Linear, range, to_grid, to_point};
 use crate::triangle::Triangle;
 
 /// Chromium clamps lengths at 2^25. A gradient that reaches so far is slow enough to draw as steps.
@@ -25,13 +25,17 @@ impl Fill {
     pub(crate) fn luma_at(self, point: GridPoint, quantizer: Quantizer) -> f32 {
         match self {
             Self::Flat(shade) => quantizer.luma(shade),
-            Self::Gradient([dark, bright]) => {
-                let from_dark = |to: GridPoint| [0, 1].map(|k| f64::from(to[k] - dark[k]));
-                let ([x, y], [a, b]) = (from_dark(point), from_dark(bright));
-                ((x * a + y * b) / (a * a + b * b)).clamp(0.0, 1.0) as f32
-            }
+            Self::Gradient(ends) => luma_between(ends).at(to_point(point)) as f32,
         }
     }
+}
+
+/// The luma of a gradient, before it is clamped.
+fn luma_between(ends: [GridPoint; 2]) -> Linear {
+    let [[x, y], bright] = ends.map(to_point);
+    let (a, b) = (bright[0] - x, bright[1] - y);
+    let scale = 1.0 / (a * a + b * b);
+    Linear { a: a * scale, b: b * scale, c: -(a * x + b * y) * scale }
 }
 
 /// A triangle's range of luma, in equal parts from darkest to brightest.
@@ -90,15 +94,19 @@ impl<'a> Bands<'a> {
         Linear::through(self.triangle.points(), [0, 1, 2].map(excess))
     }
 
-    /// `None` if its ends would be too far off, or too close together for the grid.
+    /// `None` if its ends would be too far off, or rounding them to the grid would cost half a shade.
     fn gradient(&self, band: u16) -> Option<Fill> {
-        let (excess, [x, y]) = (self.excess(self.middle(band)), self.triangle.points()[0]);
-        let (here, slope) = (self.middle(band) + excess.at([x, y]), [excess.a, excess.b]);
-        let [a, b] = slope.map(|rise| rise / (excess.a * excess.a + excess.b * excess.b));
-        let ends = [0.0, 1.0].map(|luma| [x + a * (luma - here), y + b * (luma - here)]);
+        let (excess, corners) = (self.excess(self.middle(band)), self.triangle.points());
+        let (luma, [x, y]) = (Linear { c: excess.c + self.middle(band), ..excess }, corners[0]);
+        let [a, b] = [luma.a, luma.b].map(|rise| rise / (luma.a * luma.a + luma.b * luma.b));
+        let ends =
+            [0.0, 1.0].map(|level| level - luma.at([x, y])).map(|up| [x + a * up, y + b * up]);
         let is_near = ends.as_flattened().iter().all(|at| at.abs() < GRADIENT_REACH);
-        let [dark, bright] = ends.map(to_grid);
-        (is_near && dark != bright).then_some(Fill::Gradient([dark, bright]))
+        let ends = ends.map(to_grid);
+        let error = luma_between(ends) - luma;
+        let is_true =
+            corners.iter().all(|&at| error.at(at).abs() < f64::from(self.quantizer.step()) / 2.0);
+        (is_near && is_true).then_some(Fill::Gradient(ends))
     }
 }
 

@@ -87,7 +87,7 @@ impl<'a> Search<'a> {
         piece: &Polygon,
     ) -> Result<(), Linear> {
         self.sides.clear();
-        self.sides.extend(piece.sides().map(Linear::narrowed));
+        self.sides.extend(piece.edges().map(|(from, to)| Linear::edge(from, to).narrowed()));
         self.walk += 1;
         self.ahead.clear();
         self.reach(start);

@@ -136,7 +136,7 @@ pub(crate) fn page_colours(buffers: &Buffers) -> Vec<[u8; 3]> {
 /// The pixels whose eight neighbours are all of their own `kind`.
 fn inner<K: PartialEq>(size: Size, kind: impl Fn(usize) -> K) -> impl Iterator<Item = usize> {
     let width = size.width as usize;
-    (width + 1..size.pixels().unwrap() - width - 1).filter(move |&pixel| {
+    (width + 1..size.pixels().unwrap().saturating_sub(width + 1)).filter(move |&pixel| {
         let rows = [pixel - width, pixel, pixel + width];
         rows.into_iter().flat_map(|at| at - 1..=at + 1).all(|other| kind(other) == kind(pixel))
     })

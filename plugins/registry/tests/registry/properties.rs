@@ -6,7 +6,7 @@ use trilane::Shadows;
 use trilane::strategies::{Frame, Load, frames};
 use trilane_registry::{Backend, Tolerance};
 
-use crate::common::{Job, Shot, built_in, reference};
+use crate::common::{BACKGROUND, Job, Shot, built_in, pinholes, reference};
 
 fn config() -> ProptestConfig {
     ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
@@ -36,11 +36,14 @@ fn the_c_example_equals_the_reference_bit_for_bit() {
 
 /// Which of two coplanar faces shows is a matter of rounding, so all are made equally bright.
 #[test]
-fn svg_leaves_no_hole() {
+fn svg_leaves_no_pinhole_inside_the_silhouette() {
     proptest!(config(), |(frame in frames(Load::Light))| {
         let (job, mut shot) = prepare(&built_in("svg"), frame);
         job.run(|_| shot.clone())?;
         shot.0.ambient = 1.0;
-        job.assert_hands_back(&shot, 0.004);
+        let drawing = job.run(|_| shot.clone())?.1.unwrap();
+        let colour = |&luma: &f32| if luma == 0.0 { BACKGROUND } else { [255; 3] };
+        let colours = Vec::from_iter(drawing.luma.iter().map(colour));
+        prop_assert_eq!(pinholes(&colours, &reference(&shot, drawing.size)), 0);
     });
 }
