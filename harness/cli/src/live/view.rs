@@ -42,7 +42,6 @@ pub(crate) fn run(args: &LiveArgs) -> Result<()> {
     view.camera.up = camera.up.or(frames.up());
     let subject = Subject::open(&args.scene, look)?;
     let cells = camera.size.or_else(terminal_size).unwrap_or(screen::DEFAULT_SIZE);
-
     let renderer = Renderer::with(args.speed.engine(), args.speed.threads())?;
     let mut viewer = Viewer::new(&view, &subject, &frames, renderer, style)?;
 

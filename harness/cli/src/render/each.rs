@@ -12,29 +12,14 @@ use trilane_registry::Pass;
 use super::plan::Plan;
 use super::{job, parallel};
 use crate::args::ModelArg;
-use crate::report::{self, WrongCall, counted, require};
+use crate::report::{self, WrongCall, counted, require, wrong_call};
 use crate::stage::Subject;
 
 pub(super) fn run(plan: &Plan) -> Result<()> {
     let models = list_models(&plan.args.scene.models)?;
     let count = models.len() as u64;
     require!(count > 0, "--each needs model files, or a folder of them");
-    let are_named = plan.outputs().all(|output| output.name.has_name() || output.name.has_file());
-    require!(
-        are_named || count == 1,
-        "--each needs {{name}} in each output's name, as in -o 'previews/{{name}}.png'"
-    );
-    let mut claims = plan.claims(models.iter().map(|model| &model.path));
-    for model in &models {
-        plan.claim(&model.path, &mut claims).map_err(|error| {
-            match plan.outputs().all(|output| output.name.has_file()) {
-                true => error,
-                false => report::wrong_call(format_args!(
-                    "{error} ({{file}} keeps the model's extension, where {{name}} drops it)"
-                )),
-            }
-        })?;
-    }
+    claim_names(plan, &models)?;
 
     let progress = report::progress(count, "models");
     let failures = AtomicU64::new(0);
@@ -55,6 +40,27 @@ pub(super) fn run(plan: &Plan) -> Result<()> {
     let failures = failures.into_inner();
     ensure!(failures == 0, "{failures} of {} failed", counted(count, "model"));
     Ok(())
+}
+
+/// Refuses names that collide, before any model is read.
+fn claim_names(plan: &Plan, models: &[ModelArg]) -> Result<()> {
+    let are_named = plan.outputs().all(|output| output.name.has_name() || output.name.has_file());
+    require!(
+        are_named || models.len() == 1,
+        "--each needs {{name}} in each output's name, as in -o 'previews/{{name}}.png'"
+    );
+    let mut claims = plan.claims(models.iter().map(|model| &model.path));
+    models.iter().try_for_each(|ModelArg { path, .. }| {
+        plan.claim(path, &mut claims).map_err(|error| {
+            let is_twin = |other: &ModelArg| {
+                other.path.file_stem() == path.file_stem()
+                    && other.path.extension() != path.extension()
+            };
+            let hint =
+                if models.iter().any(is_twin) { " ({file} keeps a model's extension)" } else { "" };
+            wrong_call(format_args!("{error}{hint}"))
+        })
+    })
 }
 
 fn render(plan: &Plan, model: &ModelArg, pass: &mut Pass) -> Result<()> {
