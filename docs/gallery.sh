@@ -9,6 +9,6 @@ draw() {
 }
 
 draw --demo hitchcock --shadows pixel -o docs/pictures/flat.png --depth-picture docs/pictures/depth.png
-draw --demo torus --duration 2 --frames 30..31 --shading smooth --lens 25 -o docs/pictures/smooth.png
+draw --demo torus --duration 2 --frames 30..31 --shading smooth --shadows off --lens 25 -o docs/pictures/smooth.png
 draw --demo cube --duration 1 --frames 15..16 --lens 27 --shutter 1/6 --exposure-samples 32 \
     -o docs/pictures/blur.png
