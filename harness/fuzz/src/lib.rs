@@ -43,11 +43,15 @@ pub fn check_cameras(files: &[(&str, &[u8])], original_world: bool) {
         Ok(cameras) => cameras,
         Err(error) => return check_message(&error),
     };
-    let scene = Scene::new([Object::new(primitives::cube(1.0).unwrap())]);
+    let cube = Scene::new([Object::new(primitives::cube(1.0).unwrap())]);
+    let (empty, mut list) = (Scene::default(), DrawList::default());
     let mut renderer = Renderer::with(Engine::best(), 1).unwrap();
     for view in cameras.views {
         assert_eq!(Path::new(&view.name).file_name(), Some(view.name.as_ref()));
-        renderer.draw_list(&scene, &view.camera, view.size, &mut DrawList::default()).unwrap();
+        let mut draw = |scene| renderer.draw_list(scene, &view.camera, view.size, &mut list);
+        draw(&empty).unwrap();
+        // The cube may be refused for being too far away, but not with a panic.
+        _ = draw(&cube);
     }
 }
 
