@@ -11,7 +11,7 @@ use super::shade::{face_normal, luma, scaled_to, turn};
 use super::tile::{BLOCK, PATCH, STRIDE, TILE_WIDTH, Tile};
 use super::transform::{Projected, gather_points, invert, transform};
 use crate::Scene;
-use crate::lanes::{Floats, Ints, LANES, Lanes, Line, each, set_bits, three};
+use crate::lanes::{Floats, Ints, LANES, Lanes, Line, each, prefetch, set_bits, three};
 use crate::setup::{FACE_MARGIN, Receiver, Sun, View};
 
 #[derive(Default)]
@@ -158,7 +158,7 @@ pub(super) struct Probes([Probe; TILE_WIDTH / BLOCK]);
 
 impl PixelShadows<'_> {
     /// Shades the `touched` patches in a row of blocks. Finding the texels and reading them are
-    /// two loops, so that many reads can wait for memory at once.
+    /// separate loops, so that many reads can wait for memory at once.
     #[inline(always)]
     pub(super) fn shade_row<L: Lanes>(
         &self,
@@ -185,6 +185,9 @@ impl PixelShadows<'_> {
             }
         }
         for probe in &probes.0[..len] {
+            self.prefetch(probe);
+        }
+        for probe in &probes.0[..len] {
             let lit = self.filter(probe, lanes.load(&tile.planes[self.incidence][probe.block]));
             let line = &mut tile.planes[LUMA][probe.block];
             *line = luma(self.view, lanes.load(line), lit).store();
@@ -205,6 +208,18 @@ impl PixelShadows<'_> {
             offset: [((x - 0.5) - left.to_floats()).store(), ((y - 0.5) - top.to_floats()).store()],
             depth: z.store(),
             margin: (depth.abs() * receiver.margin[1] + receiver.margin[0]).store(),
+        }
+    }
+
+    /// Starts to fetch the texels of the pixels on a block's diagonal.
+    #[inline(always)]
+    fn prefetch(&self, probe: &Probe) {
+        let bytes = bytemuck::cast_slice(self.map.depth);
+        for lane in (0..LANES).step_by(BLOCK + 1) {
+            let upper = probe.texel.0[lane] as u32 as usize;
+            for texel in [upper, upper + self.map.side as usize] {
+                prefetch::<1, u8>(bytes, texel * size_of::<f32>());
+            }
         }
     }
 
