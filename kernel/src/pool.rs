@@ -13,9 +13,11 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
-/// How long a thread spins before it gives way: some tens of microseconds, about what it costs
-/// to wake one.
-const SPINS: u32 = 4000;
+/// A waiting thread spins this often, and then yields this often before it parks: some tens of
+/// microseconds in all, about what it costs to wake one. Yielding matters when the thread that it
+/// waits for has been put on the same core.
+const SPINS: u32 = 100;
+const YIELDS: u32 = 500;
 
 type Job<'a> = &'a (dyn Fn(usize) + Sync);
 
@@ -142,9 +144,13 @@ impl Shared {
 }
 
 fn wait_until(is_done: impl Fn() -> bool, give_way: fn()) {
-    let mut spins = 0..SPINS;
+    let mut tries = 0..SPINS + YIELDS;
     while !is_done() {
-        if spins.next().is_some() { spin_loop() } else { give_way() }
+        match tries.next() {
+            Some(..SPINS) => spin_loop(),
+            Some(_) => thread::yield_now(),
+            None => give_way(),
+        }
     }
 }
 

@@ -15,11 +15,13 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod cache;
 mod portable;
 mod vector;
 
 use bytemuck::{Pod, Zeroable, cast};
 
+pub(crate) use self::cache::{Stream, prefetch, streaming};
 pub(crate) use self::vector::{Floats, Ints, Mask};
 use crate::Engine;
 
@@ -205,22 +207,6 @@ pub(crate) trait Lanes: Copy + Send + Sync {
     #[inline(always)]
     fn indices(self) -> Ints<Self> {
         self.load_ints(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])
-    }
-}
-
-/// Asks for `COUNT` items from `first` on to be brought into the cache, if they exist.
-#[inline(always)]
-#[allow(unsafe_code, reason = "an intrinsic")]
-pub(crate) fn prefetch<const COUNT: usize, T>(items: &[T], first: usize) {
-    let start = items.as_ptr().wrapping_add(first).cast::<u8>();
-    let last_byte = COUNT * size_of::<T>() - 1;
-    for line in 0..=last_byte.div_ceil(size_of::<Line>()) {
-        let _address = start.wrapping_add((line * size_of::<Line>()).min(last_byte));
-        // SAFETY: every x86-64 CPU has it, and it cannot fault, whatever the address.
-        #[cfg(target_arch = "x86_64")]
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
-        }
     }
 }
 

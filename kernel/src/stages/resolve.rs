@@ -12,7 +12,7 @@ use super::tile::{BLOCK, PATCH, Plane, STRIDE, TILE_WIDTH, Tile};
 use super::tiling::{Window, Windows};
 use super::transform::invert;
 use crate::EMPTY_DEPTH;
-use crate::lanes::{Floats, LANES, Lanes, Line, each, enabled, prefetch, three};
+use crate::lanes::{Floats, LANES, Lanes, Line, Stream, each, enabled, prefetch, streaming, three};
 use crate::setup::Screen;
 
 const PATCH_WIDTH: usize = PATCH * BLOCK;
@@ -22,9 +22,27 @@ const PATCHES: usize = TILE_WIDTH / PATCH_WIDTH;
 pub(super) fn resolve<L: Lanes>(
     lanes: L,
     screen: &Screen,
+    shadows: Option<(&PixelShadows, &mut Probes)>,
+    tile: &mut Tile,
+    windows: Windows,
+) {
+    if windows.outgrows_cache {
+        streaming(|stream| {
+            enabled!(lanes, write_tile(lanes, screen, shadows, tile, windows, Some(stream)))
+        });
+    } else {
+        enabled!(lanes, write_tile(lanes, screen, shadows, tile, windows, None));
+    }
+}
+
+#[inline(always)]
+fn write_tile<'a, L: Lanes>(
+    lanes: L,
+    screen: &Screen,
     mut shadows: Option<(&PixelShadows, &mut Probes)>,
     tile: &mut Tile,
-    mut windows: Windows,
+    mut windows: Windows<'a>,
+    stream: Option<&Stream<'a>>,
 ) {
     for row in tile.rows() {
         let touched = tile.touched_in(lanes, row);
@@ -33,17 +51,17 @@ pub(super) fn resolve<L: Lanes>(
         }
         if let Some(window) = &mut windows.depth {
             let nearness = Strip::new(lanes, &tile.nearness, row);
-            write(Depth { screen: *screen, nearness }, window, row, touched);
+            write(Depth { screen: *screen, nearness }, touched, window, stream);
         }
         let Windows { luma, face_ids, object_ids, .. } = &mut windows;
         each!(output in [(LUMA, luma), (FACE, face_ids), (OBJECT, object_ids)] => {
             if let (plane, Some(window)) = output {
-                write(Painted::new(lanes, tile, plane, row), window, row, touched);
+                write(Painted::new(lanes, tile, plane, row), touched, window, stream);
             }
         });
         if let Some(window) = &mut windows.normals {
             let normals = Normals(three!(axis => Painted::new(lanes, tile, NORMAL + axis, row)));
-            enabled!(lanes, write(normals, window, row, touched));
+            enabled!(lanes, write(normals, touched, window, stream));
         }
         tile.clear_row(lanes, row, touched);
     }
@@ -58,33 +76,56 @@ trait Pixels<T>: Copy {
     fn rows(self, patch: usize) -> [[T; LANES]; BLOCK];
 }
 
-/// Writes a `row` of blocks, of whose patches only those in `touched` hold anything.
+/// Writes the window's next row of blocks, of whose patches only those in `touched` hold anything.
 #[inline(always)]
-fn write<T: Pod>(pixels: impl Pixels<T>, window: &mut Window<T>, row: usize, touched: u16) {
-    let (mut whole, next_blocks) = (0, BLOCK * window.stride() * size_of::<T>());
-    if let Some([a, b, c, d]) = window.rows(row * BLOCK) {
-        let [a, b, c, d] = each!(row in [a, b, c, d] => row.as_chunks_mut().0);
-        whole = a.len();
-        for (patch, (((a, b), c), d)) in a.iter_mut().zip(b).zip(c).zip(d).enumerate() {
-            each!(pixels in [&a[..], &b[..], &c[..], &d[..]] => {
-                prefetch::<1, u8>(bytemuck::cast_slice(pixels), next_blocks)
+fn write<'a, T: Pod>(
+    pixels: impl Pixels<T>,
+    touched: u16,
+    window: &mut Window<'a, T>,
+    stream: Option<&Stream<'a>>,
+) {
+    let rows = [window.take_row(), window.take_row(), window.take_row(), window.take_row()];
+    let (whole, next_rows) =
+        (rows[3].len() / PATCH_WIDTH, BLOCK * window.stride() * size_of::<T>());
+    let [a, b, c, d] = rows;
+    let [(a, a_rest), (b, b_rest), (c, c_rest), (d, d_rest)] =
+        each!(row in [a, b, c, d] => row.split_at_mut(whole * PATCH_WIDTH));
+
+    let [a, b, c, d] = each!(row in [a, b, c, d] => row.as_chunks_mut().0);
+    for (patch, (((a, b), c), d)) in a.iter_mut().zip(b).zip(c).zip(d).enumerate() {
+        if stream.is_none() {
+            each!(place in [&*a, &*b, &*c, &*d] => {
+                prefetch::<1, u8>(bytemuck::bytes_of(place), next_rows)
             });
-            if touched >> (patch % PATCHES) & 1 == 0 {
-                [*a, *b, *c, *d] = [pixels.blank(); BLOCK];
-            } else {
-                [*a, *b, *c, *d] = pixels.rows(patch);
+        }
+        if touched >> (patch % PATCHES) & 1 == 0 {
+            store([a, b, c, d], [pixels.blank(); BLOCK], stream);
+        } else {
+            store([a, b, c, d], pixels.rows(patch), stream);
+        }
+    }
+
+    // The right and bottom edges of a target can cut through patches.
+    let mut rests = [a_rest, b_rest, c_rest, d_rest];
+    for patch in 0..rests[0].len().div_ceil(PATCH_WIDTH) {
+        for (rest, values) in rests.iter_mut().zip(pixels.rows(whole + patch)) {
+            if let Some(part) = rest.chunks_mut(PATCH_WIDTH).nth(patch) {
+                part.copy_from_slice(&values[..part.len()]);
             }
         }
     }
-    // The right and bottom edges of a target can cut through patches.
-    for patch in whole..window.width().div_ceil(PATCH_WIDTH) {
-        for (y, values) in (row * BLOCK..).zip(pixels.rows(patch)) {
-            let Some([row]) = window.rows(y) else { break };
-            let rest = &mut row[patch * PATCH_WIDTH..];
-            let len = rest.len().min(PATCH_WIDTH);
-            rest[..len].copy_from_slice(&values[..len]);
-        }
-    }
+}
+
+#[inline(always)]
+fn store<'a, T: Pod>(
+    [a, b, c, d]: [&'a mut T; BLOCK],
+    values: [T; BLOCK],
+    stream: Option<&Stream<'a>>,
+) {
+    each!(row in [(a, 0), (b, 1), (c, 2), (d, 3)] => match stream {
+        Some(stream) => stream.store(row.0, values[row.1]),
+        None => *row.0 = values[row.1],
+    });
 }
 
 /// One row of blocks of one plane.

@@ -21,6 +21,10 @@ const TILES_PER_THREAD: usize = 12;
 /// Below this size, a cluster would be transformed by too many tiles.
 const LEAST_SIDE: u32 = 64;
 
+/// Buffers that are larger than this together are written past the cache, which saves reading them
+/// first. With 32 MB of it, that measured a third faster at 66 MB, and slower at 17 MB.
+const CACHED_BYTES: usize = 24 << 20;
+
 /// The tiles of a target, numbered row by row.
 #[derive(Clone, Copy)]
 pub(super) struct Grid {
@@ -82,6 +86,17 @@ impl Schedule {
         self.0.extend((0..grid.len()).map(|tile| (Reverse(cost(tile)), tile as u32)));
         self.0.sort_unstable();
 
+        let planes = [
+            target.depth.is_some(),
+            target.luma.is_some(),
+            target.face_ids.is_some(),
+            target.object_ids.is_some(),
+        ];
+        let words = planes.into_iter().map(usize::from).sum::<usize>()
+            + 3 * usize::from(target.normals.is_some());
+        let outgrows_cache =
+            4 * words * grid.size.width as usize * grid.size.height as usize > CACHED_BYTES;
+
         let depth = Buffer::new(target.depth, grid.size);
         let luma = Buffer::new(target.luma, grid.size);
         let face_ids = Buffer::new(target.face_ids, grid.size);
@@ -92,6 +107,7 @@ impl Schedule {
             Windows {
                 tile: tile as usize,
                 rect,
+                outgrows_cache,
                 depth: depth.as_ref().map(|buffer| buffer.window(rect)),
                 luma: luma.as_ref().map(|buffer| buffer.window(rect)),
                 face_ids: face_ids.as_ref().map(|buffer| buffer.window(rect)),
@@ -106,6 +122,8 @@ impl Schedule {
 pub(super) struct Windows<'a> {
     pub tile: usize,
     pub rect: Rect,
+    /// Whether the whole buffers are too large to stay in the cache.
+    pub outgrows_cache: bool,
     pub depth: Option<Window<'a, i32>>,
     pub luma: Option<Window<'a, i32>>,
     pub face_ids: Option<Window<'a, i32>>,
@@ -145,27 +163,21 @@ pub(super) struct Window<'a, T> {
     height: usize,
 }
 
-impl<T> Window<'_, T> {
-    #[inline(always)]
-    pub(super) fn width(&self) -> usize {
-        self.width
-    }
-
+impl<'a, T> Window<'a, T> {
     /// The pixels from one row to the next.
     #[inline(always)]
     pub(super) fn stride(&self) -> usize {
         self.buffer.stride
     }
 
-    /// `N` rows of the window from `top` down, if it has them all.
+    /// Gives up the window's top row, which is empty if there are no more.
     #[inline(always)]
-    pub(super) fn rows<const N: usize>(&mut self, top: usize) -> Option<[&mut [T]; N]> {
-        let Self { buffer: Buffer { first, stride, .. }, width, height } = *self;
+    pub(super) fn take_row(&mut self) -> &'a mut [T] {
+        let Some(height) = self.height.checked_sub(1) else { return &mut [] };
         // SAFETY: `Schedule::windows` makes one window for each tile. Tiles lie inside the buffer,
-        // whose length was checked, and overlap neither each other nor themselves.
-        let row = |y: usize| unsafe {
-            std::slice::from_raw_parts_mut(first.add((top + y) * stride), width)
-        };
-        (top < height && N <= height - top).then(|| std::array::from_fn(row))
+        // whose length was checked, and do not overlap. The window then moves past this row.
+        let row = unsafe { std::slice::from_raw_parts_mut(self.buffer.first, self.width) };
+        (self.buffer.first, self.height) = (self.buffer.first.wrapping_add(self.stride()), height);
+        row
     }
 }

@@ -80,7 +80,7 @@ impl Worker {
             }
         }
         let shadows = picture.shadows.as_ref().zip(Some(&mut **probes));
-        enabled!(lanes, resolve(lanes, &picture.screen, shadows, tile, windows));
+        resolve(lanes, &picture.screen, shadows, tile, windows);
     }
 }
 

@@ -195,3 +195,15 @@ fn generated_frames_are_not_blank() {
     });
     assert!(2 * with_detail > frames_drawn, "{with_detail} of {frames_drawn} show several faces");
 }
+
+#[test]
+fn buffers_too_large_for_the_cache_match_the_reference() {
+    // They are written by other instructions, which the odd width denies to three rows in four.
+    let scene = Scene::new([Object::new(primitives::torus(2.0, 0.9, 24, 12).unwrap())]);
+    let projection = Projection::Perspective { fov_y: 0.6 };
+    let camera = Camera::look_at_rh([0.0, 5.0, 3.0], [0.0; 3], DVec3::Y, projection).unwrap();
+    for size in [Size::new(1280, 768), Size::new(1283, 767)] {
+        let frame = Frame { scene: scene.clone(), camera, size };
+        draws_as(&mut simd_renderers(), &frame, &frame).unwrap();
+    }
+}
