@@ -84,14 +84,13 @@ fn write<'a, T: Pod>(
     window: &mut Window<'a, T>,
     stream: Option<&Stream<'a>>,
 ) {
-    let rows = [window.take_row(), window.take_row(), window.take_row(), window.take_row()];
-    let (whole, next_rows) =
-        (rows[3].len() / PATCH_WIDTH, BLOCK * window.stride() * size_of::<T>());
-    let [a, b, c, d] = rows;
+    let Some([a, b, c, d]) = window.take_rows() else {
+        let rows = std::array::from_fn(|_| window.take_rows().map_or(&mut [][..], |[row]| row));
+        return write_edge(pixels, 0, rows);
+    };
     let [(a, a_rest), (b, b_rest), (c, c_rest), (d, d_rest)] =
-        each!(row in [a, b, c, d] => row.split_at_mut(whole * PATCH_WIDTH));
-
-    let [a, b, c, d] = each!(row in [a, b, c, d] => row.as_chunks_mut().0);
+        each!(row in [a, b, c, d] => row.as_chunks_mut());
+    let (whole, next_rows) = (a.len(), BLOCK * window.stride() * size_of::<T>());
     for (patch, (((a, b), c), d)) in a.iter_mut().zip(b).zip(c).zip(d).enumerate() {
         if stream.is_none() {
             each!(place in [&*a, &*b, &*c, &*d] => {
@@ -104,12 +103,17 @@ fn write<'a, T: Pod>(
             store([a, b, c, d], pixels.rows(patch), stream);
         }
     }
+    if !a_rest.is_empty() {
+        write_edge(pixels, whole, [a_rest, b_rest, c_rest, d_rest]);
+    }
+}
 
-    // The right and bottom edges of a target can cut through patches.
-    let mut rests = [a_rest, b_rest, c_rest, d_rest];
-    for patch in 0..rests[0].len().div_ceil(PATCH_WIDTH) {
-        for (rest, values) in rests.iter_mut().zip(pixels.rows(whole + patch)) {
-            if let Some(part) = rest.chunks_mut(PATCH_WIDTH).nth(patch) {
+/// Writes patches from the `first` on, where the right or bottom edge of a target cuts them.
+#[inline(always)]
+fn write_edge<T: Pod>(pixels: impl Pixels<T>, first: usize, mut rows: [&mut [T]; BLOCK]) {
+    for patch in 0..rows[0].len().div_ceil(PATCH_WIDTH) {
+        for (row, values) in rows.iter_mut().zip(pixels.rows(first + patch)) {
+            if let Some(part) = row.chunks_mut(PATCH_WIDTH).nth(patch) {
                 part.copy_from_slice(&values[..part.len()]);
             }
         }

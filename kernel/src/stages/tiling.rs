@@ -170,14 +170,17 @@ impl<'a, T> Window<'a, T> {
         self.buffer.stride
     }
 
-    /// Gives up the window's top row, which is empty if there are no more.
+    /// Gives up the window's top `N` rows, if it has so many.
     #[inline(always)]
-    pub(super) fn take_row(&mut self) -> &'a mut [T] {
-        let Some(height) = self.height.checked_sub(1) else { return &mut [] };
+    pub(super) fn take_rows<const N: usize>(&mut self) -> Option<[&'a mut [T]; N]> {
+        let (Buffer { first, stride, .. }, width) = (&self.buffer, self.width);
+        self.height = self.height.checked_sub(N)?;
         // SAFETY: `Schedule::windows` makes one window for each tile. Tiles lie inside the buffer,
-        // whose length was checked, and do not overlap. The window then moves past this row.
-        let row = unsafe { std::slice::from_raw_parts_mut(self.buffer.first, self.width) };
-        (self.buffer.first, self.height) = (self.buffer.first.wrapping_add(self.stride()), height);
-        row
+        // whose length was checked, and do not overlap. The window then moves past these rows.
+        let row =
+            |y: usize| unsafe { std::slice::from_raw_parts_mut(first.add(y * stride), width) };
+        let rows = std::array::from_fn(row);
+        self.buffer.first = first.wrapping_add(N * stride);
+        Some(rows)
     }
 }
