@@ -108,4 +108,11 @@ mod tests {
             assert!(text.parse::<Colour>().is_err(), "{text}");
         }
     }
+
+    #[test]
+    fn shades_run_from_black_to_the_tint() {
+        let (tint, quantizer) = (Colour([100, 200, 250]), Quantizer::new(256));
+        let shown = [-1.0, 0.2, 2.0].map(|luma| tint.dimmed(quantizer.luma(quantizer.shade(luma))));
+        assert_eq!(shown, [Colour::BLACK, Colour([20, 40, 50]), tint]);
+    }
 }

@@ -1,7 +1,7 @@
 //! What the tui backend writes.
 
-use trilane::{Object, Scene, Shading, Size, primitives};
-use trilane_tui::Reader;
+use trilane::*;
+use trilane_tui::{Grid, Reader, Style};
 
 use crate::common::{FPS, Job, SIZE, reference, shades, tangle};
 
@@ -57,4 +57,34 @@ fn every_mode_hands_back_within_its_tolerance() {
         let job = Job::new("tui", "txt").set("mode", mode).set("cell-aspect", "0.45");
         job.assert_hands_back(&(scene.clone(), camera), at_most);
     }
+}
+
+#[test]
+fn single_triangles_are_geometry3ds() {
+    let text = |size: Size, x: [f32; 3], y: [f32; 3], luma: f32| {
+        let mut list = DrawList::new(size, ProjectionKind::Perspective, Shading::Flat);
+        list.push(DrawTriangle { x, y, depth: [1.0; 3], luma: [luma; 3], object: 0, face: 0 })
+            .unwrap();
+        let mut buffers = Buffers::new(size, Outputs::DEPTH | Outputs::LUMA).unwrap();
+        Renderer::new().rasterize(&list, &mut buffers).unwrap();
+
+        let (mut grid, mut text) = (Grid::default(), String::new());
+        let covered = |sample: usize| buffers.depth()[sample] != EMPTY_DEPTH;
+        grid.paint(&Style::default(), size.width, size.height, buffers.luma(), covered);
+        grid.write_text(&mut text);
+        text
+    };
+    assert_eq!(text(Size::new(4, 2), [0.0, 4.0, 0.0], [0.0, 0.0, 2.0], 0.78), "###.\n#...\n");
+    // geometry3d squeezes rows 0 to 8 into 1 to 5.
+    let squeezed = text(Size::new(10, 4), [0.0, 10.0, 0.0], [1.0, 1.0, 5.0], 1.0);
+    assert_eq!(squeezed, "..........\n@@@@@@@@@.\n@@@@@@....\n@@@@......\n");
+}
+
+#[test]
+fn a_cells_aspect_does_what_geometry3ds_squeeze_does() {
+    // A step of 10 columns is 5 rows, so what would be at row 20 of 20 is at row 15.
+    let camera = Camera::new(glam::DAffine3::IDENTITY, Projection::Orthographic { height: 40.0 });
+    let camera = camera.with_pixel_aspect(Style::default().sample_aspect().into());
+    let Intrinsics { fx, fy, cy, .. } = camera.intrinsics(Size::new(20, 20));
+    assert_eq!((10.0 * fx, cy + 10.0 * fy), (10.0, 15.0));
 }
