@@ -1,4 +1,4 @@
-//! Hashes of a fixed set of pictures, by which one CPU or build is compared with another.
+//! Hashes of a fixed set of pictures, by which one CPU, build or version is compared with another.
 
 use trilane::{Buffers, DrawList, Engine, Outputs, Renderer, Size};
 use trilane_registry::{Pass, Registry};
@@ -11,8 +11,8 @@ use crate::hash::{hash, planes};
 use crate::view::Studio;
 use crate::{Orbit, Result, View, Workload};
 
-/// The name and hash of each picture: every built-in scene's buffers and draw list, a turntable of
-/// 360 views, each film effect, and what each built-in backend writes.
+/// Hashes named `picture: part`: each buffer and the draw list of every built-in scene and of a
+/// turntable of 360 views, each buffer of every film effect, and what each built-in backend writes.
 pub fn fingerprint(engine: Engine, threads: usize) -> Result<Vec<(String, u64)>> {
     let mut studio = Studio::new(engine, threads)?;
     let scene = scenes::still_life()?;
@@ -20,16 +20,14 @@ pub fn fingerprint(engine: Engine, threads: usize) -> Result<Vec<(String, u64)>>
         Workload::orbiting("turntable", scene.clone(), Orbit::new(360, Size::new(48, 32)))?;
     let mut hashes = Vec::new();
     for workload in scenes::built_in()?.iter().chain([&turntable]) {
-        hashes.push((workload.name.clone(), frames(&mut studio.renderer, workload)?));
+        hashes.extend(named(&workload.name, frames(&mut studio.renderer, workload)?));
     }
 
     let view = Orbit::new(1, Size::new(75, 41)).around(&scene)?[0];
     for (name, film) in films(view.camera.projection.kind()) {
         let print = Print::new(&mut studio, &scene, &view.with_film(film))?;
-        hashes.push((
-            format!("film: {name}"),
-            hash(&[buffers(&print.buffers), hash(&print.coverage)]),
-        ));
+        let parts = buffers(&print.buffers).chain([("coverage", hash(&print.coverage))]);
+        hashes.extend(named(&format!("film with {name}"), parts));
     }
 
     let mut pass = Pass::new(studio.renderer);
@@ -42,24 +40,37 @@ pub fn fingerprint(engine: Engine, threads: usize) -> Result<Vec<(String, u64)>>
                 pass.render_still(&scene, &view.camera, &[output.needs()])?;
                 output.draw(&mut pass)?;
             }
-            hashes.push((format!("{}: {name}", backend.name()), hash(&output.finish()?)));
+            hashes.push((format!("{} {name}: file", backend.name()), hash(&output.finish()?)));
         }
     }
     Ok(hashes)
 }
 
-fn frames(renderer: &mut Renderer, workload: &Workload) -> Result<u64> {
-    let (mut list, mut hashes) = (DrawList::default(), Vec::new());
+/// The hash of each part of a workload, over all its views.
+fn frames(renderer: &mut Renderer, workload: &Workload) -> Result<Vec<(&'static str, u64)>> {
+    let (mut list, mut parts) = (DrawList::default(), Vec::new());
     for (index, View { camera, size, .. }) in workload.views.iter().enumerate() {
         let scene = workload.scene_in(index)?;
         let mut frame = Buffers::new(*size, Outputs::ALL)?;
         renderer.render(&scene, camera, &mut frame)?;
         renderer.draw_list(&scene, camera, *size, &mut list)?;
-        hashes.extend(columns(&list).map(hash).chain([buffers(&frame)]));
+        let list = hash(&columns(&list).map(hash).collect::<Vec<_>>());
+        let view: Vec<_> = buffers(&frame).chain([("draw list", list)]).collect();
+        parts.resize(view.len(), ("", 0));
+        for (part, (name, next)) in parts.iter_mut().zip(view) {
+            *part = (name, hash(&[part.1, next]));
+        }
     }
-    Ok(hash(&hashes))
+    Ok(parts)
 }
 
-fn buffers(buffers: &Buffers) -> u64 {
-    hash(&planes(buffers).map(|(_, words)| hash(words)))
+fn buffers(buffers: &Buffers) -> impl Iterator<Item = (&'static str, u64)> {
+    planes(buffers).into_iter().map(|(name, words)| (name, hash(words)))
+}
+
+fn named(
+    picture: &str,
+    parts: impl IntoIterator<Item = (&'static str, u64)>,
+) -> impl Iterator<Item = (String, u64)> {
+    parts.into_iter().map(move |(part, hash)| (format!("{picture}: {part}"), hash))
 }

@@ -1,5 +1,3 @@
-use std::collections::HashSet;
-
 use trilane::film::{Exposure, Film};
 use trilane::{Buffers, EMPTY_DEPTH, Engine, Outputs, Renderer, Size};
 use trilane_suite::check::{self, Finding, THREADS, Verdict};
@@ -54,14 +52,4 @@ fn every_view_of_every_scene_shows_something() {
             );
         }
     }
-}
-
-#[test]
-fn the_fingerprint_tells_pictures_apart_but_not_engines() {
-    let reference = check::fingerprint(Engine::Scalar, 1).unwrap();
-    assert_eq!(check::fingerprint(Engine::best(), 2).unwrap(), reference);
-    assert_eq!(
-        reference.iter().map(|(_, hash)| hash).collect::<HashSet<_>>().len(),
-        reference.len()
-    );
 }

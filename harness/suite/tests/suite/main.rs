@@ -4,4 +4,5 @@ mod backends;
 mod bench;
 mod demos;
 mod engines;
+mod hashes;
 mod shadows;
