@@ -38,7 +38,7 @@ mod model;
 mod output;
 mod text;
 
-pub use cameras::{CameraOptions, Cameras, View};
+pub use cameras::*;
 pub use depth_range::DepthRange;
 pub use encoder::{Encoder, Layer};
 pub use error::{Error, Result};
