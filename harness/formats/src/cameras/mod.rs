@@ -9,6 +9,7 @@ use std::fs;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
+use trilane::glam::DAffine3;
 use trilane::lens::Distortion;
 use trilane::{Camera, DrawList, Intrinsics, Projection, Scene, Size, reference};
 
@@ -37,12 +38,18 @@ impl Default for CameraOptions {
 pub struct View {
     /// The image's file name without folders or extension, or else the view's number in six digits.
     pub name: String,
+    /// `name`, after the folders that lead to the image from the dataset's image folder. It is
+    /// relative and holds no `..`, so it stays within any folder that it is joined to.
+    pub path: PathBuf,
     /// The pose and the pinhole intrinsics.
     pub camera: Camera,
     /// The size in pixels.
     pub size: Size,
     /// The lens distortion, unless it is all zero.
     pub distortion: Option<Distortion>,
+    /// Why this one view cannot be drawn, such as a pose that is not finite. It keeps its place
+    /// among the others, and its `camera` means nothing.
+    pub fault: Option<String>,
 }
 
 /// The views of a camera file. There is at least one.
@@ -113,13 +120,18 @@ impl Calibration {
         Self { intrinsics: Intrinsics { fx, fy, cx, cy, size }, distortion }
     }
 
-    fn view(&self, name: String, pose: impl FnOnce(Projection) -> Camera) -> Result<View> {
+    fn view(&self, path: PathBuf, pose: impl FnOnce(Projection) -> Camera) -> Result<View> {
         let camera = pose(Projection::Pinhole(self.intrinsics));
         // The kernel is the judge of a camera. Asking it now lets the error name the file and view.
         let size = self.intrinsics.size;
-        reference::draw_list(&Scene::default(), &camera, size, &mut DrawList::default())?;
+        let judge = |camera: &Camera| {
+            reference::draw_list(&Scene::default(), camera, size, &mut DrawList::default())
+        };
+        judge(&Camera::new(DAffine3::IDENTITY, camera.projection))?;
+        let fault = judge(&camera).err().map(|error| error.to_string());
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let distortion = Some(self.distortion).filter(|&d| d != Distortion::default());
-        Ok(View { name, camera, size, distortion })
+        Ok(View { name, path, camera, size, distortion, fault })
     }
 }
 
@@ -141,4 +153,13 @@ fn view_name(image: &str, number: usize) -> String {
         "" | "." | ".." => format!("{number:06}"),
         stem => stem.to_owned(),
     }
+}
+
+/// The folders of an image's path that lead nowhere else, and then the view's name.
+fn view_path(image: &str, number: usize) -> PathBuf {
+    let mut folders = image.split(['/', '\\']);
+    folders.next_back();
+    let folders =
+        folders.filter(|folder| !matches!(*folder, "" | "." | "..") && !folder.ends_with(':'));
+    folders.collect::<PathBuf>().join(view_name(image, number))
 }

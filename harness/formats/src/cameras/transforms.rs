@@ -10,7 +10,7 @@ use trilane::glam::{DAffine3, DMat4};
 use trilane::lens::Distortion;
 use trilane::{Camera, Intrinsics, Size};
 
-use super::{Calibration, CameraOptions, Cameras, View, colmap, unsupported_model, view_name};
+use super::{Calibration, CameraOptions, Cameras, View, colmap, unsupported_model, view_path};
 use crate::binary::read_file;
 use crate::error::{Error, Result, bail, quoted};
 use crate::json;
@@ -29,7 +29,7 @@ pub(super) fn read(path: &Path, options: &CameraOptions) -> Result<Cameras> {
         let name = own.get("file_path").and_then(Value::as_str).unwrap_or_default();
         let image = (!name.is_empty()).then(|| image_path(path, name));
         let view = Frame { own, top: &top, image: image.as_deref() }.view(
-            view_name(name, number),
+            below_images(view_path(name, number)),
             to_world.as_ref(),
             options,
         );
@@ -40,6 +40,13 @@ pub(super) fn read(path: &Path, options: &CameraOptions) -> Result<Cameras> {
         read_frame(number, frame).map_err(|error| error.at(format_args!("frame {number}")))
     });
     Cameras::new(views.collect::<Result<_>>()?, files)
+}
+
+fn below_images(path: PathBuf) -> PathBuf {
+    match path.strip_prefix("images") {
+        Ok(below) if below.file_name().is_some() => below.to_owned(),
+        _ => path,
+    }
 }
 
 /// The original NeRF leaves `.png` out.
@@ -58,7 +65,7 @@ struct Frame<'a> {
 impl Frame<'_> {
     fn view(
         &self,
-        name: String,
+        path: PathBuf,
         to_world: Option<&OriginalWorld>,
         options: &CameraOptions,
     ) -> Result<View> {
@@ -68,7 +75,7 @@ impl Frame<'_> {
         let pose = to_world.map_or(saved, |world| world.restore(saved));
         let distortion = self.distortion()?;
         let calibration = Calibration::new(self.intrinsics(options)?, distortion, options);
-        calibration.view(name, |projection| Camera::from_opengl(pose, projection))
+        calibration.view(path, |projection| Camera::from_opengl(pose, projection))
     }
 
     fn get(&self, key: &str) -> Option<&Value> {

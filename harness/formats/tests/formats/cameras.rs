@@ -267,7 +267,6 @@ fn errors_name_the_place_and_the_cause() {
         (json!({ "fl_x": null, "fl_y": null }), "no focal length"),
         (json!({ "fl_x": null, "camera_angle_x": 60 }), "radians"),
         (posed(json!([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [1, 2, 3, 1]])), "transposed"),
-        (posed(json!([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0]])), "frame 1: the camera"),
     ];
     for (more, words) in json_cases {
         assert_fails(first_view(&nerfstudio(more)), words);
@@ -306,4 +305,13 @@ fn every_truncation_and_hostile_count_is_an_error() {
         let path = folder.write("a.json", &text[..length]);
         assert_fails(Cameras::open(path, &CameraOptions::default()), "cut short");
     }
+}
+
+#[test]
+fn a_bad_pose_spoils_only_its_own_view() {
+    let flat = json!({ "transform_matrix": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0]] });
+    let file = nerfstudio(json!({ "frames": [frame(), flat] }));
+    let views = open_json(&file, &CameraOptions::default()).unwrap();
+    assert_eq!([views[0].fault.is_some(), views[1].fault.is_some()], [false, true]);
+    assert_eq!([&views[0].path, &views[1].path], ["a", "000001"]);
 }

@@ -10,7 +10,7 @@ use trilane::glam::{DAffine3, DQuat, DVec4};
 use trilane::lens::Distortion;
 use trilane::{Camera, Intrinsics, Size};
 
-use super::{Calibration, CameraOptions, Cameras, View, unsupported_model, view_name};
+use super::{Calibration, CameraOptions, Cameras, View, unsupported_model, view_path};
 use crate::binary::read_file;
 use crate::error::{Error, Result, bail, in_file, quoted};
 
@@ -93,7 +93,7 @@ impl ImageRecord {
         let rotation =
             rotation.ok_or_else(|| Error::new("its quaternion is zero or not finite"))?;
         let pose = DAffine3::from_rotation_translation(rotation, translation.into());
-        calibration.view(view_name(&self.name, number), |lens| Camera::from_opencv(pose, lens))
+        calibration.view(view_path(&self.name, number), |lens| Camera::from_opencv(pose, lens))
     }
 }
 
