@@ -56,9 +56,9 @@ pub enum ProjectionKind {
 /// A calibration in pixels, with the first pixel's centre at (0.5, 0.5), as in COLMAP.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Intrinsics {
-    /// The focal length across.
+    /// The focal length across. A negative one mirrors the picture.
     pub fx: f64,
-    /// The focal length down.
+    /// The focal length down. A negative one turns the picture upside down.
     pub fy: f64,
     /// The principal point, from the left edge.
     pub cx: f64,
@@ -160,6 +160,15 @@ impl Camera {
     #[must_use]
     pub fn with_pixel_aspect(self, pixel_aspect: f64) -> Self {
         Self { pixel_aspect, ..self }
+    }
+
+    /// Checks all that a render of `size` would, apart from the scene, and allocates nothing.
+    ///
+    /// # Errors
+    ///
+    /// If the size or a setting is out of range.
+    pub fn check(&self, size: Size) -> Result<()> {
+        crate::setup::View::new(&crate::Scene::default(), self, size).map(drop)
     }
 
     /// The projection onto a target of `size`. A point of camera space lands at

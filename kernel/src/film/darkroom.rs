@@ -7,7 +7,7 @@ use super::blend::{Samples, average, resolve};
 use super::plane::Plane;
 use super::warp::Warp;
 use super::{Film, Flow, FlowSearch};
-use crate::error::{require, require_length};
+use crate::error::require_length;
 use crate::{Camera, Error, Outputs, Renderer, Result, Scene, Size, Target};
 
 /// Develops frames on a [`Film`]. Keep one beside each renderer: it reuses its memory, so a steady
@@ -135,8 +135,9 @@ fn check(film: &Film, target: &Target<'_>, coverage: Option<&[f32]>) -> Result<b
     if let Some(coverage) = coverage {
         require_length(coverage.len(), target.size.pixels()?, "coverage values")?;
     }
-    let fits = !blends || film.supersample <= Film::max_supersample(target.size);
-    require(fits, "the supersampling times the picture's longer side", "at most 16384")?;
+    if blends {
+        film.check_size(target.size)?;
+    }
     Ok(blends)
 }
 

@@ -131,6 +131,18 @@ impl Film {
         require(is_finite, "the lens distortion", "finite")?;
         self.exposure.map_or(Ok(()), |exposure| exposure.check())
     }
+
+    /// Checks the settings for a picture of `size` that has luma or coverage.
+    ///
+    /// # Errors
+    ///
+    /// If one is out of range, or the picture would have too many samples.
+    pub fn check_size(&self, size: Size) -> Result<()> {
+        self.check()?;
+        size.pixels()?;
+        let fits = self.supersample <= Self::max_supersample(size);
+        require(fits, "the supersampling times the picture's longer side", "at most 16384")
+    }
 }
 
 impl Exposure {

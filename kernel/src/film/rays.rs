@@ -68,7 +68,7 @@ impl Solver {
 
     pub(super) fn new(lens: &Distortion, grid: &Intrinsics) -> Self {
         let [k4, k5, k6] = lens.divisor;
-        let thirty_second_of_a_pixel = 1.0 / (32.0 * grid.fx.max(grid.fy));
+        let thirty_second_of_a_pixel = 1.0 / (32.0 * grid.fx.abs().max(grid.fy.abs()));
         Self {
             radial: lens.radial.map(|k| k as f32),
             divisor: [k4, k5, k6, 0.0].map(|k| k as f32),

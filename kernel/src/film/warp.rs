@@ -12,7 +12,6 @@ use super::resample::resample;
 use super::{Extent, Solver};
 use crate::error::require;
 use crate::lens::Distortion;
-use crate::setup::View;
 use crate::{
     Camera, DrawList, Intrinsics, MAX_SIDE, Projection, ProjectionKind, Renderer, Result, Scene,
     Shadows, Size, Target,
@@ -70,7 +69,7 @@ impl Warp {
     ) -> Result<()> {
         let is_perspective = camera.projection.kind() == ProjectionKind::Perspective;
         require(is_perspective, "a camera with lens distortion", "a perspective one")?;
-        View::new(&Scene::default(), camera, target.size)?;
+        camera.check(target.size)?;
 
         let grid = camera.intrinsics(target.size);
         let extent = self.solve(renderer, lens, grid)?;
@@ -156,7 +155,8 @@ fn fit_pinhole(grid: &Intrinsics, extent: Extent, factor: u32) -> Result<Intrins
     let has_rays = extent.min[0] <= extent.max[0];
     let corners = if has_rays { [extent.min, extent.max] } else { [[0.0; 2]; 2] };
     let [[left, top], [right, bottom]] = corners.map(|corner| corner.map(f64::from));
-    let (width, height) = ((right - left) * grid.fx, (bottom - top) * grid.fy);
+    let (fx, fy) = (grid.fx.abs(), grid.fy.abs());
+    let (width, height) = ((right - left) * fx, (bottom - top) * fy);
 
     // Supersamples are already finer than pixels.
     let coarsest = f64::from(extent.stretch) / f64::from(factor);
@@ -166,6 +166,6 @@ fn fit_pinhole(grid: &Intrinsics, extent: Extent, factor: u32) -> Result<Intrins
     let scale = (coarsest * FINENESS.max(factor.into())).min(room);
 
     let side = |pixels: f64| (pixels * scale + 2.0 * MARGIN).ceil() as u32;
-    let (fx, fy, size) = (grid.fx * scale, grid.fy * scale, Size::new(side(width), side(height)));
+    let (fx, fy, size) = (fx * scale, fy * scale, Size::new(side(width), side(height)));
     Ok(Intrinsics { fx, fy, cx: MARGIN - left * fx, cy: MARGIN - top * fy, size })
 }

@@ -50,6 +50,12 @@ impl Table {
     pub(crate) fn triangle([a, b, c]: [u8; 3]) -> u32 {
         u32::from_ne_bytes([4 * a, 4 * b, 4 * c, 0])
     }
+
+    /// The vertices that [`Table::triangle`] was given.
+    pub(crate) fn corners(triangle: u32) -> [usize; 3] {
+        let [a, b, c, _] = triangle.to_ne_bytes();
+        [a, b, c].map(|words| usize::from(words / 4))
+    }
 }
 
 /// The operations that differ between instruction sets. Stages use them through [`Floats`],

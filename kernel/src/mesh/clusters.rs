@@ -12,7 +12,7 @@ use glam::Vec3A;
 use super::extent::Extent;
 use super::partition::{Entry, Source, halve};
 use crate::Bounds;
-use crate::lanes::{LANES, Line, Table, prefetch, three};
+use crate::lanes::{LANES, Line, Table, each, prefetch, three};
 
 /// Five vectors: as many triangles of a regular mesh as 64 vertices reliably span.
 pub(crate) const CLUSTER_TRIANGLES: usize = 80;
@@ -81,31 +81,50 @@ impl Clusters {
         clusters
     }
 
-    /// Copies `positions` into the clusters, fits the boxes, and returns the finite bounds.
+    /// Copies `positions` into the clusters, fits the boxes, and returns the mesh's bounds.
     pub(super) fn refit(&mut self, positions: &[[f32; 3]]) -> Option<Bounds> {
-        let mut whole = Extent::EMPTY;
         for (index, group) in self.groups.iter_mut().enumerate() {
             let mut group_box = Extent::EMPTY;
             for (lane, cluster) in group.clusters[..group.len].iter().enumerate() {
                 let (first, count) = (cluster.first_vertex as usize, usize::from(cluster.vertices));
                 let vertices = &self.vertices[first..][..count];
                 let columns = &mut self.positions[3 * first..][..3 * count];
-                let cluster_box =
-                    copy_positions(positions, vertices, columns).unwrap_or_else(|| {
-                        let points = vertices.iter().map(|&at| Vec3A::from(positions[at as usize]));
-                        whole = points.filter(|at| at.is_finite()).fold(whole, Extent::with);
-                        Extent::INFINITE
-                    });
-                if cluster_box.min.is_finite() {
-                    whole = whole.union(cluster_box);
-                }
+                let cluster_box = copy_positions(positions, vertices, columns);
                 group.boxes.set(lane, cluster_box);
                 group_box = group_box.union(cluster_box);
             }
             self.boxes[index / LANES].set(index % LANES, group_box);
         }
-        let Extent { min, max } = whole;
+        let Extent { min, max } = self.drawable_extent();
         min.is_finite().then(|| Bounds { min: min.as_dvec3(), max: max.as_dvec3() })
+    }
+
+    /// The box around the triangles that can be drawn. Only the clusters that reach past the box so
+    /// far are read, and an order that jumps about the mesh makes those few.
+    fn drawable_extent(&self) -> Extent {
+        const STRIDE: usize = 7;
+        let groups = (0..STRIDE).flat_map(|first| self.groups.iter().skip(first).step_by(STRIDE));
+        let mut whole = Extent::EMPTY;
+        for group in groups {
+            for (lane, &cluster) in group.clusters[..group.len].iter().enumerate() {
+                if !whole.contains(group.boxes.get(lane)) {
+                    whole = self.corners(cluster).fold(whole, Extent::with_drawable);
+                }
+            }
+        }
+        whole
+    }
+
+    /// The corners of each of a cluster's triangles.
+    fn corners(&self, cluster: Cluster) -> impl Iterator<Item = [Vec3A; 3]> {
+        let (first, count) = (3 * cluster.first_vertex as usize, usize::from(cluster.vertices));
+        let position = move |vertex| {
+            Vec3A::from(three!(axis => self.positions[first + axis * count + vertex]))
+        };
+        let triangles = &self.triangles[cluster.first_triangle as usize..];
+        triangles[..cluster.triangles.into()]
+            .iter()
+            .map(move |&it| Table::corners(it).map(position))
     }
 
     /// The x, y and z of a cluster's vertices, 16 at a time. Spare lanes hold anything.
@@ -148,8 +167,8 @@ fn vectors<T>(words: &[T], first: usize, count: usize) -> &[[T; LANES]] {
     words[first..first + count.next_multiple_of(LANES)].as_chunks().0
 }
 
-/// Fills `columns` with the x, y and z of `vertices`, and returns their box if all are finite.
-fn copy_positions(positions: &[[f32; 3]], vertices: &[u32], columns: &mut [f32]) -> Option<Extent> {
+/// Fills `columns` with the x, y and z of `vertices`, and returns their box.
+fn copy_positions(positions: &[[f32; 3]], vertices: &[u32], columns: &mut [f32]) -> Extent {
     let (xs, rest) = columns.split_at_mut(vertices.len());
     let (ys, zs) = rest.split_at_mut(vertices.len());
     let (mut extent, mut zero) = (Extent::EMPTY, Vec3A::ZERO);
@@ -160,10 +179,15 @@ fn copy_positions(positions: &[[f32; 3]], vertices: &[u32], columns: &mut [f32])
         // It stays zero only if every vertex is finite.
         zero += Vec3A::from(position) * 0.0;
     }
-    (zero == Vec3A::ZERO).then_some(extent)
+    if zero == Vec3A::ZERO { extent } else { Extent::INFINITE }
 }
 
 impl Boxes {
+    fn get(&self, lane: usize) -> Extent {
+        let [min, max] = each!(side in [0, 1] => three!(axis => self.0[side][axis].float(lane)));
+        Extent { min: min.into(), max: max.into() }
+    }
+
     fn set(&mut self, lane: usize, extent: Extent) {
         for (lines, corner) in self.0.iter_mut().zip([extent.min, extent.max]) {
             for (line, value) in lines.iter_mut().zip(corner.to_array()) {

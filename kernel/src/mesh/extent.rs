@@ -21,6 +21,21 @@ impl Extent {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// Grows around a triangle, unless that has no area or a corner that is not finite.
+    pub(super) fn with_drawable(self, [a, b, c]: [Vec3A; 3]) -> Self {
+        let grown = self.with(a).with(b).with(c);
+        let is_drawable = || {
+            let [a, b, c] = [a, b, c].map(|corner| corner.as_dvec3());
+            let area = (b - a).cross(c - a).length_squared();
+            area > 0.0 && area.is_finite()
+        };
+        if !self.contains(grown) && is_drawable() { grown } else { self }
+    }
+
+    pub(super) fn contains(self, other: Self) -> bool {
+        (self.min.cmple(other.min) & self.max.cmpge(other.max)).all()
+    }
+
     /// The longest side.
     pub(super) fn size(self) -> f32 {
         (self.max - self.min).max_element()

@@ -5,6 +5,7 @@ mod extent;
 mod faces;
 mod normals;
 mod partition;
+mod winding;
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -100,6 +101,7 @@ impl Mesh {
         self.data.positions.copy_from_slice(positions);
         self.revision = next_revision();
         self.corner_normals.take();
+        self.face_quads.take();
         self.bounds = self.clusters.refit(positions);
         Ok(())
     }
@@ -122,7 +124,7 @@ impl Mesh {
         self.faces().map_or(triangle as u32, |faces| faces[triangle])
     }
 
-    /// The box around the finite vertices that triangles use, if there are any.
+    /// The box around the triangles that have an area and finite corners, if there are any.
     pub fn bounds(&self) -> Option<Bounds> {
         self.bounds
     }

@@ -3,8 +3,10 @@
 use glam::DVec3;
 
 use super::Mesh;
+use super::winding::Winding;
 use crate::Result;
 use crate::error::{require, require_length};
+use crate::sort::counting_sort;
 
 /// At a vertex of more faces than this, an even sample of them is averaged, so that the work
 /// does not grow with the square of their number.
@@ -16,7 +18,8 @@ const MAX_NEIGHBOURS: usize = 128;
 /// and one that is zero or not finite is replaced by the triangle's own.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Normals {
-    /// Averaged over the faces that meet at a position, each weighted by its angle there.
+    /// Averaged over the faces that meet at a position, each weighted by its angle there. They
+    /// need not be wound alike.
     Computed {
         /// Faces that meet at more than this angle, in radians, keep a sharp edge. The default is
         /// 50 degrees.
@@ -78,39 +81,41 @@ pub(super) fn by_corner(mesh: &Mesh) -> Vec<[[f32; 3]; 3]> {
 }
 
 fn average(mesh: &Mesh, flat: &[DVec3], least_cosine: f64) -> Vec<[[f32; 3]; 3]> {
-    let mut normals = vec![[[0.0; 3]; 3]; flat.len()];
-    let mut neighbours = Vec::new();
-    for meeting in corners_by_position(mesh).chunk_by(|a, b| a >> 32 == b >> 32) {
-        let corners = meeting.iter().map(|&key| key as u32 as usize);
-        let sample = corners.clone().step_by(meeting.len().div_ceil(MAX_NEIGHBOURS));
-        neighbours.clear();
-        neighbours.extend(sample.map(|corner| (flat[corner / 3], angle(mesh, corner))));
+    let points = points_of_corners(mesh);
+    let (mut starts, mut sorted) = (vec![0; mesh.positions().len()], vec![0; points.len()]);
+    let entries = points.iter().enumerate().map(|(corner, &at)| (at as usize, corner as u32));
+    counting_sort(entries, &mut starts, &mut sorted);
 
-        for corner in corners {
-            let own = flat[corner / 3];
+    let mut normals = vec![[[0.0; 3]; 3]; flat.len()];
+    let (mut winding, mut neighbours) = (Winding::default(), Vec::new());
+    for fan in sorted.chunk_by(|&a, &b| points[a as usize] == points[b as usize]) {
+        let signs = winding.signs(fan, &points);
+        let corners = fan.iter().zip(signs).map(|(&corner, &sign)| (corner as usize, sign));
+        let sample = corners.clone().step_by(fan.len().div_ceil(MAX_NEIGHBOURS));
+        neighbours.clear();
+        neighbours.extend(sample.map(|(at, sign)| (flat[at / 3] * sign, angle(mesh, at))));
+
+        for (corner, sign) in corners {
+            let own = flat[corner / 3] * sign;
             let smooth = neighbours.iter().filter(|(normal, _)| normal.dot(own) >= least_cosine);
             let sum: DVec3 = smooth.map(|&(normal, angle)| normal * angle).sum();
-            normals[corner / 3][corner % 3] = sum.as_vec3().to_array();
+            normals[corner / 3][corner % 3] = (sum * sign).as_vec3().to_array();
         }
     }
     normals
 }
 
-/// Every corner's index, under the number of its position in the upper half, in order.
-fn corners_by_position(mesh: &Mesh) -> Vec<u64> {
+/// For each corner of each triangle, a number that it shares with all that are at its position.
+fn points_of_corners(mesh: &Mesh) -> Vec<u32> {
     // Files often split a vertex along a texture's seam, where the surface is still smooth.
     let bits = |position: &[f32; 3]| position.map(|part| (part + 0.0).to_bits());
-    let mut vertices: Vec<([u32; 3], usize)> = mesh.positions().iter().map(bits).zip(0..).collect();
+    let mut vertices: Vec<([u32; 3], u32)> = mesh.positions().iter().map(bits).zip(0..).collect();
     vertices.sort_unstable();
     let mut numbers = vec![0; vertices.len()];
-    for (number, same) in (0_u64..).zip(vertices.chunk_by(|a, b| a.0 == b.0)) {
-        same.iter().for_each(|&(_, vertex)| numbers[vertex] = number);
+    for same in vertices.chunk_by(|a, b| a.0 == b.0) {
+        same.iter().for_each(|&(_, vertex)| numbers[vertex as usize] = same[0].1);
     }
-
-    let key = |(corner, &vertex): (u64, &u32)| numbers[vertex as usize] << 32 | corner;
-    let mut corners: Vec<u64> = (0..).zip(mesh.triangles().as_flattened()).map(key).collect();
-    corners.sort_unstable();
-    corners
+    mesh.triangles().as_flattened().iter().map(|&vertex| numbers[vertex as usize]).collect()
 }
 
 /// A triangle's angle at one of the mesh's corners, or 0 if it has none.

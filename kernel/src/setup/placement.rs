@@ -11,7 +11,8 @@ pub(crate) struct Placement {
     /// The rows that take a position to (u, v, depth), where u and v are camera x and y scaled to
     /// pixels.
     pub position: [[f32; 4]; 3],
-    /// The rows that take a normal to camera space, up to a positive factor.
+    /// The rows that take a normal to camera space, up to a factor, on the side that is seen if
+    /// its triangle has a positive area.
     pub normal: [[f32; 3]; 3],
     /// The sign of the screen areas that are culled, or 0.
     pub culled_sign: f32,
@@ -32,12 +33,14 @@ impl Placement {
         let DMat3 { x_axis, y_axis, z_axis } = to_unit_scale(to_camera.matrix3);
         let cofactors =
             DMat3::from_cols(y_axis.cross(z_axis), z_axis.cross(x_axis), x_axis.cross(y_axis));
-        let normal = to_unit_scale(cofactors).transpose().as_mat3().to_cols_array_2d();
+        // One negative focal length mirrors the picture, and so the sign of every area.
+        let flip = -view.focal.x.signum() * view.focal.y.signum();
+        let normal = (to_unit_scale(cofactors) * flip).transpose().as_mat3().to_cols_array_2d();
 
         // The two signs are taken apart, so that a flattened object has its front where it was.
         let mirrors = |matrix: DMat3| to_unit_scale(matrix).determinant() < 0.0;
         let mirrored = mirrors(view.world_to_camera.matrix3) != mirrors(object.transform.matrix3);
-        let front_sign = if mirrored { -1.0 } else { 1.0 };
+        let front_sign = if mirrored { -flip } else { flip } as f32;
         let culled_sign = match object.cull {
             Cull::None => 0.0,
             Cull::Back => -front_sign,

@@ -16,7 +16,7 @@ const NEAR_SHARE: f64 = 1.0 / (1_u64 << 40) as f64;
 pub(crate) struct View {
     pub screen: Screen,
     pub world_to_camera: DAffine3,
-    /// Scales camera x and y to pixels. Its y is negative, since the screen's y points down.
+    /// Scales camera x and y to pixels. Its y is negated, since the screen's y points down.
     pub focal: DVec2,
     /// Where the camera's axis meets the screen.
     pub center: [f32; 2],
@@ -34,8 +34,8 @@ impl View {
         check_camera(camera)?;
 
         let intrinsics = camera.intrinsics(size);
-        require_positive(intrinsics.fx, "the camera's focal length")?;
-        require_positive(intrinsics.fy, "the camera's focal length")?;
+        let has_focus = [intrinsics.fx, intrinsics.fy].iter().all(|f| f.is_finite() && *f != 0.0);
+        require(has_focus, "the camera's focal length", "finite and not zero")?;
         let center = [intrinsics.cx as f32, intrinsics.cy as f32];
         require(center.iter().all(|at| at.is_finite()), "the principal point", "finite")?;
 

@@ -47,7 +47,7 @@ impl Stage {
 
     /// The length of so many `pixels` at a depth.
     pub(super) fn length(&self, pixels: f64, depth: f64) -> f64 {
-        pixels / self.grid.fy * self.reach(depth)
+        pixels / self.grid.fy.abs() * self.reach(depth)
     }
 
     fn reach(&self, depth: f64) -> f64 {
@@ -65,8 +65,9 @@ fn projection(dice: &mut Dice, size: Size) -> Projection {
         _ => {
             let spread = dice.pick(&[0.0, 0.1, 1.0]);
             let [cx, cy] = [width, height].map(|side| side * (0.5 + dice.between(-spread, spread)));
-            let fy = focal * dice.pick(&[1.0, 0.8]);
-            Projection::Pinhole(Intrinsics { fx: focal, fy, cx, cy, size })
+            let fx = focal * dice.pick(&[1.0, 1.0, 1.0, -1.0]);
+            let fy = focal * dice.pick(&[1.0, 1.0, 0.8, -0.8]);
+            Projection::Pinhole(Intrinsics { fx, fy, cx, cy, size })
         }
     }
 }

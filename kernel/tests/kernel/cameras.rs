@@ -139,3 +139,25 @@ fn narrow_pixels_do_not_stretch_a_sphere() {
     let rows = seen(&picture.object_ids()[100..], 200);
     assert!(rows > 30 && columns.abs_diff(2 * rows) <= 2, "{columns} columns, {rows} rows");
 }
+
+#[test]
+fn a_negative_focal_length_mirrors_the_picture_and_nothing_else() {
+    let (size, mut scene) = (Size::new(40, 30), still_life(1));
+    scene.objects.iter_mut().for_each(|object| object.cull = Cull::Back);
+    (scene.shading, scene.shadows) = (Shading::Smooth, Shadows::Face);
+    let picture = |fx, fy| {
+        let lens = Projection::Pinhole(Intrinsics { fx, fy, cx: 20.0, cy: 15.0, size });
+        draw(&scene, &Camera::from_opencv(DAffine3::IDENTITY, lens), size)
+    };
+    let upright = picture(30.0, 30.0);
+    for (fx, fy) in [(30.0, -30.0), (-30.0, 30.0), (-30.0, -30.0)] {
+        let mirrored = picture(fx, fy);
+        for pixel in 0..40 * 30 {
+            let column = if fx < 0.0 { 39 - pixel % 40 } else { pixel % 40 };
+            let twin = column + 40 * if fy < 0.0 { 29 - pixel / 40 } else { pixel / 40 };
+            assert_eq!(mirrored.face_ids()[pixel], upright.face_ids()[twin]);
+            assert!((mirrored.luma()[pixel] - upright.luma()[twin]).abs() < 1e-4);
+            assert_close(mirrored.depth()[pixel], upright.depth()[twin].into());
+        }
+    }
+}

@@ -1,4 +1,4 @@
-//! The primitives, and the transforms that place them.
+//! Meshes with their bounds and normals, the primitives, and the transforms that place them.
 
 use std::collections::HashSet;
 use std::f64::consts::FRAC_PI_2;
@@ -6,8 +6,9 @@ use std::f64::consts::FRAC_PI_2;
 use trilane::glam::{DAffine3, DVec3, dvec3};
 use trilane::primitives::{cone, cylinder, sphere, torus};
 use trilane::transforms::{euler, shear};
+use trilane::{Mesh, Object, Scene, Shading};
 
-use crate::support::shapes;
+use crate::support::*;
 
 #[test]
 fn primitives_have_the_expected_vertices_and_faces() {
@@ -69,4 +70,47 @@ fn euler_angles_turn_about_x_then_y_then_z() {
 fn a_shear_slides_one_axis_by_the_others() {
     let lean = shear(DVec3::X, dvec3(0.0, 0.5, 2.0));
     assert_eq!(lean.transform_point3(dvec3(1.0, 2.0, 3.0)), dvec3(8.0, 2.0, 3.0));
+}
+
+#[test]
+fn faces_that_are_never_drawn_are_outside_the_bounds() {
+    let positions = [[5.0, 5.0, 5.0], [6.0, 5.0, 5.0], [5.0, 6.0, 5.0], [0.0; 3], [9.0, 5.0, 5.0]];
+    let positions = [&positions[..], &[[f32::NAN; 3], [f32::INFINITY; 3]]].concat();
+    for never in [[3, 3, 3], [0, 3, 3], [0, 1, 4], [3, 4, 5], [3, 4, 6]] {
+        let bounds = Mesh::new(&positions, &[never, [0, 1, 2]]).unwrap().bounds().unwrap();
+        assert_eq!((bounds.min, bounds.max), (DVec3::splat(5.0), dvec3(6.0, 6.0, 5.0)));
+        assert_eq!(Mesh::new(&positions, &[never]).unwrap().bounds(), None);
+    }
+}
+
+fn smooth_normals(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Vec<DVec3> {
+    let mut scene = Scene::new([Object::new(Mesh::new(positions, triangles).unwrap())]);
+    scene.shading = Shading::Smooth;
+    let picture = draw(&scene, &small_camera(), EIGHT);
+    picture.normals().iter().map(|normal| normal.map(f64::from).into()).collect()
+}
+
+#[test]
+fn mixed_winding_is_no_crease() {
+    let roof = [[0.0, -4.0, 2.0], [0.0, 4.0, 2.0], [4.0, 0.0, 2.7], [-4.0, 0.0, 2.7]];
+    let normal = smooth_normals(&roof, &[[0, 1, 2], [0, 1, 3]])[3 * 8 + 4];
+    assert!((normal.x - 0.005).abs() < 0.001, "{normal}");
+
+    let ball = sphere(1.0, 12, 20).unwrap();
+    let positions: Vec<_> = ball.positions().iter().map(|&[x, y, z]| [x, y, z + 2.0]).collect();
+    let turned =
+        |(at, &[a, b, c]): (usize, &[u32; 3])| if noise(at) < 0.5 { [a, c, b] } else { [a, b, c] };
+    let mixed: Vec<_> = ball.triangles().iter().enumerate().map(turned).collect();
+    let expected = smooth_normals(&positions, ball.triangles());
+    for (found, expected) in smooth_normals(&positions, &mixed).into_iter().zip(expected) {
+        assert!(found.abs_diff_eq(expected, 1e-5), "{found} is not {expected}");
+    }
+}
+
+#[test]
+fn a_knifes_edge_is_a_crease_however_it_is_wound() {
+    let blade = [[-2.0, -4.0, 2.0], [-2.0, 4.0, 2.0], [6.0, 0.0, 2.0], [6.0, 0.0, 3.0]];
+    for back in [[1, 0, 3], [0, 1, 3]] {
+        assert_eq!(smooth_normals(&blade, &[[0, 1, 2], back])[3 * 8 + 3], DVec3::NEG_Z);
+    }
 }

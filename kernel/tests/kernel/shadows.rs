@@ -136,3 +136,18 @@ fn shift_vertices(object: &mut Object, by: f32) {
         object.mesh.positions().iter().map(|&[x, y, z]| [x + by, y, z]).collect();
     Arc::make_mut(&mut object.mesh).set_positions(&positions).unwrap();
 }
+
+#[test]
+fn a_face_whose_first_corners_are_in_line_is_shadowed() {
+    for bend in [0.0, 1e-6] {
+        let positions =
+            vec![[-3., -3., 2.], [0., -3., 2. + bend], [3., -3., 2.], [3., 3., 2.], [-3., 3., 2.]];
+        let (triangles, faces) = (vec![[0, 1, 2], [0, 2, 3], [0, 3, 4]], Some(vec![0; 3]));
+        let floor =
+            Mesh::from_data(MeshData { positions, triangles, faces, ..MeshData::default() });
+        let mut scene = Scene::new([Object::new(floor.unwrap()), square(5.0, -1.0)]);
+        (scene.light, scene.shadows) = (Light::World(DVec3::NEG_Z), Shadows::Face);
+        scene.ambient = 0.2;
+        draw(&scene, &small_camera(), EIGHT).luma().iter().for_each(|&it| assert_close(it, 0.48));
+    }
+}
