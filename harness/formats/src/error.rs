@@ -19,12 +19,14 @@ struct Details {
     path: Option<PathBuf>,
     cause: String,
     io_kind: Option<io::ErrorKind>,
+    can_salvage: bool,
 }
 
 impl Error {
     #[cold]
     pub(crate) fn new(cause: impl fmt::Display) -> Self {
-        Self(Box::new(Details { path: None, cause: cause.to_string(), io_kind: None }))
+        let cause = cause.to_string();
+        Self(Box::new(Details { path: None, cause, io_kind: None, can_salvage: false }))
     }
 
     /// Puts a place, such as a line or an accessor, before the cause.
@@ -38,6 +40,22 @@ impl Error {
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
         self.0.path.get_or_insert_with(|| path.to_owned());
         self
+    }
+
+    pub(crate) fn salvageable(mut self) -> Self {
+        self.0.can_salvage = true;
+        self
+    }
+
+    /// Whether the model is cut short or miscounted, and has faces that
+    /// [`ModelOptions::salvage`](crate::ModelOptions::salvage) would read.
+    pub fn can_salvage(&self) -> bool {
+        self.0.can_salvage
+    }
+
+    /// What the system reported, if the fault lies there and not in the file's contents.
+    pub fn io_kind(&self) -> Option<io::ErrorKind> {
+        self.0.io_kind
     }
 
     /// Whether the reader of a pipe went away, which a command usually ends on without a message.

@@ -42,5 +42,5 @@ pub use cameras::*;
 pub use depth_range::DepthRange;
 pub use encoder::{Encoder, Layer};
 pub use error::{Error, Result};
-pub use model::{Format, MAX_CONCAVE_CORNERS, MAX_INSTANCES, MAX_NODE_DEPTH, Model};
+pub use model::{Format, MAX_CONCAVE_CORNERS, MAX_INSTANCES, MAX_NODE_DEPTH, Model, ModelOptions};
 pub use output::{Claims, OutputFile};

@@ -41,6 +41,10 @@ impl<'a> Scanner<'a> {
         Self { text, at: 0 }
     }
 
+    pub(crate) fn at(text: &'a [u8], at: usize) -> Self {
+        Self { text, at }
+    }
+
     #[inline(always)]
     pub(crate) fn rest(&self) -> &'a [u8] {
         &self.text[self.at..]
@@ -112,6 +116,12 @@ impl<'a> Scanner<'a> {
         let length = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
         self.at += length;
         rest[..length].trim_ascii_end()
+    }
+
+    /// Whether at most one word is left, as when an error is due to a file's being cut short.
+    pub(crate) fn is_at_last_word(mut self) -> bool {
+        self.word();
+        !self.more()
     }
 
     /// Steps over one line end.

@@ -1,11 +1,15 @@
 //! Model files: each reader makes [`Surface`]s in `f64`, which are narrowed here about one origin.
 
 mod gltf;
+mod lookup;
+mod named;
 mod obj;
 mod ply;
 mod polygon;
+mod repair;
 mod stl;
 mod surface;
+mod wrapping;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -35,15 +39,57 @@ pub enum Format {
 }
 
 impl Format {
-    /// The format that a file's extension stands for, in any letter case.
+    /// The format that a file's extension stands for, in any letter case. A last `.gz` is passed over.
     pub fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_ascii_lowercase().to_str()? {
+        match without_gz(path).extension()?.to_ascii_lowercase().to_str()? {
             "obj" => Some(Self::Obj),
             "stl" => Some(Self::Stl),
             "ply" => Some(Self::Ply),
             "gltf" | "glb" => Some(Self::Gltf),
             _ => None,
         }
+    }
+}
+
+fn without_gz(path: &Path) -> &Path {
+    let is_gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+    path.file_stem().filter(|_| is_gzip).map_or(path, Path::new)
+}
+
+/// How to read a model.
+///
+/// ```
+/// use trilane_formats::{Format, Model, ModelOptions};
+///
+/// let cut_short = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 1 2";
+/// assert!(Model::parse(cut_short, Format::Obj).is_err_and(|error| error.can_salvage()));
+///
+/// let options = ModelOptions { salvage: true, format: Some(Format::Obj) };
+/// let model = Model::parse_with(cut_short, &options)?;
+/// assert!(model.salvaged().is_some_and(|note| note.ends_with("1 triangle was read")));
+/// # Ok::<(), trilane_formats::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct ModelOptions {
+    /// Reads what there is of a file that is cut short or miscounted, which is otherwise an error.
+    pub salvage: bool,
+    /// The format, whatever the file's extension.
+    pub format: Option<Format>,
+}
+
+/// The faces of an OBJ, STL or PLY file, as far as they could be read.
+///
+/// Readers always salvage, so that an error can say truly whether that would help.
+struct Reading {
+    surface: Surface,
+    /// Why these may not be all the faces.
+    damage: Option<Error>,
+}
+
+impl Reading {
+    /// Damage that was found before the reading is the cause of any that was found in it.
+    fn after(self, earlier: Option<Error>) -> Self {
+        Self { damage: earlier.or(self.damage), ..self }
     }
 }
 
@@ -60,17 +106,19 @@ struct Contents {
     instances: Vec<Instance>,
     names: Vec<String>,
     side_files: Vec<PathBuf>,
+    damage: Option<Error>,
 }
 
 impl Contents {
     /// One object, two-sided because the winding of such files cannot be trusted.
-    fn single(surface: Surface, path: Option<&Path>) -> Self {
-        let name = path.and_then(Path::file_stem).unwrap_or_default();
+    fn single(Reading { surface, damage }: Reading, path: Option<&Path>) -> Self {
+        let name = path.map(without_gz).and_then(Path::file_stem).unwrap_or_default();
         Self {
             surfaces: vec![(surface, Cull::None)],
             instances: vec![Instance { surface: 0, object: 0, transform: DAffine3::IDENTITY }],
             names: vec![name.to_string_lossy().into_owned()],
             side_files: Vec::new(),
+            damage,
         }
     }
 }
@@ -84,23 +132,33 @@ pub struct Model {
     instances: Vec<Instance>,
     names: Vec<String>,
     files: Vec<PathBuf>,
+    salvaged: Option<String>,
 }
 
 impl Model {
-    /// Reads a file, in the format that its extension names.
+    /// Reads a file, in the format that its extension names. It may be compressed with gzip.
     ///
     /// # Errors
     /// If the file is missing, malformed, past a limit, or has no faces.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(path, &ModelOptions::default())
+    }
+
+    /// Reads a file, with options.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
+    pub fn open_with(path: impl AsRef<Path>, options: &ModelOptions) -> Result<Self> {
         let path = path.as_ref();
         in_file(path, || {
-            let Some(format) = Format::of(path) else {
+            let Some(format) = options.format.or_else(|| Format::of(path)) else {
                 if fs::metadata(path)?.is_dir() {
                     bail!("this is a folder, not a model file");
                 }
                 bail!("unknown kind of model file: expected .obj, .stl, .ply, .gltf or .glb");
             };
-            Self::new(read(&read_file(path)?, format, Some(path))?, format, Some(path))
+            let contents = read(&read_file(path)?, format, Some(path))?;
+            Self::new(contents, format, Some(path), options)
         })
     }
 
@@ -109,17 +167,56 @@ impl Model {
     /// # Errors
     /// As for [`open`](Self::open).
     pub fn parse(bytes: &[u8], format: Format) -> Result<Self> {
-        Self::new(read(bytes, format, None)?, format, None)
+        Self::parse_with(bytes, &ModelOptions { format: Some(format), ..Default::default() })
     }
 
-    fn new(contents: Contents, format: Format, path: Option<&Path>) -> Result<Self> {
-        let Contents { surfaces, instances, names, side_files } = contents;
+    /// Reads a file's bytes, with options that give the format.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open), or if no format is given.
+    pub fn parse_with(bytes: &[u8], options: &ModelOptions) -> Result<Self> {
+        let Some(format) = options.format else {
+            bail!("a model in memory needs its format given")
+        };
+        Self::new(read(bytes, format, None)?, format, None, options)
+    }
+
+    /// The [`files`](Self::files) of a model, found without reading its faces.
+    ///
+    /// It never fails: the list starts with `path`, and has whatever else can be found.
+    pub fn named_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
+        let path = path.as_ref();
+        let named = Format::of(path).map(|format| named::by_file(path, format));
+        [path.to_owned()].into_iter().chain(named.unwrap_or_default()).collect()
+    }
+
+    fn new(
+        contents: Contents,
+        format: Format,
+        path: Option<&Path>,
+        options: &ModelOptions,
+    ) -> Result<Self> {
+        let Contents { surfaces, instances, names, side_files, damage } = contents;
         let files = path.map(Path::to_owned).into_iter().chain(side_files).collect();
-        let model = Self { format, parts: surface::narrow(surfaces)?, instances, names, files };
-        if model.triangle_count() == 0 {
-            bail!("the file has no faces (points and lines cannot be drawn)");
-        }
+        let parts = match surface::narrow(surfaces) {
+            Ok(parts) => parts,
+            Err(error) => return Err(damage.unwrap_or(error)),
+        };
+        let mut model = Self { format, parts, instances, names, files, salvaged: None };
+        model.salvaged = match (damage, model.triangle_count()) {
+            (None, 0) => bail!("the file has no faces (points and lines cannot be drawn)"),
+            (None, _) => None,
+            (Some(damage), 0) => return Err(damage),
+            (Some(damage), _) if !options.salvage => return Err(damage.salvageable()),
+            (Some(damage), 1) => Some(format!("{damage}; 1 triangle was read")),
+            (Some(damage), count) => Some(format!("{damage}; {count} triangles were read")),
+        };
         Ok(model)
+    }
+
+    /// If the file had to be salvaged, a line that says what is wrong with it and how much was read.
+    pub fn salvaged(&self) -> Option<&str> {
+        self.salvaged.as_deref()
     }
 
     /// The format that was read.
@@ -137,7 +234,8 @@ impl Model {
         &self.names
     }
 
-    /// Every file that was read: the model, then its buffers.
+    /// The model's file, then every existing file that it names, whether or not that was read:
+    /// material libraries and their maps, textures, images and buffers.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
     }
@@ -212,17 +310,23 @@ impl Model {
     }
 }
 
-fn read(bytes: &[u8], format: Format, path: Option<&Path>) -> Result<Contents> {
-    if bytes.starts_with(b"version https://git-lfs") {
-        bail!("this is a Git LFS pointer, not the model: fetch it with `git lfs pull`");
-    }
-    let surface = match format {
-        Format::Obj => obj::read(bytes)?,
-        Format::Stl => stl::read(bytes)?,
-        Format::Ply => ply::read(bytes)?,
-        Format::Gltf => return gltf::read(bytes, path),
+fn read(file: &[u8], format: Format, path: Option<&Path>) -> Result<Contents> {
+    let (bytes, cut_short) = wrapping::unwrap(file)?;
+    let single = |reading| {
+        let side_files = path.map(|path| named::by_text(&bytes, format, path)).unwrap_or_default();
+        Contents { side_files, ..Contents::single(reading, path) }
     };
-    Ok(Contents::single(surface, path))
+    let contents = match format {
+        Format::Obj if cut_short.is_some() => obj::read(repair::whole_lines(&bytes)).map(single),
+        Format::Obj => obj::read(&bytes).map(single),
+        Format::Stl => stl::read(&bytes).map(single),
+        Format::Ply => ply::read(&bytes).map(single),
+        Format::Gltf => gltf::read(&bytes, path),
+    };
+    match contents {
+        Ok(contents) => Ok(Contents { damage: cut_short.or(contents.damage), ..contents }),
+        Err(error) => Err(cut_short.unwrap_or(error)),
+    }
 }
 
 /// Whether each axis lands on an axis, so that a box stays tight.

@@ -2,24 +2,43 @@
 
 use trilane::glam::DVec3;
 
+use super::Reading;
+use super::repair::{before_nuls, whole_lines, with_either_decimal_sign};
 use super::surface::{NO_NORMAL, Surface};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::text::{Scanner, without_bom};
 
-pub(super) fn read(bytes: &[u8]) -> Result<Surface> {
+pub(super) fn read(bytes: &[u8]) -> Result<Reading> {
+    /// A shorter run cannot have replaced a statement.
+    const SHORTEST_STATEMENT: usize = "f 1 2 3".len();
     let text = without_bom(bytes);
-    let scanner = Scanner::new(&text);
-    let mut reader = Reader {
-        scanner,
-        surface: Surface::default(),
-        corners: Vec::new(),
-        corner_normals: Vec::new(),
-        highest_vertex: (0, scanner),
-    };
-    while reader.scanner.more() {
-        reader.statement()?;
+    let (text, nuls) = before_nuls(&text, |line, run| {
+        let keyword = Scanner::new(line).word().first().map(u8::to_ascii_lowercase);
+        run < SHORTEST_STATEMENT && matches!(keyword, Some(b'#' | b'g' | b'o' | b'u' | b'm'))
+    });
+    match with_either_decimal_sign(text, 0, read_text) {
+        Ok(reading) => Ok(reading.after(nuls)),
+        Err(error) => Err(nuls.unwrap_or(error)),
     }
-    reader.finish()
+}
+
+fn read_text(text: &[u8]) -> Result<Reading> {
+    let last_line = whole_lines(text).len();
+    let mut reader = Reader::new(text);
+    let cut_short = match reader.statements() {
+        Ok(()) => reader.cut_short(Scanner::at(text, last_line)),
+        Err(error) if reader.scanner.is_at_last_word() && last_line < text.len() => Some(error),
+        Err(error) => return Err(error),
+    };
+    if cut_short.is_some() {
+        reader = Reader::new(&text[..last_line]);
+        reader.statements().or_else(|error| match reader.scanner.is_at_last_word() {
+            // The statement that was cut began on an earlier line.
+            true => Ok(()),
+            false => Err(error),
+        })?;
+    }
+    Ok(reader.finish().after(cut_short))
 }
 
 struct Reader<'a> {
@@ -32,7 +51,26 @@ struct Reader<'a> {
     highest_vertex: (u64, Scanner<'a>),
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(text: &'a [u8]) -> Self {
+        let scanner = Scanner::new(text);
+        Self {
+            scanner,
+            surface: Surface::default(),
+            corners: Vec::new(),
+            corner_normals: Vec::new(),
+            highest_vertex: (0, scanner),
+        }
+    }
+
+    fn statements(&mut self) -> Result<()> {
+        while self.scanner.more() {
+            self.statement()?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
     fn statement(&mut self) -> Result<()> {
         let start = self.scanner;
         match self.scanner.word() {
@@ -130,18 +168,45 @@ impl Reader<'_> {
         scanner.at_word_end().then_some(())
     }
 
-    fn finish(mut self) -> Result<Surface> {
+    /// The fault, if a last line that has no end shows signs of having been longer.
+    ///
+    /// OBJ does not state its length, and many whole files lack the last line end. But a program
+    /// writes all the numbers of a statement alike, so a last one that falls short gives it away.
+    fn cut_short(&self, line: Scanner) -> Option<Error> {
+        let text = Some(line.rest()).filter(|text| !text.contains(&b'#'))?;
+        let words: Vec<_> = text.split(|&byte| byte <= b' ').filter(|w| !w.is_empty()).collect();
+        let has_spare_vertices = self.highest_vertex.0 < self.surface.positions.len() as u64;
+        let slashes = |word: &[u8]| word.iter().filter(|&&byte| byte == b'/').count();
+        let decimals = |word: &[u8]| word.iter().rev().position(|&byte| byte == b'.').unwrap_or(0);
+        let is_cut = match words[..] {
+            [b"f" | b"v" | b"vn", .., b"\\"] | [b"vt"] | [b"vt", _] => true,
+            [word] => word.len() < "usemtl".len() && b"usemtl".starts_with(word),
+            [b"f", ref others @ .., last] => others.iter().all(|other| {
+                slashes(last) < slashes(other)
+                    || last.ends_with(b"/") && !other.ends_with(b"/")
+                    || has_spare_vertices && slashes(other) == 0 && last.len() < other.len()
+            }),
+            [b"v" | b"vn" | b"vt", first, ref others @ .., last] => {
+                has_spare_vertices
+                    && decimals(first) > decimals(last).max(3)
+                    && others.iter().all(|other| decimals(other) == decimals(first))
+            }
+            _ => false,
+        };
+        is_cut.then(|| line.error("the file is cut short: it ends within a statement"))
+    }
+
+    fn finish(mut self) -> Reading {
         let ((highest, at), defined) = (self.highest_vertex, self.surface.positions.len());
-        if highest > defined as u64 {
-            return Err(
-                at.error(format_args!("a face uses vertex {highest}, but the file has {defined}"))
-            );
-        }
+        let damage = (highest > defined as u64).then(|| {
+            self.surface.retain_faces(|_, vertex| (vertex as usize) < defined);
+            at.error(format_args!("a face uses vertex {highest}, but the file has {defined}"))
+        });
         // Some exporters write a normal after each vertex, and no indices.
         if !self.surface.has_corner_normals() && self.surface.normals.len() != defined {
             self.surface.normals.clear();
         }
-        Ok(self.surface)
+        Reading { surface: self.surface, damage }
     }
 }
 

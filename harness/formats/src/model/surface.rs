@@ -77,6 +77,20 @@ impl Surface {
         fan(corners).for_each(|triangle| self.add_face(&triangle));
     }
 
+    /// Drops each face that has a vertex which is not wanted. The others keep their ids.
+    pub(super) fn retain_faces(&mut self, is_wanted: impl Fn(&[DVec3], u32) -> bool) {
+        self.faces.extend(self.faces.len() as u32..self.triangles.len() as u32);
+        let mut kept = Vec::with_capacity(self.triangles.len());
+        for run in self.faces.chunk_by(|a, b| a == b) {
+            let corners = self.triangles[kept.len()..][..run.len()].as_flattened();
+            let is_whole = corners.iter().all(|&vertex| is_wanted(&self.positions, vertex));
+            kept.resize(kept.len() + run.len(), is_whole);
+        }
+        retain(&mut self.triangles, &kept);
+        retain(&mut self.faces, &kept);
+        retain(&mut self.corner_normals, &kept);
+    }
+
     /// Turns every face round.
     pub(super) fn reverse_winding(&mut self) {
         self.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
@@ -146,6 +160,11 @@ impl Surface {
         let normal = |i: u32| normals.get(i as usize).copied().unwrap_or_default();
         Normals::PerCorner(self.corner_normals.iter().map(|corners| corners.map(normal)).collect())
     }
+}
+
+fn retain<T>(items: &mut Vec<T>, kept: &[bool]) {
+    let mut kept = kept.iter();
+    items.retain(|_| kept.next() == Some(&true));
 }
 
 #[inline]

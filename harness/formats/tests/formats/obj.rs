@@ -63,7 +63,7 @@ fn errors_name_the_line_and_the_cause() {
         ("f 0 1 2\n", "line 4: expected the index of one of 3 vertices, found \"0\""),
         ("f -1 -2 -4\n", "found \"-4\""),
         ("f 1 2 3x\n", "found \"3x\""),
-        ("v 1,5 2,5 3,5\n", "line 4: expected a number, found \"1,5\""),
+        ("v 1,2,3\n", "line 4: expected a number, found \"1,2,3\""),
         ("v 1 2\nv 1 2 3\n", "line 4: expected a number, found the end of the line"),
         ("v\u{a0}1 2 3\n", "line 4: expected `v` or `f`"),
         ("f 1 2 3\nf 1 2", "cut short"),

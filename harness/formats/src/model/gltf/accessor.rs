@@ -1,10 +1,14 @@
 //! Accessors: typed, strided and perhaps sparse arrays in a buffer, read in place.
 //!
-//! Every range is checked when an accessor is opened, so reading an element cannot fail.
+//! Every range is checked when an accessor is opened, so reading an element cannot fail. One that
+//! was lost with the end of a buffer is NaN, and the file is marked as damaged.
 
 use super::Gltf;
 use super::schema::{self, Whole};
-use crate::error::{Result, bail, quoted};
+use crate::error::{Error, Result, bail, quoted};
+
+/// A file that is cut short may declare this many elements for each byte that is left of it.
+const MOST_LOST: usize = 16;
 
 #[derive(Clone, Copy)]
 enum Component {
@@ -73,17 +77,23 @@ impl Component {
 struct Array<'a> {
     bytes: &'a [u8],
     stride: usize,
+    /// The number of elements that the buffer has whole.
+    held: usize,
 }
 
 impl<'a> Array<'a> {
     fn open(gltf: &'a Gltf, view: Whole, offset: Whole, count: Whole, size: usize) -> Result<Self> {
         let (index, view) = (view.get(), view.pick(&gltf.document.buffer_views, "buffer view")?);
         let buffer = gltf.buffers.get(view.buffer)?;
-        let from_start = buffer.get(view.byte_offset.get()..);
-        let Some(bytes) = from_start.and_then(|bytes| bytes.get(..view.byte_length.get())) else {
+        let start = view.byte_offset.get();
+        if start.saturating_add(view.byte_length.get()) > buffer.len() {
             let (buffer, length) = (view.buffer.get(), buffer.len());
-            bail!("buffer {buffer} is cut short: view {index} reaches past its {length} bytes");
-        };
+            gltf.damage.get_or_init(|| {
+                Error::new(format!(
+                    "buffer {buffer} is cut short: view {index} reaches past its {length} bytes"
+                ))
+            });
+        }
         let stride = match view.byte_stride.get() {
             0 => size,
             stride if stride >= size => stride,
@@ -93,15 +103,17 @@ impl<'a> Array<'a> {
             0 => 0,
             count => (count - 1).saturating_mul(stride).saturating_add(size),
         };
-        match bytes.get(offset.get()..).and_then(|bytes| bytes.get(..needed)) {
-            Some(bytes) => Ok(Self { bytes, stride }),
-            None => bail!("{} elements reach past the end of buffer view {index}", count.get()),
+        if offset.get().saturating_add(needed) > view.byte_length.get() {
+            bail!("{} elements reach past the end of buffer view {index}", count.get());
         }
+        let bytes = buffer.get(start.saturating_add(offset.get())..).unwrap_or_default();
+        let held = bytes.len().checked_sub(size).map_or(0, |spare| spare / stride + 1);
+        Ok(Self { bytes, stride, held })
     }
 
     #[inline]
-    fn element(&self, i: usize) -> &'a [u8] {
-        &self.bytes[i * self.stride..]
+    fn read<const N: usize>(&self, i: usize, component: Component) -> [f64; N] {
+        if i < self.held { component.read(&self.bytes[i * self.stride..]) } else { [f64::NAN; N] }
     }
 }
 
@@ -141,7 +153,7 @@ impl<'a, const N: usize> Accessor<'a, N> {
         let size = N * component.bytes();
         let open_dense = |view| Array::open(gltf, view, json.byte_offset, json.count, size);
         let dense = json.buffer_view.map(open_dense).transpose()?;
-        if count > gltf.bytes {
+        if count > gltf.bytes && (dense.is_none() || count > gltf.bytes.saturating_mul(MOST_LOST)) {
             bail!("it declares {count} elements, more than the file could hold");
         }
         let sparse = json.sparse.as_ref().map(|sparse| open_sparse(gltf, sparse, count, size));
@@ -157,11 +169,12 @@ impl<'a, const N: usize> Accessor<'a, N> {
     #[inline]
     pub(super) fn get(&self, i: usize) -> [f64; N] {
         let replaced = self.sparse.as_ref().and_then(|(indices, values)| {
-            indices.binary_search(&(i as u32)).ok().map(|at| values.element(at))
+            indices.binary_search(&(i as u32)).ok().map(|at| (values, at))
         });
-        let bytes = replaced.or_else(|| Some(self.dense.as_ref()?.element(i)));
-        let values = bytes.map_or([0.0; N], |bytes| self.component.read(bytes));
-        self.full_scale.map_or(values, |one| values.map(|value| (value / one).max(-1.0)))
+        let stored = replaced.or_else(|| Some((self.dense.as_ref()?, i)));
+        let values = stored.map_or([0.0; N], |(array, at)| array.read(at, self.component));
+        // Unlike `max`, `clamp` keeps a NaN.
+        self.full_scale.map_or(values, |one| values.map(|value| (value / one).clamp(-1.0, 1.0)))
     }
 }
 
@@ -176,7 +189,10 @@ fn open_sparse<'a>(
     };
     let component = Component::from_code(sparse.indices.component_type)?;
     let stored = open(&sparse.indices, component.bytes())?;
-    let index = |i| component.read::<1>(stored.element(i))[0] as u32;
+    if stored.held < sparse.count.get() {
+        bail!("the sparse indices are cut short");
+    }
+    let index = |i| stored.read::<1>(i, component)[0] as u32;
     let indices: Vec<u32> = (0..sparse.count.get()).map(index).collect();
     if !indices.is_sorted_by(|a, b| a < b) || indices.last().is_some_and(|&i| i as usize >= count) {
         bail!("the sparse indices must rise, and stay below {count}");

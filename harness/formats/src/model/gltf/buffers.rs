@@ -13,31 +13,56 @@ use super::schema::{Buffer, Whole};
 use crate::binary::Cursor;
 use crate::error::{Error, Result, bail, quoted};
 
-/// The JSON of a file, and its binary chunk if it is a GLB that has one.
-pub(super) fn split_container(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
-    let mut cursor = Cursor::new(file);
-    if cursor.array().ok() != Some(*b"glTF") {
-        return Ok((file, None));
-    }
-    let version = cursor.u32()?;
-    if version != 2 {
-        bail!("GLB version {version} is not supported, only version 2");
-    }
-    let length = cursor.u32()? as usize;
-    if length > file.len() {
-        bail!("the file is cut short: it declares {length} bytes, and has {}", file.len());
-    }
-    let (mut json, mut binary) = (None, None);
-    while file.len() - cursor.rest().len() < length && binary.is_none() {
-        let (chunk_length, kind) = (cursor.u32()?, cursor.array()?);
-        let chunk = cursor.take(chunk_length.into())?;
-        match &kind {
-            b"JSON" => json = json.or(Some(chunk)),
-            b"BIN\0" => binary = Some(chunk),
-            _ => {}
+/// The parts of a file. A `.gltf` is all JSON.
+pub(super) struct Container<'a> {
+    pub json: &'a [u8],
+    pub binary: Option<&'a [u8]>,
+    /// Set if the file is cut short, somewhere after its JSON.
+    pub damage: Option<Error>,
+}
+
+impl<'a> Container<'a> {
+    pub(super) fn split(file: &'a [u8]) -> Result<Self> {
+        let mut cursor = Cursor::new(file);
+        if cursor.array().ok() != Some(*b"glTF") {
+            return Ok(Self { json: file, binary: None, damage: None });
+        }
+        let version = cursor.u32()?;
+        if version != 2 {
+            bail!("GLB version {version} is not supported, only version 2");
+        }
+        let (length, held) = (cursor.u32()? as usize, file.len());
+        let mut damage = (length > held).then(|| {
+            Error::new(format!("the file is cut short: it declares {length} bytes, and has {held}"))
+        });
+        let (mut json, mut binary) = (None, None);
+        let mut read_chunks = || {
+            while held - cursor.rest().len() < length && binary.is_none() {
+                let (chunk_length, kind) = (cursor.u32()?, cursor.array()?);
+                let (rest, chunk) = (cursor.rest(), cursor.take(chunk_length.into()));
+                if &kind == b"BIN\0" {
+                    binary = Some(*chunk.as_ref().unwrap_or(&rest));
+                }
+                json = json.or(Some(chunk?).filter(|_| &kind == b"JSON"));
+            }
+            Ok(())
+        };
+        damage = damage.or(read_chunks().err());
+        match json {
+            Some(json) => Ok(Self { json, binary, damage }),
+            None => Err(damage.unwrap_or_else(|| cursor.error("the GLB has no JSON chunk"))),
         }
     }
-    Ok((json.ok_or_else(|| cursor.error("the GLB has no JSON chunk"))?, binary))
+}
+
+/// Where the JSON ends, if these are the first bytes of a GLB.
+pub(in crate::model) fn json_end(start: &[u8]) -> Option<u64> {
+    let (length, kind) = start.strip_prefix(b"glTF")?.get(8..16)?.split_first_chunk()?;
+    (kind == b"JSON").then(|| 20 + u64::from(u32::from_le_bytes(*length)))
+}
+
+pub(super) fn is_data(uri: &str) -> bool {
+    uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
 }
 
 /// The bytes of every buffer. A file is read once, however many buffers name it.
@@ -74,7 +99,7 @@ impl<'a> Buffers<'a> {
     }
 
     fn fetch(&mut self, uri: &str, model: Option<&Path>) -> Result<usize> {
-        if uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
+        if is_data(uri) {
             return Ok(self.add(decode_data_uri(uri)?.into()));
         }
         let Some(model) = model else { bail!("a model in memory cannot refer to a file") };
@@ -99,12 +124,6 @@ impl<'a> Buffers<'a> {
 
     pub(super) fn total_bytes(&self) -> usize {
         self.blobs.iter().map(|blob| blob.len()).sum()
-    }
-
-    pub(super) fn files(&self) -> Vec<PathBuf> {
-        let mut files: Vec<_> = self.blob_of_file.keys().cloned().collect();
-        files.sort();
-        files
     }
 }
 

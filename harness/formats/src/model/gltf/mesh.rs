@@ -123,11 +123,16 @@ impl Shape<'_> {
                 Topology::Strip => surface.add_strip(corners),
                 Topology::Fan => surface.add_fan(corners),
             }
-            next_face = surface.next_face;
+            next_face = next_face.saturating_add(primitive.triangle_count() as u32);
         }
         for (surface, _) in &mut surfaces {
             if !surface.normals.is_empty() {
                 surface.normals.resize(surface.positions.len(), [0.0; 3]);
+            }
+            if gltf.damage.get().is_some() {
+                surface.retain_faces(|positions, vertex| !positions[vertex as usize].is_nan());
+                let lost = surface.normals.iter_mut().filter(|normal| normal[0].is_nan());
+                lost.for_each(|normal| *normal = [0.0; 3]);
             }
             if self.mirrored {
                 surface.reverse_winding();
@@ -163,6 +168,9 @@ impl Gatherer {
         for corner in 0..primitive.corners {
             let index = indices.as_ref().map_or(corner as f64, |indices| indices.get(corner)[0]);
             if !(0.0..count as f64).contains(&index) {
+                if index.is_nan() && gltf.damage.get().is_some() {
+                    break;
+                }
                 bail!("a face uses vertex {index}, but its primitive has {count}, from 0");
             }
             let vertex = index as u32 as usize;

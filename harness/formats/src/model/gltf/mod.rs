@@ -11,26 +11,31 @@ mod plan;
 mod schema;
 mod vertices;
 
+use std::cell::OnceCell;
 use std::path::Path;
 
+use serde_json::Value;
 use trilane::glam::DAffine3;
 
-use self::buffers::{Buffers, split_container};
+pub(super) use self::buffers::json_end;
+use self::buffers::{Buffers, Container, is_data};
 use self::mesh::{Faces, Gatherer};
 pub use self::nodes::MAX_NODE_DEPTH;
 use self::nodes::Placement;
 pub use self::plan::MAX_INSTANCES;
 use self::plan::Plan;
-use self::schema::{AnyVersion, Asset, Document};
-use super::{Contents, Instance};
-use crate::error::{Result, bail, quoted};
+use self::schema::{AnyVersion, Asset, Document, Resources};
+use super::{Contents, Instance, named};
+use crate::error::{Error, Result, bail, quoted};
 use crate::json;
 
 /// The starts of the names of extensions that we implement, or that leave geometry alone.
-const HARMLESS_EXTENSIONS: [&str; 12] = [
+const HARMLESS_EXTENSIONS: [&str; 14] = [
     "KHR_mesh_quantization",
     "EXT_mesh_gpu_instancing",
     "KHR_node_visibility",
+    "KHR_node_selectability",
+    "KHR_node_hoverability",
     "KHR_materials_",
     "KHR_texture_",
     "EXT_texture_",
@@ -48,19 +53,51 @@ struct Gltf<'a> {
     buffers: Buffers<'a>,
     /// The size of the JSON and the buffers together.
     bytes: usize,
+    /// The first sign that a buffer is cut short. What lies past its end reads as NaN.
+    damage: OnceCell<Error>,
 }
 
 pub(super) fn read(file: &[u8], path: Option<&Path>) -> Result<Contents> {
-    let (text, binary_chunk) = split_container(file)?;
-    let document = parse(text)?;
+    let Container { json, binary, damage } = Container::split(file)?;
+    let document = parse(json)?;
     let placements = nodes::place(&document)?;
-    let buffers = Buffers::load(&document.buffers, binary_chunk, path)?;
-    let gltf = Gltf { bytes: text.len() + buffers.total_bytes(), document, placements, buffers };
+    let buffers = Buffers::load(&document.buffers, binary, path)?;
+    let bytes = json.len() + buffers.total_bytes();
+    let damage = damage.map_or_else(OnceCell::new, OnceCell::from);
+    let gltf = Gltf { bytes, document, placements, buffers, damage };
+    let decoded = decode_scene(&gltf);
+    let (document, damage) = (gltf.document, gltf.damage.into_inner());
+    let contents = match decoded {
+        Ok(contents) => contents,
+        Err(error) => return Err(damage.unwrap_or(error)),
+    };
+    let buffers = document.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
+    let uris = file_uris(buffers.chain(uris_in(&document.images)));
+    let side_files = path.map(|path| named::by_uris(&uris, path)).unwrap_or_default();
+    Ok(Contents { side_files, damage, ..contents })
+}
+
+/// The URIs of the files that hold buffers and images, if the JSON can be read.
+pub(super) fn uris(file: &[u8]) -> Vec<String> {
+    let resources = Container::split(file).and_then(|container| json::parse(container.json));
+    let Resources { buffers, images } = resources.unwrap_or_default();
+    file_uris(uris_in(&buffers).chain(uris_in(&images)))
+}
+
+fn uris_in(list: &Value) -> impl Iterator<Item = &str> {
+    list.as_array().into_iter().flatten().filter_map(|item| item["uri"].as_str())
+}
+
+fn file_uris<'a>(uris: impl Iterator<Item = &'a str>) -> Vec<String> {
+    uris.filter(|uri| !is_data(uri)).map(str::to_owned).collect()
+}
+
+fn decode_scene(gltf: &Gltf) -> Result<Contents> {
     let meshes = gltf.document.meshes.iter().enumerate().map(|(i, mesh)| {
         Faces::of(&gltf.document, mesh).map_err(|error| error.at(format_args!("mesh {i}")))
     });
     let meshes = meshes.collect::<Result<Vec<_>>>()?;
-    decode(&gltf, &Plan::new(&gltf, &meshes)?)
+    decode(gltf, &Plan::new(gltf, &meshes)?)
 }
 
 fn parse(text: &[u8]) -> Result<Document> {
@@ -75,6 +112,13 @@ fn parse(text: &[u8]) -> Result<Document> {
 }
 
 fn check_version(asset: &Asset) -> Result<()> {
+    if let Some(least) = asset
+        .min_version
+        .as_ref()
+        .filter(|least| !matches!(least.as_str(), "2" | "2.0") && !least.starts_with("2.0."))
+    {
+        bail!("the file's minVersion is {}, and only glTF 2.0 is supported", quoted(least));
+    }
     match &asset.version {
         Some(version) if version.split('.').next() == Some("2") => Ok(()),
         Some(version) => bail!("glTF version {} is not supported, only 2", quoted(version)),
@@ -109,6 +153,9 @@ fn decode(gltf: &Gltf, plan: &Plan) -> Result<Contents> {
             }
             for copy in nodes::copies(gltf, node)? {
                 let transform = planned.to_world * copy;
+                if copy.is_nan() && gltf.damage.get().is_some() {
+                    continue;
+                }
                 if !transform.abs_diff_eq(DAffine3::ZERO, f32::MAX.into()) {
                     bail!("its transform is not finite, or too large to draw");
                 }
@@ -120,5 +167,5 @@ fn decode(gltf: &Gltf, plan: &Plan) -> Result<Contents> {
         add().map_err(|error| error.at(format_args!("node {}", planned.node)))?;
         names.push(planned.name.to_owned());
     }
-    Ok(Contents { surfaces, instances, names, side_files: gltf.buffers.files() })
+    Ok(Contents { surfaces, instances, names, side_files: Vec::new(), damage: None })
 }

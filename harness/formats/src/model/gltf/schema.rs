@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 
 use crate::error::{Error, Result};
 
@@ -46,9 +47,19 @@ pub(super) struct AnyVersion {
     pub asset: Asset,
 }
 
+/// The parts that name files. They are taken loosely, since a fault in an image harms no face.
 #[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Resources {
+    pub buffers: Value,
+    pub images: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Asset {
     pub version: Option<String>,
+    pub min_version: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -65,6 +76,7 @@ pub(super) struct Document {
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<BufferView>,
     pub buffers: Vec<Buffer>,
+    pub images: Value,
 }
 
 #[derive(Default, Deserialize)]

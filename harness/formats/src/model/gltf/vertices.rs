@@ -101,6 +101,9 @@ impl<'a> Vertices<'a> {
         let influences =
             sets.flat_map(|[joints, weights]| joints.get(i).into_iter().zip(weights.get(i)));
         for (joint, weight) in influences.filter(|&(_, weight)| weight != 0.0) {
+            if joint.is_nan() {
+                return Ok(DMat4::NAN);
+            }
             let Some(&matrix) = self.joints.get(joint as usize) else {
                 bail!("vertex {i} uses joint {joint}, but the skin has {}", self.joints.len());
             };

@@ -10,7 +10,7 @@ use crate::text::Scanner;
 /// A list's length or an index, or else the value that cannot be one.
 pub(super) type Whole = std::result::Result<u32, f64>;
 
-pub(super) trait Body {
+pub(super) trait Body: Copy {
     /// The next value. An `f64` holds every index and coordinate exactly.
     fn value(&mut self, scalar: Scalar) -> Result<f64>;
 
@@ -37,6 +37,7 @@ fn to_whole(value: f64) -> Whole {
 
 /// With `BY_LINE`, each element has a line to itself, and anything after its values is passed over.
 /// Without, line ends are spaces like any other.
+#[derive(Clone, Copy)]
 pub(super) struct Ascii<'a, const BY_LINE: bool>(Scanner<'a>);
 
 impl<'a, const BY_LINE: bool> Ascii<'a, BY_LINE> {
@@ -104,6 +105,7 @@ impl<const BY_LINE: bool> Body for Ascii<'_, BY_LINE> {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Binary<'a, const BIG_ENDIAN: bool>(pub Cursor<'a>);
 
 impl<const BIG_ENDIAN: bool> Binary<'_, BIG_ENDIAN> {

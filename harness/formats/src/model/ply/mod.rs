@@ -2,32 +2,72 @@
 
 mod body;
 mod header;
+mod salvage;
 
 use trilane::glam::DVec3;
 
 use self::body::{Ascii, Binary, Body, Whole};
 use self::header::{Element, Encoding, Header, Property, Scalar};
+use super::Reading;
+use super::repair::{before_nuls, whole_lines, with_either_decimal_sign};
 use super::surface::Surface;
 use crate::binary::Cursor;
 use crate::error::{Result, bail, quoted};
 use crate::text::{Scanner, without_bom};
 
-pub(super) fn read(bytes: &[u8]) -> Result<Surface> {
+pub(super) fn read(bytes: &[u8]) -> Result<Reading> {
     let file = without_bom(bytes);
     let mut scanner = Scanner::new(&file);
     let Header { encoding, elements } = Header::read(&mut scanner)?;
     // A point cloud may be gigabytes long, and need not be read to be refused.
     if !elements.iter().any(|element| has_faces(element) && element.count > 0) {
-        return Ok(Surface::default());
+        return Ok(Reading { surface: Surface::default(), damage: None });
     }
+    let vertices: Vec<_> = elements.iter().filter(|element| element.name == "vertex").collect();
+    let vertex_count = match vertices[..] {
+        [] => 0,
+        [vertices] => vertices.count,
+        _ => bail!("the header declares the element `vertex` twice"),
+    };
+    let start = file.len() - scanner.rest().len();
     let mut cursor = Cursor::new(&file);
-    cursor.take((file.len() - scanner.rest().len()) as u64)?;
-    match encoding {
-        // Some writers add values that they do not declare, and others break lines anywhere.
-        Encoding::Ascii => read_body(Ascii::<true>::new(scanner), &elements)
-            .or_else(|error| read_body(Ascii::<false>::new(scanner), &elements).map_err(|_| error)),
-        Encoding::LittleEndian => read_body(Binary::<false>(cursor), &elements),
-        Encoding::BigEndian => read_body(Binary::<true>(cursor), &elements),
+    cursor.take(start as u64)?;
+    Ok(match encoding {
+        Encoding::Ascii => {
+            // The header's comments may hold anything.
+            let (body, nuls) = before_nuls(&file[start..], |_, _| false);
+            let read = |text: &[u8]| Ok(read_ascii(text, start, &elements, vertex_count));
+            let text = &file[..start + body.len()];
+            let nuls = nuls.map(|error| error.at("after the header"));
+            with_either_decimal_sign(text, start, read)?.after(nuls)
+        }
+        Encoding::LittleEndian => read_binary(Binary::<false>(cursor), &elements, vertex_count),
+        Encoding::BigEndian => read_binary(Binary::<true>(cursor), &elements, vertex_count),
+    })
+}
+
+fn read_ascii(text: &[u8], start: usize, elements: &[Element], vertex_count: u64) -> Reading {
+    // Some writers add values that they do not declare, and others break lines anywhere.
+    let scanner = Scanner::at(text, start);
+    let whole = read_body(Ascii::<true>::new(scanner), elements, vertex_count).or_else(|error| {
+        read_body(Ascii::<false>::new(scanner), elements, vertex_count).map_err(|_| error)
+    });
+    or_salvage(whole, || {
+        // A line that has no end may have lost digits.
+        let lines = &text[..whole_lines(text).len().max(start)];
+        salvage::read(Ascii::<true>::new(Scanner::at(lines, start)), elements, vertex_count)
+    })
+}
+
+fn read_binary(body: impl Body, elements: &[Element], vertex_count: u64) -> Reading {
+    let whole = read_body(body, elements, vertex_count);
+    or_salvage(whole, || salvage::read(body, elements, vertex_count))
+}
+
+fn or_salvage(whole: Result<Surface>, salvage: impl FnOnce() -> Surface) -> Reading {
+    match whole {
+        Ok(surface) => Reading { surface, damage: None },
+        Err(error) => Reading { surface: salvage(), damage: Some(error) },
     }
 }
 
@@ -35,13 +75,7 @@ fn has_faces(element: &Element) -> bool {
     matches!(element.name.as_str(), "face" | "tristrips")
 }
 
-fn read_body(mut body: impl Body, elements: &[Element]) -> Result<Surface> {
-    let vertices: Vec<_> = elements.iter().filter(|element| element.name == "vertex").collect();
-    let vertex_count = match vertices[..] {
-        [] => 0,
-        [vertices] => vertices.count,
-        _ => bail!("the header declares the element `vertex` twice"),
-    };
+fn read_body(mut body: impl Body, elements: &[Element], vertex_count: u64) -> Result<Surface> {
     let mut surface = Surface::default();
     for element in elements.iter().filter(|element| element.count > 0) {
         let Element { name, count, properties } = element;
@@ -53,7 +87,7 @@ fn read_body(mut body: impl Body, elements: &[Element]) -> Result<Surface> {
             )));
         }
         match name.as_str() {
-            "vertex" => read_vertices(&mut body, element, &mut surface)?,
+            "vertex" => read_vertices(&mut body, element, *count, &mut surface)?,
             _ if has_faces(element) => read_faces(&mut body, element, vertex_count, &mut surface)?,
             _ if properties.is_empty() => {}
             _ => (0..*count).try_for_each(|_| finish_element(&mut body, properties))?,
@@ -65,7 +99,12 @@ fn read_body(mut body: impl Body, elements: &[Element]) -> Result<Surface> {
     Ok(surface)
 }
 
-fn read_vertices(body: &mut impl Body, element: &Element, surface: &mut Surface) -> Result<()> {
+fn read_vertices(
+    body: &mut impl Body,
+    element: &Element,
+    count: u64,
+    surface: &mut Surface,
+) -> Result<()> {
     const NAMES: [&str; 6] = ["x", "y", "z", "nx", "ny", "nz"];
     let slot_of = |property: &Property| {
         let name = property.name.replace("normal_", "n");
@@ -77,7 +116,7 @@ fn read_vertices(body: &mut impl Body, element: &Element, surface: &mut Surface)
         bail!("the header gives a vertex no property `{}`", NAMES[missing]);
     }
     let has_normals = (3..6).all(has);
-    let count = element.count as usize;
+    let count = count as usize;
     surface.positions = vec![DVec3::ZERO; count];
     surface.normals = vec![[0.0; 3]; if has_normals { count } else { 0 }];
     for vertex in 0..count {
@@ -97,6 +136,31 @@ fn read_vertices(body: &mut impl Body, element: &Element, surface: &mut Surface)
     Ok(())
 }
 
+/// Which property of a face lists its vertices, and in what types.
+#[derive(Clone, Copy)]
+struct IndexList {
+    at: usize,
+    length: Scalar,
+    scalar: Scalar,
+}
+
+impl IndexList {
+    fn of(Element { name, properties, .. }: &Element) -> Result<Self> {
+        let found = properties.iter().enumerate().find_map(|(at, property)| {
+            let is_named = matches!(property.name.as_str(), "vertex_indices" | "vertex_index");
+            Some(Self {
+                at,
+                length: property.length.filter(|_| is_named)?,
+                scalar: property.scalar,
+            })
+        });
+        match found {
+            Some(list) => Ok(list),
+            None => bail!("the header gives the element `{name}` no list `vertex_indices`"),
+        }
+    }
+}
+
 fn read_faces(
     body: &mut impl Body,
     element: &Element,
@@ -104,13 +168,7 @@ fn read_faces(
     surface: &mut Surface,
 ) -> Result<()> {
     let Element { name, count, properties } = element;
-    let found = properties.iter().enumerate().find_map(|(at, property)| {
-        let is_named = matches!(property.name.as_str(), "vertex_indices" | "vertex_index");
-        Some((at, property.length.filter(|_| is_named)?, property.scalar))
-    });
-    let Some((at, length, scalar)) = found else {
-        bail!("the header gives the element `{name}` no list `vertex_indices`");
-    };
+    let IndexList { at, length, scalar } = IndexList::of(element)?;
     let is_strips = name == "tristrips";
     if body.could_hold(*count, [length, scalar, scalar, scalar].into_iter()) {
         surface.reserve_triangles(*count as usize);
