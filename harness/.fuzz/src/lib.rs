@@ -1,6 +1,6 @@
 //! What must hold of a reader, whatever bytes it is given.
 
-use std::path::Path;
+use std::path::{Component, Path};
 
 use tempfile::TempDir;
 use trilane::glam::DAffine3;
@@ -31,12 +31,11 @@ pub fn check_model(bytes: &[u8], format: Format) {
     assert_eq!((Scene::new(objects).triangle_count(), dropped as u64), (triangles, non_finite));
 }
 
-/// Camera files are refused in one line, or else the kernel takes their views.
+/// Camera files are refused in one line, or else the kernel takes the views that have no fault.
 pub fn check_cameras(files: &[(&str, &[u8])], original_world: bool) {
     thread_local!(static FOLDER: TempDir = TempDir::new().unwrap());
     let path = |name: &str| FOLDER.with(|folder| folder.path().join(name));
     files.iter().for_each(|(name, bytes)| std::fs::write(path(name), bytes).unwrap());
-    // With a size given, no image that the input names is opened.
     let options =
         CameraOptions { size: Some(Size::new(8, 6)), original_world, ..Default::default() };
     let cameras = match Cameras::open(path(files[0].0), &options) {
@@ -48,8 +47,9 @@ pub fn check_cameras(files: &[(&str, &[u8])], original_world: bool) {
     let mut renderer = Renderer::with(Engine::best(), 1).unwrap();
     for view in cameras.views {
         assert_eq!(Path::new(&view.name).file_name(), Some(view.name.as_ref()));
+        assert!(view.path.components().all(|part| matches!(part, Component::Normal(_))));
         let mut draw = |scene| renderer.draw_list(scene, &view.camera, view.size, &mut list);
-        draw(&empty).unwrap();
+        assert_eq!(draw(&empty).is_ok(), view.fault.is_none());
         // The cube may be refused for being too far away, but not with a panic.
         _ = draw(&cube);
     }

@@ -14,9 +14,22 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[derive(Debug)]
 pub struct Error(Box<Details>); // Boxed, so that a `Result<f64>` stays in registers.
 
+/// The errors that a caller can get round by an option, which it can then name in its own terms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A view has no size, so [`CameraOptions::size`](crate::CameraOptions::size) must give one.
+    NoSize,
+    /// The original world was asked for, and the camera file does not record the way there.
+    NoAppliedTransform,
+    /// Anything else.
+    Other,
+}
+
 #[derive(Debug)]
 struct Details {
     path: Option<PathBuf>,
+    kind: ErrorKind,
     cause: String,
     io_kind: Option<io::ErrorKind>,
     can_salvage: bool,
@@ -25,8 +38,8 @@ struct Details {
 impl Error {
     #[cold]
     pub(crate) fn new(cause: impl fmt::Display) -> Self {
-        let cause = cause.to_string();
-        Self(Box::new(Details { path: None, cause, io_kind: None, can_salvage: false }))
+        let (kind, cause) = (ErrorKind::Other, cause.to_string());
+        Self(Box::new(Details { path: None, kind, cause, io_kind: None, can_salvage: false }))
     }
 
     /// Puts a place, such as a line or an accessor, before the cause.
@@ -34,6 +47,16 @@ impl Error {
     pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
         self.0.cause = format!("{place}: {}", self.0.cause);
         self
+    }
+
+    pub(crate) fn of_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    /// What is wrong, as far as a program can act on it.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
     }
 
     /// Names the file, unless one is named already.

@@ -41,6 +41,6 @@ mod text;
 pub use cameras::*;
 pub use depth_range::DepthRange;
 pub use encoder::{Encoder, Layer};
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Result};
 pub use model::{Format, MAX_CONCAVE_CORNERS, MAX_INSTANCES, MAX_NODE_DEPTH, Model, ModelOptions};
 pub use output::{Claims, OutputFile};

@@ -5,6 +5,7 @@ use std::ops::Range;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use trilane::glam::{DAffine3, DMat4, DVec3, DVec4};
 use trilane::{Engine, MAX_THREADS, Size};
+use trilane_formats::rigid_pose;
 
 type Parsed<T> = Result<T, String>;
 
@@ -55,9 +56,23 @@ pub(super) fn direction(text: &str) -> Parsed<DVec3> {
     expect(Some(point(text)?).filter(|&vector| vector != DVec3::ZERO), "a direction, not zero")
 }
 
+/// `FX,FY,CX,CY`, or the camera matrix that holds them.
 pub(super) fn intrinsics(text: &str) -> Parsed<[f64; 4]> {
-    let values = numbers(text).filter(|&[fx, fy, ..]: &[f64; 4]| fx > 0.0 && fy > 0.0);
-    expect(values, "four finite numbers, FX,FY,CX,CY, with positive focal lengths")
+    let values = match numbers(text) {
+        Some([fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0]) => Some([fx, fy, cx, cy]),
+        Some([_, skew, _, 0.0, _, _, 0.0, 0.0, 1.0]) => {
+            return Err(format!("a skew is not supported, and the second number is {skew}, not 0"));
+        }
+        Some(_) => return expect(None, "FX,0,CX,0,FY,CY,0,0,1: is the matrix given by columns?"),
+        None => numbers(text),
+    };
+    let values = expect(values, "four finite numbers, FX,FY,CX,CY, or a 3x3 matrix by rows")?;
+    let has_focus = values[0] != 0.0 && values[1] != 0.0;
+    expect(has_focus.then_some(values), "negative or positive focal lengths, not 0")
+}
+
+pub(super) fn pixel_center(text: &str) -> Parsed<f64> {
+    expect(finite(text).filter(|&center| center == 0.0 || center == 0.5), "0 or 0.5")
 }
 
 pub(super) fn depth_range(text: &str) -> Parsed<[f64; 2]> {
@@ -73,11 +88,17 @@ pub(super) fn matrix(text: &str) -> Parsed<DAffine3> {
     expect(affine, "a last row of 0,0,0,1: is the matrix given by columns?")
 }
 
+/// A [`matrix`] that is a camera's pose.
+pub(super) fn extrinsics(text: &str) -> Parsed<DAffine3> {
+    let order = "give [R | t] by rows, as R11,R12,R13,T1,R21,...";
+    rigid_pose(matrix(text)?).map_err(|error| format!("{error}: {order}"))
+}
+
 pub(super) fn size(text: &str) -> Parsed<Size> {
-    let sides = text.split_once(['x', 'X', '×']);
-    let size =
-        sides.and_then(|(w, h)| Some(Size::new(w.trim().parse().ok()?, h.trim().parse().ok()?)));
-    let size = expect(size, "WIDTHxHEIGHT, such as 640x480")?;
+    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let sides = width.trim().parse().ok().zip(height.trim().parse().ok());
+    let size = sides.map(|(width, height)| Size::new(width, height));
+    let size = expect(size, "WIDTHxHEIGHT, such as 640x480, or a square's side")?;
     size.pixels().map(|_| size).map_err(|error| error.to_string())
 }
 

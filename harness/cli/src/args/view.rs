@@ -1,5 +1,6 @@
 //! VIEW: the camera, the light, and what happens over time.
 
+use std::ffi::OsString;
 use std::num::NonZeroU32;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -28,7 +29,7 @@ pub(crate) struct ViewArgs {
 #[command(next_help_heading = "Camera")]
 #[command(group(ArgGroup::new("projection").args(["fov", "lens", "ortho", "intrinsics"])))]
 pub(crate) struct CameraArgs {
-    /// In pixels, or in cells for text [default: 640x480, or the terminal's]
+    /// In pixels, or in cells for text; N alone is a square [default: 640x480, or the terminal's]
     #[arg(long, value_name = "WxH", value_parser = values::size, allow_hyphen_values = true)]
     pub size: Option<Size>,
 
@@ -61,14 +62,20 @@ pub(crate) struct CameraArgs {
     #[arg(long, value_name = "HEIGHT", value_parser = values::positive, allow_hyphen_values = true)]
     pub ortho: Option<f64>,
 
-    /// A calibration for --size, as in OpenCV: the first pixel's centre is (0, 0)
+    /// A calibration for --size, as in OpenCV: four numbers, or the 3x3 matrix by rows
     #[arg(long, value_name = "FX,FY,CX,CY", requires = "size")]
     #[arg(value_parser = values::intrinsics, allow_hyphen_values = true)]
     pub intrinsics: Option<[f64; 4]>,
 
+    /// Where --intrinsics has the first pixel's centre: 0 in OpenCV, 0.5 in Open3D [default: 0]
+    #[arg(long, value_name = "0|0.5", requires = "intrinsics")]
+    #[arg(conflicts_with_all = ["fov", "lens", "ortho", "cameras"])]
+    #[arg(value_parser = values::pixel_center, allow_hyphen_values = true)]
+    pub pixel_center: Option<f64>,
+
     /// World to camera, as in OpenCV (x right, y down, z forward): a 3x4 matrix, by rows
     #[arg(long, value_name = "M", conflicts_with_all = ["eye", "target", "up"])]
-    #[arg(value_parser = values::matrix, allow_hyphen_values = true)]
+    #[arg(value_parser = values::extrinsics, allow_hyphen_values = true)]
     pub extrinsics: Option<DAffine3>,
 
     /// The least depth that is drawn [default: next to the camera]
@@ -83,17 +90,18 @@ pub(crate) struct CameraArgs {
 #[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Camera files")]
 pub(crate) struct CameraFileArgs {
-    /// A view for each entry of a transforms.json, or of a COLMAP model folder
+    /// A view for each entry of a transforms.json, a camera_path.json or a COLMAP model folder
     #[arg(long, value_name = "PATH")]
     #[arg(conflicts_with_all = ["eye", "target", "up", "projection", "extrinsics", "duration", "turntable"])]
     pub cameras: Option<PathBuf>,
 
-    /// Divides each view's size and intrinsics
+    /// Divides each view's size and intrinsics, to match the photographs of images_N
     #[arg(long, value_name = "N")]
     pub downscale: Option<NonZeroU32>,
 
-    /// Whose world the poses are in; `original` undoes nerfstudio's applied_transform
-    #[arg(long)]
+    /// The mesh's world: saved (the default), original (before nerfstudio's applied_transform), or
+    /// that of a dataparser_transforms.json, for a mesh from ns-export
+    #[arg(long, value_name = "saved|original|FILE")]
     pub world: Option<World>,
 
     /// What to do with the file's lens distortion [default: apply]
@@ -101,10 +109,22 @@ pub(crate) struct CameraFileArgs {
     pub distortion: Option<DistortionUse>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum World {
     Saved,
     Original,
+    /// That of this `dataparser_transforms.json`.
+    Exported(PathBuf),
+}
+
+impl From<OsString> for World {
+    fn from(word: OsString) -> Self {
+        match word.to_str() {
+            Some("saved") => Self::Saved,
+            Some("original") => Self::Original,
+            _ => Self::Exported(word.into()),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]

@@ -4,12 +4,12 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Error, Result, anyhow};
 use trilane::Size;
 use trilane::film::{Exposure, Film, FlowSearch};
 use trilane::glam::DVec3;
 use trilane::time::Timeline;
-use trilane_formats::{CameraOptions, Cameras, View};
+use trilane_formats::{CameraOptions, Cameras, ErrorKind, View};
 
 use crate::args::{CameraFileArgs, DistortionUse, TimeArgs, ViewArgs, World};
 use crate::report::{counted, note, require};
@@ -86,11 +86,12 @@ impl Frames {
     /// Which way is up in a camera file's world, since photographs are mostly taken upright.
     pub(crate) fn up(&self) -> Option<DVec3> {
         let Source::Cameras(cameras) = &self.source else { return None };
-        let ups = cameras.views.iter().map(|view| view.camera.view.matrix3.row(1));
+        let sound = cameras.views.iter().filter(|view| view.fault.is_none());
+        let ups = sound.map(|view| view.camera.view.matrix3.row(1));
         ups.sum::<DVec3>().try_normalize()
     }
 
-    /// The camera files, and the photographs that they name.
+    /// The camera files, and every file that they name.
     pub(crate) fn files(&self) -> &[PathBuf] {
         match &self.source {
             Source::Cameras(cameras) => &cameras.files,
@@ -131,16 +132,37 @@ fn choose(asked: Option<Range<u64>>, total: u64) -> Result<Range<u64>> {
 }
 
 fn open_cameras(path: &Path, args: &CameraFileArgs, size: Option<Size>) -> Result<Cameras> {
+    let dataparser_transforms = match &args.world {
+        Some(World::Exported(file)) => Some(file.clone()),
+        _ => None,
+    };
+    if let Some(file) = &dataparser_transforms {
+        let is_word = file.extension().is_none() && !file.exists();
+        require!(!is_word, "--world takes saved, original or a file, not {:?}", file.display());
+    }
     let options = CameraOptions {
         size,
         downscale: args.downscale.unwrap_or(NonZeroU32::MIN),
         original_world: args.world == Some(World::Original),
+        dataparser_transforms,
     };
-    let mut cameras = Cameras::open(path, &options)?;
+    let mut cameras = Cameras::open(path, &options).map_err(with_remedy)?;
     if args.distortion == Some(DistortionUse::Ignore) {
         cameras.views.iter_mut().for_each(|view| view.distortion = None);
     }
     Ok(cameras)
+}
+
+/// Adds the option that gets round an error, which the library cannot name.
+fn with_remedy(error: trilane_formats::Error) -> Error {
+    match error.kind() {
+        ErrorKind::NoSize => anyhow!("{error}: give --size"),
+        ErrorKind::NoAppliedTransform => anyhow!(
+            "{error}: leave out --world original. If an older nerfstudio or ScanNet++ wrote the \
+             file, --pose 0,1,0,0,1,0,0,0,0,0,-1,0 after the model undoes its swap of axes"
+        ),
+        _ => error.into(),
+    }
 }
 
 impl TimeArgs {

@@ -3,8 +3,11 @@
 //! The direction of view is fixed, so the normals of the frustum's four sides are known. Each side
 //! is moved in until it touches a vertex, and the camera stands where they then meet.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use trilane::glam::{DMat3, DQuat, DVec2, DVec3, Vec3};
-use trilane::{Bounds, Object, Projection, Scene};
+use trilane::{Bounds, Mesh, Projection, Scene};
 
 /// From the front, a little to the right and above, when y is up and the front faces +z.
 const TOWARDS_CAMERA: DVec3 = DVec3::new(0.55, 0.45, 0.9);
@@ -36,11 +39,12 @@ impl Framing<'_> {
         let right = forward.cross(self.up).normalize();
         let axes = DMat3::from_cols(right, right.cross(forward), forward);
 
+        let outline = Outline::of(self.scene);
         // Where the axis lies between opposite sides of these slopes, and half the gap between them.
         let squeeze = |DVec2 { x, y }| {
             let sides = [(1.0, 0.0, x), (-1.0, 0.0, x), (0.0, 1.0, y), (0.0, -1.0, y)];
             let normals = sides.map(|(across, up, slope)| axes * DVec3::new(across, up, -slope));
-            let [right, left, top, bottom] = self.reaches(centre, normals);
+            let [right, left, top, bottom] = self.reaches(&outline, centre, normals);
             (
                 DVec2::new(right - left, top - bottom) / 2.0,
                 DVec2::new(right + left, top + bottom) / 2.0,
@@ -78,8 +82,8 @@ impl Framing<'_> {
             }
             Projection::Pinhole(lens) => {
                 DVec2::new(
-                    f64::from(lens.size.width) / lens.fx,
-                    f64::from(lens.size.height) / lens.fy,
+                    f64::from(lens.size.width) / lens.fx.abs(),
+                    f64::from(lens.size.height) / lens.fy.abs(),
                 ) / 2.0
             }
             _ => DVec2::ZERO,
@@ -87,7 +91,7 @@ impl Framing<'_> {
     }
 
     /// How far the scene reaches from `centre` along each of `normals`.
-    fn reaches(&self, centre: DVec3, normals: [DVec3; 4]) -> [f64; 4] {
+    fn reaches(&self, outline: &Outline, centre: DVec3, normals: [DVec3; 4]) -> [f64; 4] {
         // A turning point sweeps a circle, of which only the height and the radius matter.
         let level = |vector: DVec3| match self.pivot {
             Some(_) => DVec3::new(vector.dot(self.up), vector.cross(self.up).length(), 0.0),
@@ -95,32 +99,63 @@ impl Framing<'_> {
         };
         let normals = normals.map(level);
         let mut reaches = [f64::MIN; 4];
-        let mut reach_to = |point: DVec3| {
+        outline.for_each(|point| {
             let point = level(point - centre);
             for (reach, normal) in reaches.iter_mut().zip(normals) {
                 *reach = reach.max(normal.dot(point));
             }
-        };
-        let objects = &self.scene.objects;
-        let vertices: usize = objects.iter().map(|object| object.mesh.positions().len()).sum();
-        let is_crowd = objects.len() > CROWD.0 && vertices > CROWD.1;
-        for object in objects {
-            match object.mesh.bounds() {
-                Some(bounds) if is_crowd => {
-                    bounds.corners(&object.transform).into_iter().for_each(&mut reach_to)
-                }
-                Some(bounds) => vertices_within(object, bounds).for_each(&mut reach_to),
-                None => {}
-            }
-        }
+        });
         reaches
     }
 }
 
-/// An object's vertices in the world, but for the strays outside its faces' box.
-fn vertices_within(object: &Object, bounds: Bounds) -> impl Iterator<Item = DVec3> {
-    let vertices = object.mesh.positions().iter().map(|&vertex| Vec3::from(vertex).as_dvec3());
-    vertices
-        .filter(move |vertex| vertex.cmpge(bounds.min).all() && vertex.cmple(bounds.max).all())
-        .map(|vertex| object.transform.transform_point3(vertex))
+/// The points that must be in the picture.
+struct Outline<'a> {
+    scene: &'a Scene,
+    /// For each mesh, which vertices count. A crowd has no entries.
+    drawn: HashMap<*const Mesh, Vec<bool>>,
+}
+
+impl<'a> Outline<'a> {
+    fn of(scene: &'a Scene) -> Self {
+        let meshes = scene.objects.iter().map(|object| &object.mesh);
+        let vertices: usize = meshes.clone().map(|mesh| mesh.positions().len()).sum();
+        let is_crowd = meshes.len() > CROWD.0 && vertices > CROWD.1;
+        let mut drawn = HashMap::new();
+        for mesh in meshes.filter(|_| !is_crowd) {
+            drawn.entry(Arc::as_ptr(mesh)).or_insert_with(|| drawn_vertices(mesh));
+        }
+        Self { scene, drawn }
+    }
+
+    /// Visits each point, in the world.
+    fn for_each(&self, mut visit: impl FnMut(DVec3)) {
+        for object in &self.scene.objects {
+            if let Some(drawn) = self.drawn.get(&Arc::as_ptr(&object.mesh)) {
+                let vertices = object.mesh.positions().iter().zip(drawn);
+                for (&vertex, _) in vertices.filter(|&(_, &is_drawn)| is_drawn) {
+                    visit(object.transform.transform_point3(Vec3::from(vertex).as_dvec3()));
+                }
+            } else if let Some(bounds) = object.mesh.bounds() {
+                bounds.corners(&object.transform).into_iter().for_each(&mut visit);
+            }
+        }
+    }
+}
+
+/// Whether each vertex is the corner of a triangle with a finite area above zero, which is what
+/// [`Mesh::bounds`] encloses.
+fn drawn_vertices(mesh: &Mesh) -> Vec<bool> {
+    let mut drawn = vec![false; mesh.positions().len()];
+    for triangle in mesh.triangles() {
+        let corners = triangle.map(|corner| corner as usize);
+        if corners.iter().all(|&corner| drawn[corner]) {
+            continue;
+        }
+        let [a, b, c] = corners.map(|corner| Vec3::from(mesh.positions()[corner]).as_dvec3());
+        if (b - a).cross(c - a).length_squared().is_normal() {
+            corners.into_iter().for_each(|corner| drawn[corner] = true);
+        }
+    }
+    drawn
 }

@@ -111,7 +111,9 @@ impl CameraArgs {
         Ok(if let Some(focal_length) = self.lens {
             Some(Lens::new(focal_length, self.sensor.unwrap_or(Sensor::FULL_FRAME))?.projection())
         } else if let Some(([fx, fy, cx, cy], size)) = self.intrinsics.zip(self.size) {
-            Some(Projection::Pinhole(Intrinsics::from_opencv(fx, fy, cx, cy, size)))
+            // The kernel has the first pixel's centre at 0.5.
+            let shift = 0.5 - self.pixel_center.unwrap_or(0.0);
+            Some(Projection::Pinhole(Intrinsics { fx, fy, cx: cx + shift, cy: cy + shift, size }))
         } else if let Some(height) = self.ortho {
             Some(Projection::Orthographic { height })
         } else {

@@ -1,11 +1,11 @@
 //! The user's own scene and views, as the input of `check` and `bench`.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use trilane_suite::{Motion, View, Workload};
 
 use super::{DEFAULT_SIZE, Frames, Shot, Subject, aspect_of};
 use crate::args::{TrialArgs, ViewArgs};
-use crate::report::require;
+use crate::report::{note, require};
 
 /// Every view is held in memory, and drawn by the scalar reference.
 const MOST_VIEWS: u64 = 10_000;
@@ -33,6 +33,10 @@ pub(crate) fn workload(
 
     let (mut views, mut poses) = (Vec::new(), Vec::new());
     for frame in frames.iter() {
+        if let Some((view, fault)) = frame.view.and_then(|v| Some((v, v.fault.as_ref()?))) {
+            note(format_args!("view {} ({}) is left out: {fault}", frame.number, view.name));
+            continue;
+        }
         let (moved, camera) = shot.at(frame.view, frame.time)?;
         let film = frame.film.with_supersample(args.look.supersample.unwrap_or(1));
         views.push(View::new(camera, frame.view.map_or(size, |view| view.size)).with_film(film));
@@ -40,6 +44,7 @@ pub(crate) fn workload(
             poses.push(moved.objects.iter().map(|object| object.transform).collect());
         }
     }
+    ensure!(!views.is_empty(), "none of the chosen views can be drawn");
     let first = shot.at(None, frames.first().time)?.0.into_owned();
     let mut workload = Workload::new(subject.name(), first, views);
     if !poses.is_empty() {

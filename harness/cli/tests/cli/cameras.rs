@@ -163,12 +163,14 @@ fn distortion_moves_points_as_opencv_does_unless_ignored() {
 }
 
 #[test]
-fn a_camera_files_own_size_wins_and_can_be_scaled_down() {
+fn a_camera_files_views_can_be_rescaled() {
     let sandbox = Sandbox::new();
     sandbox.transforms("t.json", &["a.jpg"], "");
-    let overruled = sandbox.run("render ramp.obj --cameras t.json --size 16x16 --depth d.npy");
-    assert!(overruled.status == Some(0) && overruled.stderr.contains("--size is not used"));
-    assert_eq!(sandbox.array("d.npy").shape(), [1, 8, 8]);
+    for (size, intrinsics) in [("16x4", "16,4,7.5,1.5"), ("2", "2,2,0.5,0.5")] {
+        let expected = sandbox.depth(&format!("ramp.obj --size {size} --intrinsics {intrinsics}"));
+        assert_eq!(sandbox.depth(&format!("ramp.obj --cameras t.json --size {size}")), expected);
+    }
+    assert_eq!(sandbox.array("depth.npy").shape(), [1, 2, 2]);
     let halved = sandbox.depth("ramp.obj --cameras t.json --downscale 2");
     assert_eq!(halved, sandbox.depth("ramp.obj --size 4x4 --intrinsics 4,4,1.5,1.5"));
 }
@@ -184,4 +186,130 @@ fn the_original_world_undoes_nerfstudios_transform() {
     );
     assert_close(&sandbox.depth("wall.obj --cameras t.json"), &[2.0; 64]);
     assert_close(&sandbox.depth("wall.obj --cameras t.json --world original"), &[3.0; 64]);
+}
+
+#[test]
+fn errors_name_the_option_that_gets_round_them() {
+    const SWAP: &str = "--pose 0,1,0,0,1,0,0,0,0,0,-1,0";
+    let sandbox = Sandbox::new();
+    sandbox.transforms("t.json", &["a.jpg"], "");
+    let call = "render wall.obj --depth d.npy --cameras t.json";
+    for words in ["no `applied_transform`", SWAP] {
+        sandbox.fails(1, &format!("{call} --world original"), words);
+    }
+    sandbox.fails(2, &format!("{call} --world orignal"), "saved, original or a file");
+    sandbox.fails(1, &format!("{call} --world t.json"), "not a dataparser_transforms.json");
+
+    let swapped = r#"{"fl_x":8,"frames":[{"transform_matrix":[[0,-1,0,0],[1,0,0,0],[0,0,1,0]]}]}"#;
+    sandbox.write("t.json", swapped);
+    sandbox.fails(1, call, "give --size");
+    let depth = sandbox.depth(&format!("ramp.obj {SWAP} --cameras t.json --size 8"));
+    assert_eq!(depth, sandbox.depth(&format!("ramp.obj {SMALL}")));
+}
+
+#[test]
+fn an_exported_mesh_gives_the_datasets_depths_normals_and_shadows() {
+    let sandbox = Sandbox::new();
+    sandbox.transforms("t.json", &["a.jpg"], "");
+    sandbox.write("w.json", r#"{"transform": [[1,0,0,0],[0,1,0,0],[0,0,1,-1]], "scale": 0.5}"#);
+    let render = |pose: &str, world: &str| {
+        let outputs = "--shadows pixel --normals n.npy -o luma.npy";
+        let depth = sandbox
+            .depth(&format!("ramp.obj {pose} wall.obj {pose} --cameras t.json {world} {outputs}"));
+        (depth, sandbox.read("n.npy"), sandbox.read("luma.npy"))
+    };
+    assert_eq!(render("--pose 0.5,0,0,0,0,0.5,0,0,0,0,0.5,-0.5", "--world w.json"), render("", ""));
+}
+
+#[test]
+fn extrinsics_must_be_a_rotation_or_a_mirror_at_some_scale() {
+    let sandbox = Sandbox::new();
+    let call = |matrix| format!("wall.obj {SMALL} --extrinsics {matrix}");
+    let cases = [
+        ("2,0,0,0,0,2,0,0,0,0,2,-1", 1.5),
+        ("-1,0,0,0,0,1,0,0,0,0,1,0", 2.0),
+        ("1,0,0,0,0,1,0,0,0,0,1.01,0", 2.02),
+    ];
+    for (matrix, depth) in cases {
+        assert_close(&sandbox.depth(&call(matrix)), &[depth; 64]);
+    }
+    for r_then_t in ["1,0,0,0,1,0,0,0,1,0,0,4", "0.6,0,0.8,0,1,0,-0.8,0,0.6,0.1,0.2,4"] {
+        sandbox.fails(2, &format!("render {} --depth d.npy", call(r_then_t)), "no rotation");
+    }
+}
+
+#[test]
+fn intrinsics_may_be_a_matrix_and_have_either_pixel_centre() {
+    let sandbox = Sandbox::new();
+    let expected = sandbox.depth("ramp.obj --size 8 --intrinsics 8,6,3.5,2.5");
+    for same in [
+        "[[8,0,3.5],[0,6,2.5],[0,0,1]]",
+        "8,6,4,3 --pixel-center 0.5",
+        "8,6,3.5,2.5 --pixel-center 0",
+    ] {
+        assert_eq!(sandbox.depth(&format!("ramp.obj --size 8 --intrinsics {same}")), expected);
+    }
+    let refused = [
+        ("--intrinsics 8,0.1,4,0,8,4,0,0,1", "skew"),
+        ("--intrinsics 8,0,0,0,8,0,4,4,1", "by columns"),
+        ("--intrinsics 8,8,4,4 --pixel-center 1", "0 or 0.5"),
+        ("--pixel-center 0.5", "--intrinsics"),
+    ];
+    for (options, words) in refused {
+        sandbox.fails(2, &format!("render ramp.obj --size 8 {options}"), words);
+    }
+}
+
+#[test]
+fn a_negative_focal_length_turns_the_picture_over() {
+    let sandbox = Sandbox::new();
+    sandbox.polygon("corner.obj", &[[-0.9, -0.8, 2.0], [0.7, -0.6, 3.0], [-0.4, 0.3, 2.5]]);
+    sandbox.transforms("t.json", &["a.jpg"], r#""fl_y": -8,"#);
+    let turned = |depth: Vec<f32>| Vec::from_iter(depth.chunks(8).rev().flatten().copied());
+    let upright = sandbox.depth(&format!("corner.obj {SMALL}"));
+    for camera in ["--size 8 --intrinsics 8,-8,3.5,3.5", "--cameras t.json"] {
+        assert_close(&turned(sandbox.depth(&format!("corner.obj {camera}"))), &upright);
+    }
+    let framed =
+        |fy| sandbox.depth(&format!("cube.obj --size 8 --intrinsics 16,{fy},3.5,3.5 --up 0,1,0"));
+    assert_close(&turned(framed(-24)), &framed(24));
+}
+
+#[test]
+fn photographs_are_never_replaced() {
+    let sandbox = Sandbox::new();
+    sandbox.write("ds/cameras.txt", "1 PINHOLE 8 8 8 8 4 4\n");
+    sandbox.write("ds/images.txt", "1 1 0 0 0 0 0 0 1 a.png\n\n");
+    sandbox.write("ds/images/a.png", "a photograph");
+    let call = |folder| format!("render wall.obj --cameras ds --mask ds/{folder}/{{name}}.png");
+    sandbox.fails(2, &call("images"), "overwrite an input");
+    assert_eq!(sandbox.read("ds/images/a.png"), b"a photograph");
+    // An earlier run's outputs have the photographs' names too.
+    sandbox.ok(&call("masks"));
+    sandbox.ok(&call("masks"));
+}
+
+#[test]
+fn check_and_bench_leave_out_a_view_with_a_fault() {
+    let sandbox = Sandbox::new();
+    let frame = |z| format!(r#"{{"transform_matrix":[[1,0,0,0],[0,-1,0,0],[0,0,-1,{z}]]}}"#);
+    let frames = [frame("-Infinity"), frame("0")].join(",");
+    sandbox.write("t.json", format!(r#"{{"w":8,"h":8,"fl_x":8,"frames":[{frames}]}}"#));
+    for command in ["check", "bench"] {
+        let call = format!("{command} wall.obj --cameras t.json --engine auto --threads 1");
+        let outcome = sandbox.run(&call);
+        assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
+        assert!(outcome.stderr.contains("view 0 (000000) is left out: the pose is not finite"));
+        assert_eq!(sandbox.run(&format!("{call} --frames 0..1")).status, Some(1));
+    }
+}
+
+#[test]
+fn faces_that_are_never_drawn_decide_no_framing() {
+    let sandbox = Sandbox::new();
+    let triangle = "v 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\n";
+    sandbox.write("clean.obj", triangle);
+    // These are within the triangle's box, but outside its outline.
+    sandbox.write("strays.obj", format!("{triangle}v 1 1 0\nv 0 1 1\nv 1 0 1\nf 4 4 4\nf 5 6 6\n"));
+    assert_eq!(sandbox.depth("strays.obj --size 32"), sandbox.depth("clean.obj --size 32"));
 }

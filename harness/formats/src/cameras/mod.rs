@@ -1,35 +1,51 @@
-//! Calibrated cameras, from `transforms.json` and from COLMAP.
+//! Calibrated cameras, from `transforms.json` and its kin, and from COLMAP.
 //!
-//! Both formats put the first pixel's centre at (0.5, 0.5), as the kernel does.
+//! Each reader gives the `Entry` of every view as its file has it. The options, and the rules
+//! for poses, are then applied in one place. All formats put the first pixel's centre at
+//! (0.5, 0.5), as the kernel does.
 
 mod colmap;
-mod transforms;
+mod dataset;
+mod entry;
+mod names;
+mod nerf;
+mod pose;
 
 use std::fs;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
-use trilane::glam::DAffine3;
 use trilane::lens::Distortion;
-use trilane::{Camera, DrawList, Intrinsics, Projection, Scene, Size, reference};
+use trilane::{Camera, Size};
 
+pub use self::pose::rigid_pose;
 use crate::error::{Error, Result, bail, in_file, quoted};
 
 /// How to read a camera file.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct CameraOptions {
-    /// The size of the views for which the file gives none. Without it, their images are asked.
+    /// Rescales each view to this size, axis by axis. If the file has no size of its own, this one
+    /// stands for it, and is still divided by `downscale`.
     pub size: Option<Size>,
-    /// Divides sizes, rounding down, and intrinsics.
+    /// Gives each view the size of its photograph in a folder such as `images_4`. Without one,
+    /// divides the intrinsics, and the size rounding down.
     pub downscale: NonZeroU32,
     /// Undoes nerfstudio's `applied_transform` and `applied_scale`, which gives poses in the
     /// world of the reconstruction that the file was made from.
     pub original_world: bool,
+    /// A `dataparser_transforms.json`, for a mesh that nerfstudio exported. The cameras then take
+    /// that mesh as it is, and see it at the dataset's scale. This overrides `original_world`.
+    pub dataparser_transforms: Option<PathBuf>,
 }
 
 impl Default for CameraOptions {
     fn default() -> Self {
-        Self { size: None, downscale: NonZeroU32::MIN, original_world: false }
+        Self {
+            size: None,
+            downscale: NonZeroU32::MIN,
+            original_world: false,
+            dataparser_transforms: None,
+        }
     }
 }
 
@@ -48,25 +64,27 @@ pub struct View {
     /// The lens distortion, unless it is all zero.
     pub distortion: Option<Distortion>,
     /// Why this one view cannot be drawn, such as a pose that is not finite. It keeps its place
-    /// among the others, and its `camera` means nothing.
+    /// among the others, and the kernel refuses its `camera`.
     pub fault: Option<String>,
 }
 
-/// The views of a camera file. There is at least one.
+/// The views of a camera file. At least one has no fault.
 #[derive(Clone, Debug)]
 pub struct Cameras {
-    /// As listed in `transforms.json`, and by image name from COLMAP.
+    /// As listed in a JSON file, `frames` before `test_frames`, and by image name from COLMAP.
     pub views: Vec<View>,
-    /// The files that were read, and the images that a `transforms.json` names.
+    /// What no output may replace: the files that were read, the rest of a COLMAP model, and the
+    /// photographs, masks and other files that they name, with their downscaled copies.
     pub files: Vec<PathBuf>,
 }
 
 impl Cameras {
-    /// Reads a `transforms.json`, a COLMAP model folder, or a dataset folder that holds one of them.
+    /// Reads a `transforms.json`, a `camera_path.json`, a COLMAP model folder, or a dataset folder
+    /// that holds a `transforms.json` or a model.
     ///
     /// # Errors
-    /// If a file is missing or malformed, a view's size is unknown, or a camera is not a pinhole
-    /// with radial and tangential distortion.
+    /// If a file is missing or malformed, a view's size is unknown, a view's camera is not a
+    /// pinhole with radial and tangential distortion, or every view has a fault.
     pub fn open(path: impl AsRef<Path>, options: &CameraOptions) -> Result<Self> {
         let path = path.as_ref();
         in_file(path, || {
@@ -75,7 +93,7 @@ impl Cameras {
             }
             match colmap::Files::of(path) {
                 Some(files) => files.read(options),
-                None => transforms::read(path, options),
+                None => nerf::read(path, options),
             }
         })
     }
@@ -94,45 +112,6 @@ impl Cameras {
             (None, false) => bail!("the folder holds neither transforms.json nor a COLMAP model"),
         }
     }
-
-    fn new(views: Vec<View>, files: Vec<PathBuf>) -> Result<Self> {
-        if views.is_empty() {
-            bail!("the file has no views");
-        }
-        Ok(Self { views, files })
-    }
-}
-
-/// Everything about a view but its pose.
-#[derive(Clone, Copy)]
-struct Calibration {
-    intrinsics: Intrinsics,
-    distortion: Distortion,
-}
-
-impl Calibration {
-    /// Downscales a calibration as nerfstudio does.
-    fn new(full: Intrinsics, distortion: Distortion, options: &CameraOptions) -> Self {
-        let n = options.downscale.get();
-        let size = Size::new(full.size.width / n, full.size.height / n);
-        let [fx, fy, cx, cy] =
-            [full.fx, full.fy, full.cx, full.cy].map(|value| value / f64::from(n));
-        Self { intrinsics: Intrinsics { fx, fy, cx, cy, size }, distortion }
-    }
-
-    fn view(&self, path: PathBuf, pose: impl FnOnce(Projection) -> Camera) -> Result<View> {
-        let camera = pose(Projection::Pinhole(self.intrinsics));
-        // The kernel is the judge of a camera. Asking it now lets the error name the file and view.
-        let size = self.intrinsics.size;
-        let judge = |camera: &Camera| {
-            reference::draw_list(&Scene::default(), camera, size, &mut DrawList::default())
-        };
-        judge(&Camera::new(DAffine3::IDENTITY, camera.projection))?;
-        let fault = judge(&camera).err().map(|error| error.to_string());
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let distortion = Some(self.distortion).filter(|&d| d != Distortion::default());
-        Ok(View { name, path, camera, size, distortion, fault })
-    }
 }
 
 fn unsupported_model(name: &str) -> Error {
@@ -141,25 +120,4 @@ fn unsupported_model(name: &str) -> Error {
          distortion: undistort the images first",
         quoted(name)
     ))
-}
-
-/// The stem of an image's path, written on any system, or else the view's number.
-fn view_name(image: &str, number: usize) -> String {
-    let file = image.rsplit(['/', '\\']).next().unwrap_or(image);
-    // The original NeRF leaves the extension out, so the end of `frame.0001` is not one.
-    let is_extension = |end: &str| end.starts_with(|c: char| c.is_ascii_alphabetic());
-    match file.rsplit_once('.').filter(|(_, end)| is_extension(end)).map_or(file, |(stem, _)| stem)
-    {
-        "" | "." | ".." => format!("{number:06}"),
-        stem => stem.to_owned(),
-    }
-}
-
-/// The folders of an image's path that lead nowhere else, and then the view's name.
-fn view_path(image: &str, number: usize) -> PathBuf {
-    let mut folders = image.split(['/', '\\']);
-    folders.next_back();
-    let folders =
-        folders.filter(|folder| !matches!(*folder, "" | "." | "..") && !folder.ends_with(':'));
-    folders.collect::<PathBuf>().join(view_name(image, number))
 }

@@ -4,10 +4,14 @@ use serde_json::{Value, json};
 use trilane::glam::{DAffine3, DVec3};
 use trilane::lens::Distortion;
 use trilane::{Intrinsics, Projection, Shading, Size};
-use trilane_formats::{CameraOptions, Cameras, Format, Result, View};
+use trilane_formats::{CameraOptions, Cameras, ErrorKind, Format, Result, View};
 use trilane_support::png::{self, Channels};
 
 use crate::common::*;
+
+mod datasets;
+mod poses;
+mod rigs;
 
 const RAMP: &str = "v -1 -2 1\nv 2 -2 4\nv 2 2 4\nv -1 2 1\nf 1 2 3 4\n";
 const CAMERAS_TXT: &str = "# Camera list\n7 PINHOLE 8 8 8 8 4 4\n";
@@ -62,12 +66,13 @@ fn cameras_bin(model: u32, parameters: &[f64]) -> Vec<u8> {
 
 /// The same views as `IMAGES_TXT`.
 fn images_bin() -> Vec<u8> {
-    let image = |pose: [f64; 7], name: &[u8], keypoints: usize| {
+    let image = |id: u32, pose: [f64; 7], name: &[u8], keypoints: usize| {
         let (count, keypoints) = ((keypoints as u64).to_le_bytes(), vec![0; 24 * keypoints]);
-        [&[0; 4][..], &floats(&pose), &7_u32.to_le_bytes(), name, &count, &keypoints].concat()
+        [&id.to_le_bytes()[..], &floats(&pose), &7_u32.to_le_bytes(), name, &count, &keypoints]
+            .concat()
     };
-    let b = image([1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], b"b.jpg\0", 2);
-    let a = image([0.5, 0.5, 0.5, 0.5, 1.0, 2.0, 3.0], b"sub/a.jpg\0", 0);
+    let b = image(2, [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], b"b.jpg\0", 2);
+    let a = image(1, [0.5, 0.5, 0.5, 0.5, 1.0, 2.0, 3.0], b"sub/a.jpg\0", 0);
     [&2_u64.to_le_bytes()[..], &b, &a].concat()
 }
 
@@ -121,21 +126,25 @@ fn a_frames_own_settings_win_and_unknown_keys_are_ignored() {
 }
 
 #[test]
-fn the_size_comes_from_the_file_then_the_option_then_the_image() {
+fn the_size_comes_from_the_file_then_the_image_and_the_option_rescales_it() {
     let given = CameraOptions { size: Some(Size::new(20, 10)), ..Default::default() };
-    assert_eq!(open_json(&nerfstudio(json!({})), &given).unwrap()[0].size, Size::new(8, 8));
+    let view = &open_json(&nerfstudio(json!({})), &given).unwrap()[0];
+    assert_eq!(intrinsics(view), [20.0, 10.0, 10.0, 5.0]);
 
     let frames = [with(frame(), json!({ "file_path": "./train/r_0" }))];
     let nerf = json!({ "camera_angle_x": std::f64::consts::FRAC_PI_2, "frames": frames });
     let view = &open_json(&nerf, &given).unwrap()[0];
     assert_eq!(intrinsics(view).map(|value| value as f32), [10.0, 10.0, 10.0, 5.0]);
-    assert_fails(first_view(&nerf), "r_0.png is missing: give --size");
+    assert_fails(first_view(&nerf), "r_0.png is missing");
+    assert_eq!(first_view(&nerf).unwrap_err().kind(), ErrorKind::NoSize);
 
     let (folder, mut image) = (Folder::new(), Vec::new());
     png::write(&mut image, 6, 2, Channels::Grey, &[0_u8; 12]).unwrap();
     let files = [folder.write("a.json", nerf.to_string()), folder.write("train/r_0.png", image)];
     let cameras = Cameras::open(&files[0], &CameraOptions::default()).unwrap();
     assert_eq!((cameras.views[0].size, cameras.files), (Size::new(6, 2), files.to_vec()));
+    let view = &Cameras::open(&files[0], &given).unwrap().views[0];
+    assert_eq!(intrinsics(view).map(|value| value as f32), [10.0, 15.0, 10.0, 5.0]);
 }
 
 #[test]
@@ -261,7 +270,7 @@ fn errors_name_the_place_and_the_cause() {
         (json!({ "w": 8.5 }), "`w` is 8.5"),
         (json!({ "w": null }), "together"),
         (json!({ "w": 100_000 }), "16384"),
-        (json!({ "fl_x": -8 }), "positive"),
+        (json!({ "fl_x": 0 }), "focal length"),
         (json!({ "cx": 1e300 }), "frame 0: the principal point"),
         (json!({ "fl_x": "NaN" }), "`fl_x`: expected a number"),
         (json!({ "fl_x": null, "fl_y": null }), "no focal length"),
@@ -308,10 +317,77 @@ fn every_truncation_and_hostile_count_is_an_error() {
 }
 
 #[test]
-fn a_bad_pose_spoils_only_its_own_view() {
-    let flat = json!({ "transform_matrix": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0]] });
-    let file = nerfstudio(json!({ "frames": [frame(), flat] }));
-    let views = open_json(&file, &CameraOptions::default()).unwrap();
-    assert_eq!([views[0].fault.is_some(), views[1].fault.is_some()], [false, true]);
-    assert_eq!([&views[0].path, &views[1].path], ["a", "000001"]);
+fn json_may_hold_what_python_and_instant_ngp_allow() {
+    let folder = Folder::new();
+    let open =
+        |text: String| Cameras::open(folder.write("a.json", text), &CameraOptions::default());
+    let clean = nerfstudio(
+        json!({ "cx": 0.1 + 0.2, "frames": [with(frame(), json!({ "file_path": "NaN.png" }))] }),
+    );
+    for extra in [r#""sharpness": NaN,"#, r#""a": [Infinity, -Infinity, 1e999],"#, "// note\n"] {
+        let view = &open(clean.to_string().replace('{', &format!("{{{extra}"))).unwrap().views[0];
+        assert_eq!((view.name.as_str(), intrinsics(view)), ("NaN", [8.0, 8.0, 0.1 + 0.2, 4.0]));
+    }
+    assert_fails(open("[".repeat(100_000)), "nested more than 128 deep");
+    assert_fails(open("{\n\"w\" 8}".into()), "line 2, column 5: this is not valid JSON");
+}
+
+#[test]
+fn test_frames_follow_frames() {
+    let test_frames = [with(frame(), json!({ "file_path": "images/0.png" }))];
+    let names = |more| {
+        let views = open_json(&nerfstudio(more), &CameraOptions::default()).unwrap();
+        Vec::from_iter(views.into_iter().map(|view| view.name))
+    };
+    assert_eq!(names(json!({ "test_frames": test_frames })), ["a", "0"]);
+    assert_eq!(names(json!({ "test_frames": test_frames, "frames": [] })), ["0"]);
+}
+
+#[test]
+fn instant_ngps_own_keys_are_read() {
+    let moving = json!({ "transform_matrix_start": frame()["transform_matrix"], "transform_matrix_end": [] });
+    let view = first_view(&json!({ "w": 8, "h": 4, "x_fov": 90, "frames": [moving] })).unwrap();
+    assert_eq!(intrinsics(&view).map(|value| value as f32), [4.0, 4.0, 4.0, 2.0]);
+    assert_eq!(view.camera.view, small_camera(8.0).view);
+    let view = first_view(&nerfstudio(json!({ "fl_y": null, "y_fov": 90 }))).unwrap();
+    assert_eq!(intrinsics(&view).map(|value| value as f32), [8.0, 4.0, 4.0, 4.0]);
+}
+
+#[test]
+fn a_camera_that_no_image_uses_may_be_of_any_model() {
+    let unused = "1 OPENCV_FISHEYE 8 8 8 8 4 4 0 0 0 0\n2 NEWER 0 0 1\n3 PINHOLE 0 0 nan 0 0 0\n";
+    assert_eq!(open_colmap("txt", [unused, CAMERAS_TXT].concat(), IMAGES_TXT).unwrap().len(), 2);
+    let used = cameras_bin(0, &[8.0, 4.0, 4.0]);
+    let counts = [3, 4, 4, 5, 8, 8, 12, 5, 4, 5, 12, 16, 4, 5, 3, 4, 6, 2];
+    for (model, count) in (0..).zip(counts) {
+        let mut cameras = [&cameras_bin(model, &vec![1.0; count]), &used[8..]].concat();
+        (cameras[0], cameras[8]) = (2, 1);
+        assert_eq!(open_colmap("bin", cameras, images_bin()).unwrap().len(), 2);
+    }
+}
+
+#[test]
+fn a_camera_path_is_read_and_nerfstudios_other_files_are_named() {
+    let pose = [1, 0, 0, 0, 0, -1, 0, 0, 0, 0, -1, -3, 0, 0, 0, 1];
+    let frames = [json!({ "camera_to_world": pose, "fov": 90, "aspect": 2 })];
+    let path = json!({ "render_width": 16, "render_height": 8, "camera_path": frames });
+    let view = first_view(&path).unwrap();
+    assert_eq!(intrinsics(&view).map(|value| value as f32), [4.0, 4.0, 8.0, 4.0]);
+    assert_near(view.camera.view.transform_point3(DVec3::Y), [0.0, -1.0, 3.0]);
+
+    let rows = &frame()["transform_matrix"];
+    let others = [
+        (with(path.clone(), json!({ "camera_type": "equirectangular" })), "equirectangular"),
+        (with(path, json!({ "render_width": null })), "camera path lacks `render_width`"),
+        (
+            json!([{ "file_path": "a.png", "transform": rows }]),
+            "`ns-export cameras` writes, and it lacks the intrinsics",
+        ),
+        (json!([]), "bare list"),
+        (json!({ "keyframes": [] }), "lacks the list `camera_path`"),
+        (json!({ "transform": rows, "scale": 1 }), "dataparser_transforms.json"),
+    ];
+    for (file, words) in others {
+        assert_fails(first_view(&file), words);
+    }
 }

@@ -1,106 +1,62 @@
 //! COLMAP's sparse models. A pose is world to camera, with OpenCV's camera axes.
 
 mod binary;
+mod models;
+mod rigs;
 mod text;
 
 use std::collections::HashMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use trilane::glam::{DAffine3, DQuat, DVec4};
-use trilane::lens::Distortion;
-use trilane::{Camera, Intrinsics, Size};
+use trilane::{Camera, Projection};
 
-use super::{Calibration, CameraOptions, Cameras, View, unsupported_model, view_path};
+use self::models::CameraRecord;
+pub(super) use self::models::is_supported;
+use self::rigs::Rigs;
+use super::dataset::{Dataset, IMAGES};
+use super::entry::{self, Calibration, Entry};
+use super::names::view_path;
+use super::nerf::world::World;
+use super::{CameraOptions, Cameras};
 use crate::binary::read_file;
-use crate::error::{Error, Result, bail, in_file, quoted};
+use crate::error::{Result, bail, in_file, quoted};
 
-/// COLMAP's camera models by id, each with its parameters if we support it.
-const MODELS: [(&str, &[&str]); 18] = [
-    ("SIMPLE_PINHOLE", &["f", "cx", "cy"]),
-    ("PINHOLE", &["fx", "fy", "cx", "cy"]),
-    ("SIMPLE_RADIAL", &["f", "cx", "cy", "k1"]),
-    ("RADIAL", &["f", "cx", "cy", "k1", "k2"]),
-    ("OPENCV", &["fx", "fy", "cx", "cy", "k1", "k2", "p1", "p2"]),
-    ("OPENCV_FISHEYE", &[]),
-    ("FULL_OPENCV", &["fx", "fy", "cx", "cy", "k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6"]),
-    ("FOV", &[]),
-    ("SIMPLE_RADIAL_FISHEYE", &[]),
-    ("RADIAL_FISHEYE", &[]),
-    ("THIN_PRISM_FISHEYE", &[]),
-    ("RAD_TAN_THIN_PRISM_FISHEYE", &[]),
-    ("SIMPLE_DIVISION", &[]),
-    ("DIVISION", &[]),
-    ("SIMPLE_FISHEYE", &[]),
-    ("FISHEYE", &[]),
-    ("EUCM", &[]),
-    ("EQUIRECTANGULAR", &[]),
-];
+/// The files of a model, each of which is `.bin` or `.txt`.
+const STEMS: [&str; 5] = ["cameras", "images", "points3D", "rigs", "frames"];
+/// The settings that COLMAP saves beside a model.
+const PROJECT: &str = "project.ini";
 
-/// The names of a supported model's parameters, in the file's order.
-fn parameters_of(model: &str) -> Result<&'static [&'static str]> {
-    match MODELS.iter().find(|(name, _)| name.eq_ignore_ascii_case(model)) {
-        None | Some((_, [])) => Err(unsupported_model(model)),
-        Some((_, parameters)) => Ok(parameters),
+/// A quaternion, w first, and a translation.
+#[derive(Clone, Copy)]
+struct Pose([f64; 7]);
+
+impl Pose {
+    fn read(mut next: impl FnMut() -> Result<f64>) -> Result<Self> {
+        Ok(Self([next()?, next()?, next()?, next()?, next()?, next()?, next()?]))
     }
-}
 
-pub(super) fn is_supported(model: &str) -> bool {
-    parameters_of(model).is_ok()
-}
-
-/// An entry of the `cameras` file.
-struct CameraRecord {
-    id: u64,
-    size: [u64; 2],
-    parameters: Vec<(&'static str, f64)>,
-}
-
-impl CameraRecord {
-    fn calibration(&self, options: &CameraOptions) -> Result<Calibration> {
-        if self.parameters.iter().any(|(_, value)| !value.is_finite()) {
-            bail!("its parameters are not all finite");
-        }
-        let find = |wanted| self.parameters.iter().find(|&&(name, _)| name == wanted);
-        let get = |name| find(name).map_or(0.0, |&(_, value)| value);
-        let [fx, fy] = if find("f").is_some() { ["f", "f"] } else { ["fx", "fy"] }.map(get);
-        let [width, height] = self.size.map(|side| side.try_into().unwrap_or(u32::MAX));
-        let size = Size::new(width, height);
-        let distortion = Distortion {
-            radial: [get("k1"), get("k2"), get("k3"), 0.0],
-            divisor: ["k4", "k5", "k6"].map(get),
-            tangential: ["p1", "p2"].map(get),
+    fn matrix(self) -> Result<DAffine3> {
+        let Self([w, x, y, z, translation @ ..]) = self;
+        let Some(rotation) = DVec4::new(x, y, z, w).try_normalize() else {
+            bail!("the pose's quaternion is zero or not finite");
         };
-        let intrinsics = Intrinsics { fx, fy, cx: get("cx"), cy: get("cy"), size };
-        Ok(Calibration::new(intrinsics, distortion, options))
+        Ok(DAffine3::from_rotation_translation(DQuat::from_vec4(rotation), translation.into()))
     }
 }
 
 /// An entry of the `images` file.
 struct ImageRecord {
-    /// A quaternion, w first, and a translation.
-    pose: [f64; 7],
+    id: u64,
+    pose: Pose,
     camera: u64,
     name: String,
 }
 
-impl ImageRecord {
-    fn view(&self, number: usize, calibrations: &HashMap<u64, Calibration>) -> Result<View> {
-        let Some(calibration) = calibrations.get(&self.camera) else {
-            bail!("its camera {} is not among the cameras", self.camera);
-        };
-        let [w, x, y, z, translation @ ..] = self.pose;
-        let rotation = DVec4::new(x, y, z, w).try_normalize().map(DQuat::from_vec4);
-        let rotation =
-            rotation.ok_or_else(|| Error::new("its quaternion is zero or not finite"))?;
-        let pose = DAffine3::from_rotation_translation(rotation, translation.into());
-        calibration.view(view_path(&self.name, number), |lens| Camera::from_opencv(pose, lens))
-    }
-}
-
-/// The two files of a model that hold its views.
+/// A model, in one of its two forms.
 pub(super) struct Files {
-    cameras: PathBuf,
-    images: PathBuf,
+    folder: PathBuf,
     is_binary: bool,
 }
 
@@ -114,45 +70,106 @@ impl Files {
     /// The model that this is one file of.
     pub(super) fn of(file: &Path) -> Option<Self> {
         let (stem, extension) = (file.file_stem()?.to_str()?, file.extension()?.to_str()?);
-        let is_known =
-            matches!((stem, extension), ("cameras" | "images" | "points3D", "bin" | "txt"));
-        let sibling = |stem| file.with_file_name(stem).with_extension(extension);
-        is_known.then(|| Self {
-            cameras: sibling("cameras"),
-            images: sibling("images"),
-            is_binary: extension == "bin",
-        })
+        let (folder, is_binary) = (file.parent()?.to_owned(), extension == "bin");
+        (STEMS.contains(&stem) && (is_binary || extension == "txt"))
+            .then_some(Self { folder, is_binary })
     }
 
     pub(super) fn read(self, options: &CameraOptions) -> Result<Cameras> {
-        let calibrations = in_file(&self.cameras, || {
-            let read = if self.is_binary { binary::cameras } else { text::cameras };
-            calibrate(&read(&read_file(&self.cameras)?)?, options)
-        })?;
-        in_file(&self.images, || {
-            let read = if self.is_binary { binary::images } else { text::images };
-            let mut images = read(&read_file(&self.images)?)?;
-            images.sort_by(|a, b| a.name.cmp(&b.name));
-            let views = images.iter().enumerate().map(|(number, image)| {
-                let place = || format!("image {}", quoted(&image.name));
-                image.view(number, &calibrations).map_err(|error| error.at(place()))
-            });
-            Cameras::new(views.collect::<Result<_>>()?, vec![self.cameras, self.images.clone()])
+        let cameras = self.records("cameras", binary::cameras, text::cameras)?;
+        let mut images = self.records("images", binary::images, text::images)?;
+        images.sort_by(|a, b| a.name.cmp(&b.name));
+        let calibrations = in_file(&self.path("cameras"), || calibrate(cameras, &images))?;
+        let rigs = self.rigs()?;
+        let dataset = self.dataset(&images);
+        let from_mesh = World::exported(options)?.map(|world| world.back_to(World::ORIGINAL));
+
+        let entry = |(number, image): (usize, &ImageRecord)| {
+            let place = format!("image {}", quoted(&image.name));
+            let Some(&calibration) = calibrations.get(&image.camera) else {
+                bail!("{place}: its camera {} is not among the cameras", image.camera);
+            };
+            let pose = match &rigs {
+                Some(rigs) => rigs.mount(image).map_err(|error| error.at(&place))?.matrix(),
+                None => image.pose.matrix(),
+            };
+            let lens = Projection::Pinhole(calibration.intrinsics);
+            Ok(Entry {
+                place,
+                path: view_path(&image.name, number),
+                calibration,
+                pose: pose.map(|pose| Camera::from_opencv(pose, lens).view),
+                photographs: dataset.find(&image.name, IMAGES),
+            })
+        };
+        in_file(&self.path("images"), || {
+            let entries = images.iter().enumerate().map(entry).collect::<Result<_>>()?;
+            entry::cameras(entries, from_mesh, self.all_files(), options)
         })
+    }
+
+    fn path(&self, stem: &str) -> PathBuf {
+        self.folder.join(stem).with_extension(if self.is_binary { "bin" } else { "txt" })
+    }
+
+    fn records<T>(&self, stem: &str, binary: Reader<T>, text: Reader<T>) -> Result<Vec<T>> {
+        let (path, read) = (self.path(stem), if self.is_binary { binary } else { text });
+        in_file(&path, || read(&read_file(&path)?))
+    }
+
+    /// Models from before COLMAP 3.12 have no frames, and scripts leave the file empty.
+    fn rigs(&self) -> Result<Option<Rigs>> {
+        if fs::metadata(self.path("frames")).map_or(true, |file| file.len() == 0) {
+            return Ok(None);
+        }
+        let frames = self.records("frames", binary::frames, text::frames)?;
+        if frames.is_empty() {
+            return Ok(None);
+        }
+        let rigs = self.records("rigs", binary::rigs, text::rigs)?;
+        in_file(&self.path("frames"), || Rigs::new(rigs, frames)).map(Some)
+    }
+
+    fn dataset(&self, images: &[ImageRecord]) -> Dataset {
+        let mut dataset = Dataset::around(&self.folder);
+        let project = fs::read_to_string(self.folder.join(PROJECT)).unwrap_or_default();
+        if let Some(folder) = project.lines().find_map(|line| line.strip_prefix("image_path=")) {
+            dataset.add_image_folder(Path::new(folder.trim()));
+        }
+        dataset.widen_to_find(images.iter().map(|image| image.name.as_str()));
+        dataset
+    }
+
+    /// The model in both forms, whichever was read.
+    fn all_files(&self) -> Vec<PathBuf> {
+        let names = STEMS.iter().flat_map(|stem| ["bin", "txt"].map(|end| format!("{stem}.{end}")));
+        let names = names.chain(["points3D.ply", PROJECT].map(String::from));
+        names.map(|name| self.folder.join(name)).filter(|path| path.exists()).collect()
     }
 }
 
+type Reader<T> = fn(&[u8]) -> Result<Vec<T>>;
+
+/// The cameras that images use, by id. The others may be of any model.
 fn calibrate(
-    cameras: &[CameraRecord],
-    options: &CameraOptions,
+    cameras: Vec<CameraRecord>,
+    images: &[ImageRecord],
 ) -> Result<HashMap<u64, Calibration>> {
-    let mut calibrations = HashMap::new();
-    for camera in cameras {
-        let place = format_args!("camera {}", camera.id);
-        let calibration = camera.calibration(options).map_err(|error| error.at(place))?;
-        if calibrations.insert(camera.id, calibration).is_some() {
-            bail!("{place} is listed twice");
+    let cameras = by_id(cameras.into_iter().map(|camera| (camera.id, camera)), "camera")?;
+    let used = images.iter().filter_map(|image| cameras.get(&image.camera));
+    used.map(|camera| match camera.calibration() {
+        Ok(calibration) => Ok((camera.id, calibration)),
+        Err(error) => Err(error.at(format_args!("camera {}", camera.id))),
+    })
+    .collect()
+}
+
+fn by_id<T>(records: impl Iterator<Item = (u64, T)>, what: &str) -> Result<HashMap<u64, T>> {
+    let mut map = HashMap::new();
+    for (id, record) in records {
+        if map.insert(id, record).is_some() {
+            bail!("{what} {id} is listed twice");
         }
     }
-    Ok(calibrations)
+    Ok(map)
 }
