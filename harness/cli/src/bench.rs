@@ -8,13 +8,14 @@ use trilane_suite::bench::{self, Baseline, Record, Table};
 
 use crate::args::BenchArgs;
 use crate::report::{line, print};
-use crate::stage::workload;
+use crate::stage::{check_trial, workload};
 
 pub(crate) fn run(BenchArgs { json, baseline, trial: args }: &BenchArgs) -> Result<()> {
     let backend = args.backends.chosen(&args.backends.plugins.registry()?)?;
     args.backends.check_settings(backend.as_slice())?;
     let read = |path: &Path| read_baseline(path).with_context(|| path.display().to_string());
     let baseline = baseline.as_deref().map(read).transpose()?;
+    check_trial(&args.view)?;
     let given = workload(args)?;
     let built_in = given.is_none().then(bench::built_in).into_iter().flatten();
 

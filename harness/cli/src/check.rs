@@ -15,7 +15,7 @@ use trilane_suite::check::{self, Finding, Verdict};
 
 use crate::args::{CheckArgs, SpeedArgs, TrialArgs};
 use crate::report::{counted, line, require};
-use crate::stage::workload;
+use crate::stage::{check_trial, workload};
 
 pub(crate) fn run(CheckArgs { differences, serve: served, trial: args }: &CheckArgs) -> Result<()> {
     if let Some(backend) = served {
@@ -27,6 +27,7 @@ pub(crate) fn run(CheckArgs { differences, serve: served, trial: args }: &CheckA
         named.is_none() || (engine.is_none() && threads.is_none()),
         "--engine and --threads choose what engines are checked, and --backend checks a backend instead"
     );
+    check_trial(&args.view)?;
     let given = workload(args)?;
     let backends = backends_to_check(args)?;
     let mut tally = Tally { differences, checks: 0, failures: 0, unchecked: 0 };

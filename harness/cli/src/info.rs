@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use trilane_formats::Model;
 
 use crate::args::InfoArgs;
 use crate::report::line;
+use crate::stage::read_model;
 
 /// What `--json` prints. A model with no finite face has no bounds.
 #[derive(Serialize)]
@@ -26,7 +26,7 @@ struct Object<'a> {
 }
 
 pub(crate) fn run(args: &InfoArgs) -> Result<()> {
-    let model = Model::open(&args.model)?;
+    let model = read_model(&args.model, args.salvage)?;
     let bounds = model.bounds();
     let info = Info {
         triangles: model.triangle_count(),

@@ -7,6 +7,7 @@ mod bench;
 mod check;
 mod info;
 mod live;
+mod memory;
 mod render;
 mod report;
 mod stage;
@@ -19,7 +20,11 @@ use clap::CommandFactory;
 
 use crate::args::{Call, Command};
 
+#[global_allocator]
+static ALLOCATOR: memory::Allocator = memory::Allocator;
+
 fn main() -> ExitCode {
+    memory::watch_other_allocations();
     // With a handler, passing `ulimit -f` is a failed write like a full disk, not a core dump.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());

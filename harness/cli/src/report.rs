@@ -9,6 +9,8 @@ use std::sync::OnceLock;
 use anyhow::{Error, Result};
 use indicatif::{ProgressBar, ProgressStyle, WeakProgressBar};
 
+use crate::text::is_dumb_terminal;
+
 /// The run's progress bar, which steps aside for messages.
 static PROGRESS: OnceLock<WeakProgressBar> = OnceLock::new();
 
@@ -67,7 +69,9 @@ pub(crate) fn note(text: impl Display) {
 
 /// Tells of a failure, with its causes.
 pub(crate) fn error(error: &Error) {
-    message("error", format_args!("{error:#}"));
+    let can_salvage = error.downcast_ref().is_some_and(trilane_formats::Error::can_salvage);
+    let hint = if can_salvage { " (--salvage reads what there is)" } else { "" };
+    message("error", format_args!("{error:#}{hint}"));
 }
 
 fn message(kind: &str, text: impl Display) {
@@ -79,6 +83,9 @@ fn message(kind: &str, text: impl Display) {
 
 /// A bar that counts `things` if standard error is a terminal, and leaves it when dropped.
 pub(crate) fn progress(count: u64, things: &'static str) -> ProgressBar {
+    if is_dumb_terminal() {
+        return ProgressBar::hidden();
+    }
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}, {eta} left");
     let bar = ProgressBar::new(count)
         .with_style(style.expect("the template is valid"))

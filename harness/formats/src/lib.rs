@@ -39,7 +39,7 @@ mod output;
 mod text;
 
 pub use cameras::*;
-pub use depth_range::DepthRange;
+pub use depth_range::{DepthRange, DepthSurvey};
 pub use encoder::{Encoder, Layer};
 pub use error::{Error, ErrorKind, Result};
 pub use model::{Format, MAX_CONCAVE_CORNERS, MAX_INSTANCES, MAX_NODE_DEPTH, Model, ModelOptions};

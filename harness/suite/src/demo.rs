@@ -19,6 +19,8 @@ const SHADOW_MAP_SIZE: u32 = 128;
 const SPIN: DVec3 = DVec3::new(1.5, 1.05, 0.6);
 const DOLLY_SPIN: DVec3 = DVec3::new(1.23, 1.71, 0.69);
 const DOLLY_SCALE: f64 = 1.35;
+/// The seconds after which the torus, which starts edge-on, shows its hole and faces the light.
+const TORUS_STILL_TIME: f64 = 3.3;
 
 /// A built-in animation. All are left-handed, with their own light and per-face shadows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +67,7 @@ impl Demo {
         scene.light = Light::World(light.into());
         scene.shadows = Shadows::Face;
         scene.shadow_map_size = Some(SHADOW_MAP_SIZE);
-        Ok(Stage { demo: self, scene, zoom: 1.0 })
+        Ok(Stage { demo: self, scene, zoom: 1.0, is_posed: false })
     }
 
     /// The transform of the first object, if it moves.
@@ -117,6 +119,8 @@ pub struct Stage {
     scene: Scene,
     /// A factor on the focal length.
     zoom: f64,
+    /// Whether this is the torus as a still shows it.
+    is_posed: bool,
 }
 
 impl Stage {
@@ -124,11 +128,19 @@ impl Stage {
     /// rows, which a lens of half the length does for cells that are twice as high as wide.
     #[must_use]
     pub fn framed_for_text(self) -> Self {
-        Self { zoom: 0.5, ..self }
+        if self.is_posed { self } else { Self { zoom: 0.5, ..self } }
+    }
+
+    /// Makes time 0 worth a picture of its own. Only the torus needs that: it starts 3.3 seconds
+    /// into its tumble, and keeps its own lens in text.
+    #[must_use]
+    pub fn posed_for_still(self) -> Self {
+        Self { is_posed: self.demo == Demo::Torus, ..self }
     }
 
     /// The scene and camera at a time in seconds.
     pub fn at(&self, time: f64) -> Result<(Scene, Camera)> {
+        let time = if self.is_posed { time + TORUS_STILL_TIME } else { time };
         let mut scene = self.scene.clone();
         if let Some(transform) = self.demo.motion(time) {
             scene.objects[0].transform = transform;

@@ -75,6 +75,9 @@ pub(crate) struct RenderArgs {
     /// Renders every model, or every model in a folder, by itself
     #[arg(long, conflicts_with = "demo", help_heading = "Scene")]
     pub each: bool,
+    /// Makes --each go into the folders within a folder
+    #[arg(long, requires = "each", help_heading = "Scene")]
+    pub recursive: bool,
     #[command(flatten)]
     pub outputs: OutputArgs,
     #[command(flatten)]
@@ -151,6 +154,9 @@ pub(crate) struct TrialArgs {
 pub(crate) struct InfoArgs {
     /// An OBJ, STL, PLY, glTF or GLB file
     pub model: PathBuf,
+    /// Reads what there is of a model that is cut short or miscounted
+    #[arg(long)]
+    pub salvage: bool,
     /// Prints one JSON object
     #[arg(long)]
     pub json: bool,

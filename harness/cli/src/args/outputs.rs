@@ -8,7 +8,7 @@ use super::values::{self, Setting};
 
 #[derive(Args, Debug)]
 #[command(
-    next_help_heading = "Outputs (in a name, {} is the frame's number and {name} the view or model)"
+    next_help_heading = "Outputs (in a name, {} is the frame's number, {name} the view or model, and {path} that with its folders)"
 )]
 pub(crate) struct OutputArgs {
     /// The picture: png, gif, y4m, mp4, mov, npy, svg, html, txt, tuiimg or tui3d; - is standard output
@@ -52,6 +52,10 @@ pub(crate) struct OutputArgs {
     /// Unit normals in OpenCV's camera axes: npy (float32)
     #[arg(long, value_name = "FILE")]
     pub normals: Vec<PathBuf>,
+
+    /// Skips the files apiece that exist already, to complete a run that was stopped
+    #[arg(long)]
+    pub resume: bool,
 }
 
 #[derive(Args, Debug)]

@@ -26,15 +26,20 @@ pub(crate) struct SceneArgs {
     #[arg(value_parser = values::choice(Demo::ALL.map(|demo| (demo.name(), demo))))]
     pub demo: Option<Demo>,
 
+    /// Reads what there is of a model that is cut short or miscounted
+    #[arg(long, conflicts_with = "demo")]
+    salvage: bool,
+
     #[arg(skip)]
     pub models: Vec<ModelArg>,
 }
 
-/// A model file, and where it stands.
+/// A model file, where it stands, and how it is read.
 #[derive(Clone, Debug)]
 pub(crate) struct ModelArg {
     pub path: PathBuf,
     pub pose: Option<DAffine3>,
+    pub salvage: bool,
 }
 
 impl SceneArgs {
@@ -45,8 +50,9 @@ impl SceneArgs {
     /// Fills `models`. Only the order on the command line says which file a pose belongs to.
     pub(super) fn pair_poses(&mut self, matches: &ArgMatches) -> Result<()> {
         let places = |id| matches.indices_of(id).into_iter().flatten();
-        self.models =
-            self.files.iter().map(|path| ModelArg { path: path.clone(), pose: None }).collect();
+        let model =
+            |path: &PathBuf| ModelArg { path: path.clone(), pose: None, salvage: self.salvage };
+        self.models = self.files.iter().map(model).collect();
         for (place, &pose) in places("pose").zip(&self.pose) {
             let earlier_files = places("files").filter(|&file| file < place).count();
             require!(earlier_files > 0, "--pose places the model before it: put it after a file");

@@ -1,7 +1,7 @@
 //! `trilane play`: reads a frame at a time, and shows each when it is due.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, IsTerminal};
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -13,6 +13,7 @@ use trilane_tui::{Grid, Header, Reader, Timing};
 use super::screen::{Input, Screen};
 use crate::args::PlayArgs;
 use crate::report::{print, require};
+use crate::text::has_screen;
 
 const STANDARD_INPUT: &str = "-";
 
@@ -35,7 +36,7 @@ pub(crate) fn run(args: &PlayArgs) -> Result<()> {
             );
         }
     };
-    let mut screen = io::stdout().is_terminal().then(|| Screen::open(false)).transpose()?;
+    let mut screen = has_screen().then(|| Screen::open(false)).transpose()?;
     let mut clock = Clock { timing, due: Instant::now() };
     let mut last = String::new();
     'playing: loop {

@@ -18,6 +18,7 @@ use crate::text::terminal_size;
 
 /// For a terminal that does not know its size.
 pub(super) const DEFAULT_SIZE: Size = Size::new(80, 24);
+const NO_THREAD: &str = "ran out of memory or threads to watch the terminal with";
 
 pub(super) enum Input {
     Key(KeyEvent),
@@ -44,11 +45,11 @@ impl Screen {
             usual_hook(info);
         }));
         #[cfg(unix)]
-        watch_signals(mouse, sender.clone())?;
+        watch_signals(mouse, sender.clone()).context(NO_THREAD)?;
         let size = terminal_size().unwrap_or(DEFAULT_SIZE);
         let screen = Self { inputs, size, shown: Grid::default(), status: String::new() };
         enter(mouse).context("cannot take over the terminal")?;
-        thread::spawn(move || forward_events(&sender));
+        thread::Builder::new().spawn(move || forward_events(&sender)).context(NO_THREAD)?;
         Ok(screen)
     }
 
@@ -125,7 +126,7 @@ fn enter(mouse: bool) -> io::Result<()> {
 }
 
 /// Undoes [`enter`], once. A terminal that has gone cannot be put back, so errors are passed over.
-fn leave() {
+pub(crate) fn leave() {
     if terminal::is_raw_mode_enabled().unwrap_or(true) {
         _ = queue!(io::stdout(), event::DisableMouseCapture, SetAttribute(Attribute::Reset));
         _ = execute!(
@@ -173,7 +174,7 @@ fn watch_signals(mouse: bool, sender: Sender<Input>) -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
     let mut signals =
         signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
-    thread::spawn(move || {
+    thread::Builder::new().spawn(move || {
         for signal in &mut signals {
             // The lock keeps any further frame off the screen that the shell gets back.
             let _stdout = io::stdout().lock();
@@ -182,6 +183,6 @@ fn watch_signals(mouse: bool, sender: Sender<Input>) -> io::Result<()> {
             // Only a process that was stopped, and has been continued, comes here.
             _ = sender.send(enter(mouse).map_or(Input::Quit, |()| Input::Redraw));
         }
-    });
+    })?;
     Ok(())
 }

@@ -1,7 +1,6 @@
 //! `trilane view`: draws a frame only when something has changed, and sleeps in between.
 
 use std::env;
-use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -10,15 +9,18 @@ use trilane_tui::{Background, Grid, Mode, Style};
 
 use super::frame_rate::FrameRate;
 use super::screen::{self, Input, Screen};
+use super::smoothing::Smoothing;
 use super::viewer::{HELP, Viewer};
 use crate::args::{LiveArgs, ViewArgs};
 use crate::report::{print, printable, require};
-use crate::stage::{Frames, Subject};
+use crate::stage::{Frames, Subject, check_film, check_view};
 use crate::text::{self, terminal_size};
 
 const DEFAULT_FPS: f64 = 60.0;
 /// The seconds that a model takes to turn once.
 const DEFAULT_TURN: f64 = 10.0;
+/// How long a rough picture stands still before it is drawn again, smoothly.
+const REST: Duration = Duration::from_millis(150);
 
 pub(crate) fn run(args: &LiveArgs) -> Result<()> {
     let ViewArgs { camera, file, look, time } = &args.view;
@@ -30,8 +32,11 @@ pub(crate) fn run(args: &LiveArgs) -> Result<()> {
         args.set.iter().all(|setting| setting.backend == text::BACKEND),
         "a live view takes only --set tui.KEY=VALUE"
     );
-    let is_live = io::stdout().is_terminal();
-    let style = text::styled(default_style(is_live), &args.set)?;
+    let is_live = text::has_screen();
+    let mut style = text::styled(default_style(is_live), &args.set)?;
+    if text::lacks_greys_for(&style) {
+        style.mode = Mode::Ramp;
+    }
 
     // A model has no motion of its own, so playing it turns it.
     let mut view = args.view.clone();
@@ -40,21 +45,31 @@ pub(crate) fn run(args: &LiveArgs) -> Result<()> {
     view.time.duration = time.duration.or(Some(DEFAULT_TURN));
     let frames = Frames::new(&view)?;
     view.camera.up = camera.up.or(frames.up());
-    let subject = Subject::open(&args.scene, look)?;
     let cells = camera.size.or_else(terminal_size).unwrap_or(screen::DEFAULT_SIZE);
+    check_view(&view)?;
+    let (width, height) = style.samples(cells.width, cells.height);
+    let film = frames.first().film.with_supersample(look.supersample.unwrap_or(1));
+    // On a screen, the picture is no larger than the terminal.
+    check_film(film, (!is_live).then_some(Size::new(width, height)))?;
+    let mut subject = Subject::open(&args.scene, look)?;
+    if !is_live {
+        subject.pose_for_still();
+    }
     let renderer = Renderer::with(args.speed.engine(), args.speed.threads())?;
     let mut viewer = Viewer::new(&view, &subject, &frames, renderer, style)?;
 
     if !is_live {
         let (mut grid, mut text) = (Grid::default(), String::new());
-        viewer.paint(viewer.cells(cells), &mut grid)?;
+        viewer.paint(viewer.cells(cells), true, &mut grid)?;
         grid.write_text(&mut text);
         return print(text);
     }
     viewer.is_playing = moves;
     let interval = Duration::from_secs_f64(1.0 / time.fps.unwrap_or(DEFAULT_FPS).max(0.001));
     let (screen, rate, grid) = (Screen::open(true)?, FrameRate::default(), Grid::default());
-    Session { viewer, screen, rate, grid, size: camera.size, cells }.run(interval, time.duration)
+    let smoothing = Smoothing::new(interval);
+    Session { viewer, screen, rate, smoothing, grid, size: camera.size, cells }
+        .run(interval, time.duration)
 }
 
 /// Half blocks look best, but are nothing without their greys.
@@ -68,6 +83,7 @@ struct Session<'a> {
     viewer: Viewer<'a>,
     screen: Screen,
     rate: FrameRate,
+    smoothing: Smoothing,
     grid: Grid,
     /// The most cells to use, if the user set that.
     size: Option<Size>,
@@ -78,14 +94,16 @@ struct Session<'a> {
 impl Session<'_> {
     /// Shows at most a frame an `interval`. The time starts again after each `period`.
     fn run(mut self, interval: Duration, period: Option<f64>) -> Result<()> {
-        let mut due = Instant::now();
+        let (mut due, mut is_at_rest) = (Instant::now(), true);
         loop {
             let (drawn, was_playing) = (Instant::now(), self.viewer.is_playing);
-            self.draw()?;
+            let is_smooth = is_at_rest || self.smoothing.keeps_up();
+            self.draw(is_smooth)?;
             // Counting from when it was due keeps the rate exact; a late frame is not made up for.
             due = (due + interval).max(drawn);
             let mut is_stale = was_playing;
-            while let Some(input) = self.screen.wait(is_stale.then_some(due))? {
+            let rested = (!is_smooth).then(|| Instant::now() + REST);
+            while let Some(input) = self.screen.wait(is_stale.then_some(due).or(rested))? {
                 is_stale |= match input {
                     Input::Key(key) => self.viewer.press(key),
                     Input::Mouse(mouse) => self.viewer.point(mouse),
@@ -93,6 +111,7 @@ impl Session<'_> {
                     Input::Quit => return Ok(()),
                 };
             }
+            is_at_rest = !is_stale;
             if was_playing && self.viewer.is_playing {
                 self.viewer.time = (self.viewer.time + drawn.elapsed().as_secs_f64())
                     % period.unwrap_or(f64::INFINITY);
@@ -100,7 +119,7 @@ impl Session<'_> {
         }
     }
 
-    fn draw(&mut self) -> Result<()> {
+    fn draw(&mut self, is_smooth: bool) -> Result<()> {
         let room = self.screen.room();
         let limit = self.size.unwrap_or(room);
         let within = Size::new(limit.width.min(room.width), limit.height.min(room.height));
@@ -113,7 +132,8 @@ impl Session<'_> {
             return self.screen.show(&mut self.grid, " any key goes back");
         }
         let started = Instant::now();
-        self.viewer.paint(cells, &mut self.grid)?;
+        self.viewer.paint(cells, is_smooth, &mut self.grid)?;
+        self.smoothing.count(started.elapsed(), is_smooth);
         self.rate.count(started.elapsed(), self.viewer.is_playing);
         let status = self.status();
         self.screen.show(&mut self.grid, &status)

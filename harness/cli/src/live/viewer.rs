@@ -1,16 +1,19 @@
 //! The state of the live viewer: what input does to it, and the picture that it shows.
 
-use anyhow::Result;
+use std::collections::VecDeque;
+
+use anyhow::{Context, Result};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use trilane::film::Darkroom;
+use trilane::film::{Darkroom, Film};
 use trilane::glam::DVec2;
 use trilane::{Buffers, EMPTY_DEPTH, Outputs, Renderer, Size};
 use trilane_formats::DepthRange;
 use trilane_tui::{Grid, Mode, Style};
 
 use super::orbit::Orbit;
+use super::smoothing::SMOOTH;
 use crate::args::ViewArgs;
-use crate::stage::{Frames, Shot, Subject, aspect_of};
+use crate::stage::{Frame, Frames, Shot, Subject, aspect_of};
 use crate::text::fit_cells;
 
 pub(super) const HELP: &str = "
@@ -43,8 +46,8 @@ pub(super) struct Viewer<'a> {
     buffers: Buffers,
     style: Style,
     orbit: Orbit,
-    /// The number of the camera file's view.
-    view: u64,
+    /// The numbers of the camera file's views that can be drawn. The first is shown.
+    views: VecDeque<u64>,
     /// The cell where the mouse was last, while a button is down.
     grip: DVec2,
     pub time: f64,
@@ -61,6 +64,14 @@ impl<'a> Viewer<'a> {
         renderer: Renderer,
         style: Style,
     ) -> Result<Self> {
+        let views = frames.iter().take(if frames.are_views() { usize::MAX } else { 1 });
+        let fault = |frame: &Frame| frame.view.and_then(|view| view.fault.clone());
+        let views = VecDeque::from_iter(
+            views.filter(|frame| fault(frame).is_none()).map(|frame| frame.number),
+        );
+        views.front().with_context(|| {
+            format!("no view can be drawn: {}", fault(&frames.first()).unwrap_or_default())
+        })?;
         Ok(Self {
             args,
             subject,
@@ -71,7 +82,7 @@ impl<'a> Viewer<'a> {
             buffers: Buffers::new(Size::new(1, 1), Outputs::NONE)?,
             style,
             orbit: Orbit::default(),
-            view: frames.chosen.start,
+            views,
             grip: DVec2::ZERO,
             time: 0.0,
             is_playing: false,
@@ -82,7 +93,7 @@ impl<'a> Viewer<'a> {
 
     /// The name of the camera file's view that is shown.
     pub(super) fn view_name(&self) -> Option<&str> {
-        self.frames.get(self.view).view.map(|view| view.name.as_str())
+        self.frames.get(self.views[0]).view.map(|view| view.name.as_str())
     }
 
     /// Whether the key changed anything.
@@ -102,7 +113,7 @@ impl<'a> Viewer<'a> {
             KeyCode::Char('d') | KeyCode::Tab => self.shows_depth ^= true,
             KeyCode::Char('m') => self.style.mode = next_mode(self.style.mode),
             KeyCode::Char('n') => self.skip_views(1),
-            KeyCode::Char('p') => self.skip_views(self.frames.count() - 1),
+            KeyCode::Char('p') => self.skip_views(self.views.len() - 1),
             KeyCode::Char('?') | KeyCode::F(1) => self.shows_help = true,
             _ => return false,
         }
@@ -131,19 +142,19 @@ impl<'a> Viewer<'a> {
         if pans { self.orbit.pan(by * PAN_SHARE) } else { self.orbit.turn(by) }
     }
 
-    fn skip_views(&mut self, count: u64) {
-        let first = self.frames.chosen.start;
-        self.view = first + (self.view - first + count) % self.frames.count();
+    fn skip_views(&mut self, count: usize) {
+        self.views.rotate_left(count);
         (self.orbit, self.time) = Default::default();
     }
 
     /// The cells that the picture takes of `room`. A calibrated camera keeps its own shape.
     pub(super) fn cells(&self, room: Size) -> Size {
-        let view = self.frames.get(self.view).view;
+        let view = self.frames.get(self.views[0]).view;
         view.map_or(room, |view| fit_cells(view.size, room, &self.style))
     }
 
-    pub(super) fn paint(&mut self, cells: Size, grid: &mut Grid) -> Result<()> {
+    /// `--supersample` overrules `is_smooth`.
+    pub(super) fn paint(&mut self, cells: Size, is_smooth: bool, grid: &mut Grid) -> Result<()> {
         let (width, height) = self.style.samples(cells.width, cells.height);
         if self.buffers.size() != Size::new(width, height) {
             self.buffers = Buffers::new(Size::new(width, height), Outputs::DEPTH | Outputs::LUMA)?;
@@ -154,8 +165,10 @@ impl<'a> Viewer<'a> {
             Some(shot) => shot,
             None => self.shot.insert(Shot::new(self.subject, self.args, aspect)?),
         };
-        let frame = self.frames.get(self.view);
-        let film = frame.film.with_supersample(self.args.look.supersample.unwrap_or(1));
+        let frame = self.frames.get(self.views[0]);
+        let usual =
+            if is_smooth { SMOOTH.min(Film::max_supersample(self.buffers.size())) } else { 1 };
+        let film = frame.film.with_supersample(self.args.look.supersample.unwrap_or(usual));
         let orbited = |time| -> Result<_> {
             let (scene, camera) = shot.at(frame.view, time)?;
             let camera = self.orbit.apply(camera, shot.pivot, shot.up);

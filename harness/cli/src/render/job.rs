@@ -1,62 +1,59 @@
 //! Every frame of one subject, into every output.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use indicatif::ProgressBar;
-use trilane_formats::OutputFile;
 use trilane_registry::Pass;
 
+use super::commits::{Commits, commit};
 use super::parallel;
-use super::plan::Plan;
+use super::plan::{Plan, is_drawable};
 use super::take::Take;
-use crate::report::note;
 use crate::stage::Subject;
 
-/// Renders with a thread for each pass. Files that belong together, those of a frame or those of
-/// the whole run, are all complete before the first is given its name.
+/// What a job that succeeded found out.
+pub(super) struct Outcome {
+    /// Whether every frame was rendered, and none showed anything.
+    pub is_blank: bool,
+}
+
+/// Renders with a thread for each pass, into the files that were claimed for `source`. Files that
+/// belong together, those of a frame or those of the whole run, are all complete before the first
+/// is given its name.
 pub(super) fn run(
     plan: &Plan,
     subject: &Subject,
+    source: &Path,
     passes: &mut [Pass],
     progress: &ProgressBar,
-) -> Result<()> {
-    plan.claim(&subject.source, &mut plan.claims(subject.files.iter()))?;
-    let open = |group| Take::open(plan, subject, group, &mut passes[0]);
+) -> Result<Outcome> {
+    let open = |group| Take::open(plan, subject, source, group, passes);
     let takes = plan.groups.iter().map(open).collect::<Result<Vec<_>>>()?;
 
-    let is_blank = AtomicBool::new(true);
+    let is_blank = AtomicBool::new(plan.files().next().is_some());
     let render = |pass: &mut Pass, number| {
-        let mut finished = Vec::new();
-        for take in &takes {
-            take.render(plan.frames.get(number), pass, &mut finished)?;
-            if is_blank.load(Ordering::Relaxed) && !pass.is_blank() {
+        let (frame, mut finished) = (plan.frames.get(number), Vec::new());
+        for take in takes.iter().filter(|_| is_drawable(&frame)) {
+            let is_rendered = take.render(frame, pass, &mut finished)?;
+            if is_blank.load(Ordering::Relaxed) && !(is_rendered && pass.is_blank()) {
                 is_blank.store(false, Ordering::Relaxed);
             }
         }
         progress.inc(1);
-        commit(finished)
+        Ok(finished)
     };
-    parallel::for_each(passes, plan.frames.chosen.clone(), render, || {
-        takes.iter().for_each(Take::abort)
+    let files_per_frame = plan.outputs().filter(|output| plan.is_apiece(output)).count();
+    let commits = Commits::new(plan.frames.chosen.start, passes.len(), files_per_frame);
+    let task = |pass: &mut Pass, number| match files_per_frame {
+        0 => render(pass, number).map(drop),
+        _ => commits.add(number, || render(pass, number)),
+    };
+    parallel::for_each(passes, plan.frames.chosen.clone(), task, || {
+        takes.iter().for_each(Take::abort);
+        commits.abort();
     })?;
     commit(takes.into_iter().flat_map(Take::finish).collect::<Result<_>>()?)?;
-
-    if is_blank.into_inner() {
-        note_blank(plan, subject);
-    }
-    Ok(())
-}
-
-fn commit(files: Vec<OutputFile>) -> Result<()> {
-    Ok(files.into_iter().try_for_each(OutputFile::commit)?)
-}
-
-fn note_blank(plan: &Plan, subject: &Subject) {
-    let what = if plan.frames.is_still() { "the view is empty" } else { "every view is empty" };
-    let hint = match plan.args.view.file.cameras {
-        Some(_) => "are the model and the cameras in the same world? (see --world and --pose)",
-        None => "check the camera against the bounds that `trilane info` prints",
-    };
-    note(format_args!("{}: {what}: {hint}", subject.source.display()));
+    Ok(Outcome { is_blank: is_blank.into_inner() })
 }

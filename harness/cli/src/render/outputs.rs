@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use trilane_formats::{DepthRange, Encoder, Layer};
 use trilane_registry::{Backend, Registry};
+use trilane_tui::Style;
 
 use super::template::Template;
 use super::video;
@@ -106,6 +107,12 @@ fn pictures(names: Vec<Template>, args: &BackendArgs, is_model: bool) -> Result<
         // Dots behind a model hide its outline from someone who only wants a look at it.
         if name.is_terminal() && is_model && picture.backend.name() == text::BACKEND {
             picture.options.insert(0, ("background".to_owned(), "blank".to_owned()));
+        }
+        if name.is_standard_output()
+            && picture.backend.name() == text::BACKEND
+            && text::lacks_greys_for(&text::styled(Style::default(), &args.set)?)
+        {
+            picture.options.retain(|(key, _)| key != "mode");
         }
         outputs.push(Output { name, kind: Kind::Picture(picture) });
     }

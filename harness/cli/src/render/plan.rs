@@ -1,8 +1,8 @@
 //! What a call asks for, apart from its subject: the frames, the outputs, and their sizes and names.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use trilane::film::Film;
 use trilane::{Renderer, Size};
 use trilane_formats::Claims;
@@ -13,7 +13,7 @@ use super::outputs::{self, Output, Picture};
 use super::template::Fields;
 use crate::args::{LookArgs, RenderArgs};
 use crate::report::{note, require, wrong_call};
-use crate::stage::{DEFAULT_SIZE, Frame, Frames};
+use crate::stage::{DEFAULT_SIZE, Frame, Frames, check_film, check_view};
 use crate::text;
 
 const PREVIEW_SUPERSAMPLE: u32 = 3;
@@ -76,7 +76,15 @@ impl<'a> Plan<'a> {
         let groups = group(outputs::of(args)?, args);
         let text_style = text::styled(Style::default(), &args.backends.set)?;
         let plan = Self { args, frames: Frames::new(&args.view)?, groups, text_style };
-        plan.groups.iter().try_for_each(|group| plan.check_files(group))?;
+        check_view(&args.view)?;
+        for group in &plan.groups {
+            plan.check_films(group)?;
+            plan.check_files(group)?;
+        }
+        require!(
+            !args.outputs.resume || plan.outputs().any(|output| plan.is_resumable(output)),
+            "--resume skips files apiece, and there are none: put {{}} or {{name}} in a name"
+        );
         plan.note_idle_options();
         Ok(plan)
     }
@@ -91,13 +99,44 @@ impl<'a> Plan<'a> {
         names_views || (output.name.has_number() && !self.frames.is_still())
     }
 
-    /// The file of a frame of the model or demo at `source`.
+    /// Whether a file is one of many, one for each frame or model.
+    fn is_resumable(&self, output: &Output) -> bool {
+        let name = &output.name;
+        self.args.each || name.has_number() || name.has_name() || name.has_file()
+    }
+
+    /// Whether a file is left as an earlier run wrote it. Files appear whole or not at all.
+    pub(super) fn skips(&self, output: &Output, source: &Path, frame: Frame) -> bool {
+        self.args.outputs.resume
+            && self.is_resumable(output)
+            && !output.name.is_standard_output()
+            && self.path(output, source, frame).is_file()
+    }
+
+    /// Every file of one subject, as an output and the first frame that it holds.
+    pub(super) fn files(&self) -> impl Iterator<Item = (&Output, Frame<'_>)> {
+        self.outputs().flat_map(|output| {
+            let count = if self.is_apiece(output) { usize::MAX } else { 1 };
+            self.frames.iter().filter(is_drawable).take(count).map(move |frame| (output, frame))
+        })
+    }
+
+    /// The file of a frame. `source` is the model or demo, after the folders that `{path}` keeps.
     pub(super) fn path(&self, output: &Output, source: &Path, frame: Frame) -> PathBuf {
+        let own = without_extension(source);
         let view = frame.view.filter(|_| !self.args.each);
         output.name.fill(Fields {
             number: frame.number,
-            name: view.map_or(source.file_stem().unwrap_or_default(), |view| view.name.as_ref()),
+            path: view.map_or(&own, |view| &view.path),
             file: source.file_name().unwrap_or_default(),
+        })
+    }
+
+    /// Names each view of this part that cannot be drawn, and says why.
+    pub(super) fn faults(&self) -> impl Iterator<Item = String> {
+        let views = self.frames.iter().map_while(|frame| Some((frame.number, frame.view?)));
+        views.filter_map(|(number, view)| {
+            Some(format!("view {number} ({}): {}", view.path.display(), view.fault.as_ref()?))
         })
     }
 
@@ -128,12 +167,32 @@ impl<'a> Plan<'a> {
                 true => self.frames.chosen.clone(),
             };
             for number in numbers {
-                claims
-                    .claim(&self.path(output, source, self.frames.get(number)))
-                    .map_err(wrong_call)?;
+                let frame = self.frames.get(number);
+                claims.claim(&self.path(output, source, frame)).map_err(|error| {
+                    let hint = self.namesakes(output, source, frame).unwrap_or_default();
+                    wrong_call(format_args!("{error}{hint}"))
+                })?;
             }
         }
         Ok(())
+    }
+
+    /// Names the two views, if an earlier one has the same file as that of `frame`.
+    fn namesakes(&self, output: &Output, source: &Path, frame: Frame) -> Option<String> {
+        let (later, path) = (frame.view?, self.path(output, source, frame));
+        let mut others = (0..frame.number).map(|number| self.frames.get(number));
+        let other = others.find(|&other| self.path(output, source, other) == path)?;
+        let earlier = other.view.filter(|_| self.is_apiece(output))?;
+        let fix = if earlier.path == later.path {
+            "{} numbers them"
+        } else {
+            "{path} keeps their folders"
+        };
+        let [first, second] = [earlier, later].map(|view| view.path.display());
+        Some(format!(
+            ", by view {} ({first}) and view {} ({second}): {fix}",
+            other.number, frame.number
+        ))
     }
 
     /// Shares the threads among as many workers as there are `tasks`, and memory for.
@@ -150,6 +209,20 @@ impl<'a> Plan<'a> {
         (0..workers).map(|worker| Ok(Pass::new(Renderer::with(engine, share(worker))?))).collect()
     }
 
+    /// Asks the kernel about each film, at the size that it will have.
+    fn check_films(&self, Group { format, outputs }: &Group) -> Result<()> {
+        let blends = outputs.iter().any(|output| output.picture().is_some());
+        let count = if self.frames.are_views() { usize::MAX } else { 1 };
+        self.frames.iter().filter(is_drawable).take(count).try_for_each(|frame| {
+            let mut size = self.size(*format, frame);
+            if format.is_text {
+                (size.width, size.height) = self.text_style.samples(size.width, size.height);
+            }
+            let film = frame.film.with_supersample(format.supersample(size));
+            check_film(film, blends.then_some(size))
+        })
+    }
+
     fn check_files(&self, group: &Group) -> Result<()> {
         let first = self.size(group.format, self.frames.first());
         let views = self.frames.iter().take_while(|frame| frame.view.is_some());
@@ -160,6 +233,10 @@ impl<'a> Plan<'a> {
                 require!(
                     count <= MOST_FILES,
                     "{name}: that is more than {MOST_FILES} files: render it in parts, with --frames"
+                );
+            } else if let Some(fault) = self.faults().next() {
+                bail!(
+                    "{name}: one file cannot hold every view, because of {fault}: put {{}} in its name for a file apiece, or leave the view out with --frames"
                 );
             } else if let Some(other) = other {
                 let fix = "put {} or {name} in its name for a file apiece";
@@ -191,15 +268,6 @@ impl<'a> Plan<'a> {
         if view.time.shutter.is_some() && !view.time.turntable && self.args.scene.demo.is_none() {
             note("nothing moves, so --shutter blurs nothing: --turntable turns a model");
         }
-        if let Some((asked, own)) = view.camera.size.zip(self.frames.first().view) {
-            let scale = view.file.downscale.map_or(1, u32::from);
-            let is_overruled = own.size != Size::new(asked.width / scale, asked.height / scale);
-            if is_overruled && !self.groups.iter().any(|group| group.format.is_text) {
-                note(
-                    "the camera file has its own size, so --size is not used: --downscale makes views smaller",
-                );
-            }
-        }
     }
 }
 
@@ -221,6 +289,19 @@ fn group(outputs: Vec<Output>, args: &RenderArgs) -> Vec<Group> {
         }
     }
     groups
+}
+
+/// Whether it is anything but a view with a fault, which gets no file.
+pub(super) fn is_drawable(frame: &Frame) -> bool {
+    frame.view.is_none_or(|view| view.fault.is_none())
+}
+
+/// Without a root or `..` too, so that it leads out of no folder that it is put in.
+fn without_extension(source: &Path) -> PathBuf {
+    let folders = source.parent().into_iter().flat_map(Path::components);
+    let folders = PathBuf::from_iter(folders.filter(|part| matches!(part, Component::Normal(_))));
+    let stem = source.file_stem().filter(|&stem| stem != "." && stem != "..");
+    folders.join(stem.or(source.file_name()).unwrap_or_default())
 }
 
 fn area(size: Size) -> u64 {

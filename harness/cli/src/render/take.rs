@@ -1,26 +1,23 @@
 //! One group of outputs of one subject: its camera, and its open files.
 
+use std::path::Path;
 use std::sync::OnceLock;
 
 use anyhow::Result;
-use trilane::{Outputs, Size};
 use trilane_formats::{DepthRange, Layer, OutputFile};
 use trilane_registry::{Needs, Pass, Request, Sequence};
 
+use super::depths;
 use super::outputs::{Kind, Output};
 use super::parallel::InTurn;
 use super::plan::{Group, Plan};
 use super::writer::Writer;
-use crate::stage::{Frame, Shot, Subject, aspect_of};
-
-/// A depth picture's range comes from so many frames, spread over the whole run so that every part
-/// of it gets the same, and rendered at most this many pixels across.
-const RANGE_FRAMES: u64 = 32;
-const RANGE_SIDE: u32 = 256;
+use crate::stage::{Frame, Shot, Subject};
 
 pub(super) struct Take<'a> {
     plan: &'a Plan<'a>,
     subject: &'a Subject,
+    source: &'a Path,
     group: &'a Group,
     /// The files that hold every frame.
     shared: Vec<(Needs, InTurn<Writer>)>,
@@ -33,19 +30,29 @@ impl<'a> Take<'a> {
     pub(super) fn open(
         plan: &'a Plan,
         subject: &'a Subject,
+        source: &'a Path,
         group: &'a Group,
-        pass: &mut Pass,
+        passes: &mut [Pass],
     ) -> Result<Self> {
         let depth_range = DepthRange { near: 0.0, far: 1.0 };
-        let mut take =
-            Self { plan, subject, group, shared: Vec::new(), depth_range, shot: OnceLock::new() };
+        let mut take = Self {
+            plan,
+            subject,
+            source,
+            group,
+            shared: Vec::new(),
+            depth_range,
+            shot: OnceLock::new(),
+        };
         if group.outputs.iter().any(|output| matches!(output.kind, Kind::RangedDepth)) {
-            take.depth_range = take.survey_depths(pass)?.unwrap_or(depth_range);
+            take.depth_range =
+                depths::survey(plan, subject, group.format, passes)?.unwrap_or(depth_range);
         }
         let frames = &plan.frames;
         let sequence =
             (!frames.is_still()).then(|| Sequence { frames: frames.count(), fps: frames.fps });
-        for output in group.outputs.iter().filter(|output| !plan.is_apiece(output)) {
+        let shared = group.outputs.iter().filter(|output| !plan.is_apiece(output));
+        for output in shared.filter(|output| !plan.skips(output, source, frames.first())) {
             let writer = take.writer(output, frames.first(), sequence)?;
             take.shared.push((writer.needs(), InTurn::new(frames.chosen.start, writer)));
         }
@@ -53,18 +60,23 @@ impl<'a> Take<'a> {
     }
 
     /// Renders a frame and writes it. The files that it has to itself go to `finished`.
+    /// It gives false if no file wanted the frame.
     pub(super) fn render(
         &self,
         frame: Frame,
         pass: &mut Pass,
         finished: &mut Vec<OutputFile>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let apiece = self.group.outputs.iter().filter(|output| self.plan.is_apiece(output));
+        let missing = apiece.filter(|output| !self.plan.skips(output, self.source, frame));
         let own =
-            apiece.map(|output| self.writer(output, frame, None)).collect::<Result<Vec<_>>>()?;
+            missing.map(|output| self.writer(output, frame, None)).collect::<Result<Vec<_>>>()?;
         let needs = Vec::from_iter(
             self.shared.iter().map(|shared| shared.0).chain(own.iter().map(Writer::needs)),
         );
+        if needs.is_empty() {
+            return Ok(false);
+        }
 
         let shot = self.shot(&needs, frame)?;
         let supersample =
@@ -78,7 +90,8 @@ impl<'a> Take<'a> {
         }
         self.shared
             .iter()
-            .try_for_each(|(_, file)| file.take(frame.number, |writer| writer.write(pass)))
+            .try_for_each(|(_, file)| file.take(frame.number, |writer| writer.write(pass)))?;
+        Ok(true)
     }
 
     /// Releases the workers that wait for a frame which will never come.
@@ -91,7 +104,7 @@ impl<'a> Take<'a> {
     }
 
     fn writer(&self, output: &Output, frame: Frame, sequence: Option<Sequence>) -> Result<Writer> {
-        let path = self.plan.path(output, &self.subject.source, frame);
+        let path = self.plan.path(output, self.source, frame);
         let size = self.plan.size(self.group.format, frame);
         match &output.kind {
             Kind::Picture(picture) => Writer::picture(
@@ -112,25 +125,11 @@ impl<'a> Take<'a> {
         }
         let narrowest = needs.iter().map(Needs::aspect).fold(f64::INFINITY, f64::min);
         let shot = Shot::new(self.subject, &self.plan.args.view, narrowest)?;
+        // What depended on the subject can be checked now, which is still before any buffer.
+        shot.at(frame.view, frame.time)?.1.check(needs[0].size())?;
         // A ramp is the kind of text that has one sample a cell.
         let is_ramp = self.group.format.is_text
             && needs[0].size() == self.plan.size(self.group.format, frame);
         Ok(self.shot.get_or_init(|| if is_ramp { shot.framed_for_text() } else { shot }))
-    }
-
-    fn survey_depths(&self, pass: &mut Pass) -> Result<Option<DepthRange>> {
-        let (frames, format) = (&self.plan.frames, self.group.format);
-        let aspect = aspect_of(self.plan.size(format, frames.first()));
-        let shot = Shot::new(self.subject, &self.plan.args.view, aspect)?;
-        let (count, mut depths) = (frames.total().min(RANGE_FRAMES), Vec::new());
-        for frame in (0..count).map(|step| frames.get(step * frames.total() / count)) {
-            let Size { width, height } = self.plan.size(format, frame);
-            let shrink = width.max(height).div_ceil(RANGE_SIDE);
-            let size = Size::new(width.div_ceil(shrink), height.div_ceil(shrink));
-            let (scene, camera) = shot.at(frame.view, frame.time)?;
-            pass.render_still(&scene, &camera, &[Needs::buffers(size, Outputs::DEPTH)])?;
-            depths.extend(pass.buffers(size).into_iter().flat_map(|buffers| buffers.depth()));
-        }
-        Ok(DepthRange::of(depths))
     }
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 const NUMBER: &str = "{}";
 const NAME: &str = "{name}";
+const PATH: &str = "{path}";
 const FILE: &str = "{file}";
 
 #[derive(Clone, Debug)]
@@ -16,8 +17,8 @@ pub(super) struct Template(PathBuf);
 #[derive(Clone, Copy)]
 pub(super) struct Fields<'a> {
     pub number: u64,
-    /// The stem of the view's image, or of the model.
-    pub name: &'a OsStr,
+    /// The stem of the view's image or of the model, after the folders that tell it from others.
+    pub path: &'a Path,
     /// The model's file name, which tells `a.obj` from `a.stl`.
     pub file: &'a OsStr,
 }
@@ -44,8 +45,13 @@ impl Template {
         self.text().contains(NUMBER)
     }
 
+    /// Whether it names the view or model, with or without its folders.
     pub(super) fn has_name(&self) -> bool {
-        self.text().contains(NAME)
+        self.text().contains(NAME) || self.has_path()
+    }
+
+    pub(super) fn has_path(&self) -> bool {
+        self.text().contains(PATH)
     }
 
     pub(super) fn has_file(&self) -> bool {
@@ -61,7 +67,12 @@ impl Template {
     pub(super) fn fill(&self, fields: Fields) -> PathBuf {
         let Some(mut rest) = self.0.to_str() else { return self.0.clone() };
         let number = format!("{:06}", fields.number);
-        let values = [(NUMBER, OsStr::new(&number)), (NAME, fields.name), (FILE, fields.file)];
+        let values = [
+            (NUMBER, OsStr::new(&number)),
+            (NAME, fields.path.file_name().unwrap_or_default()),
+            (PATH, fields.path.as_os_str()),
+            (FILE, fields.file),
+        ];
         let mut path = OsString::new();
         while let Some(brace) = rest.find('{') {
             let known = values.into_iter().find(|(key, _)| rest[brace..].starts_with(key));

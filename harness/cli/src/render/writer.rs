@@ -36,7 +36,7 @@ impl Writer {
             Request { format: picture.format.clone(), options: picture.options.clone(), ..request };
         let file = OutputFile::create(&path)?;
         let open = || {
-            let start = || Ffmpeg::start(&Template::new(&path).extension(), &file);
+            let start = || Ffmpeg::start(&Template::new(&path).extension(), &request, &file);
             let ffmpeg = picture.is_video.then(start).transpose()?;
             picture
                 .backend

@@ -5,13 +5,15 @@
 
 mod frames;
 mod framing;
+mod preflight;
 mod shot;
 mod subject;
 mod workload;
 
 pub(crate) use frames::{Frame, Frames};
+pub(crate) use preflight::{check_film, check_trial, check_view};
 pub(crate) use shot::{Shot, about};
-pub(crate) use subject::Subject;
+pub(crate) use subject::{Subject, read_model};
 pub(crate) use workload::workload;
 
 use trilane::Size;

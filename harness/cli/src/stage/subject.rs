@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use trilane::glam::DVec3;
 use trilane::{Light, Scene, Shadows};
-use trilane_formats::Model;
+use trilane_formats::{Model, ModelOptions};
 use trilane_suite::Stage;
 
 use crate::args::{LookArgs, ModelArg, SceneArgs};
@@ -48,8 +48,8 @@ impl Subject {
     pub(crate) fn of_models(models: &[ModelArg], look: &LookArgs) -> Result<Self> {
         let mut scene = Scene::default();
         let (mut files, mut up, mut next_id) = (Vec::new(), None, 0);
-        for ModelArg { path, pose } in models {
-            let model = Model::open(path)?;
+        for ModelArg { path, pose, salvage } in models {
+            let model = read_model(path, *salvage)?;
             note_dropped_faces(path, &model);
             files.extend_from_slice(model.files());
             up.get_or_insert(model.up());
@@ -63,10 +63,32 @@ impl Subject {
         Ok(Self { content: Content::Models(scene), source, up, files })
     }
 
+    /// No model at all.
+    pub(super) fn empty() -> Self {
+        let content = Content::Models(Scene::default());
+        Self { content, source: PathBuf::new(), up: DVec3::Y, files: Vec::new() }
+    }
+
+    /// Turns a demo to its best side, for a picture that is not part of a sequence.
+    pub(crate) fn pose_for_still(&mut self) {
+        if let Content::Demo(stage) = &mut self.content {
+            *stage = stage.clone().posed_for_still();
+        }
+    }
+
     /// Its title, in pages and reports.
     pub(crate) fn name(&self) -> String {
         self.source.file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
+}
+
+/// Reads a model, and says how much if that is not all of it.
+pub(crate) fn read_model(path: &Path, salvage: bool) -> Result<Model> {
+    let model = Model::open_with(path, &ModelOptions { salvage, ..ModelOptions::default() })?;
+    if let Some(how_much) = model.salvaged() {
+        note(format_args!("{}: {how_much}", path.display()));
+    }
+    Ok(model)
 }
 
 fn note_dropped_faces(path: &Path, model: &Model) {

@@ -1,5 +1,7 @@
 //! Sequences, camera files and folders of models.
 
+use std::collections::BTreeSet;
+
 use crate::sandbox::{SMALL, Sandbox, assert_close};
 
 const SEQUENCE: &str = "render --demo dolly --size 32x24 --duration 2 --fps 10";
@@ -113,6 +115,50 @@ fn a_depth_picture_keeps_one_range_over_all_views() {
 }
 
 #[test]
+fn a_small_or_thin_thing_gets_its_range_of_shades() {
+    let sandbox = Sandbox::new();
+    // Each recedes from 2 to 3, over 20 columns. The second is one row high.
+    for (top, bottom) in [(0.0, 20.0), (3.0, 4.0)] {
+        let corners = [(0.0, top, 2.0), (20.0, top, 3.0), (20.0, bottom, 3.0), (0.0, bottom, 2.0)];
+        let corners = corners.map(|(x, y, z)| [(x + 1000.0) * z / 1e3, (y + 700.0) * z / 1e3, z]);
+        sandbox.polygon("small.obj", &corners);
+        sandbox.ok("render small.obj --size 4000x3000 --intrinsics 1000,1000,-0.5,-0.5 --depth-picture z.png");
+        let shades =
+            BTreeSet::from_iter(sandbox.png("z.png").values.into_iter().filter(|&shade| shade > 0));
+        assert!(shades.len() >= 20 && shades.contains(&51) && shades.contains(&255), "{shades:?}");
+    }
+}
+
+#[test]
+fn every_view_of_a_long_run_counts_towards_the_range() {
+    let sandbox = Sandbox::new();
+    let frames = (0..2000).map(|number| {
+        let back =
+            [(1001, 0), (1003, 4)].iter().find(|(at, _)| *at == number).map_or(2, |view| view.1);
+        format!(r#"{{"transform_matrix":[[1,0,0,0],[0,-1,0,0],[0,0,-1,-{back}]]}}"#)
+    });
+    let frames = Vec::from_iter(frames).join(",");
+    sandbox.write("t.json", format!(r#"{{"w":8,"h":8,"fl_x":8,"frames":[{frames}]}}"#));
+    sandbox.ok("render wall.obj --cameras t.json --frames 1001..1004 --depth-picture {}.png");
+    let centre = |number| sandbox.png(&format!("00{number}.png")).values[4 * 8 + 4];
+    assert_eq!([1001, 1002, 1003].map(centre), [255, 153, 51]);
+}
+
+#[test]
+fn a_huge_svg_animation_points_to_canvas() {
+    let sandbox = Sandbox::new();
+    let call = "render --demo sphere --backend svg --set svg.order=mean-depth -o a.html";
+    sandbox.ok(&format!("{call} --duration 1"));
+    let outcome = sandbox.run(&format!("{call} --duration 80"));
+    let size = format!("{} MB", sandbox.read("a.html").len() / 1_000_000);
+    assert!(
+        outcome.stderr.contains(&size) && outcome.stderr.contains("canvas"),
+        "{size}: {}",
+        outcome.stderr
+    );
+}
+
+#[test]
 fn each_model_is_rendered_by_itself_and_failures_do_not_stop_the_rest() {
     let sandbox = Sandbox::new();
     for (name, model) in [
@@ -126,8 +172,8 @@ fn each_model_is_rendered_by_itself_and_failures_do_not_stop_the_rest() {
     sandbox.write("parts/b.obj", "f 1 2 3\n");
     let outcome = sandbox.run("render --each parts wall.obj --size 32x24 -o out/{name}.png");
     let lines = Vec::from_iter(outcome.stderr.lines());
-    assert!(outcome.status == Some(1) && lines[0].contains("parts/b.obj"), "{lines:?}");
-    assert_eq!(lines[1..], ["error: 1 of 4 models failed"]);
+    assert!(outcome.status == Some(1) && lines[1].contains("parts/b.obj"), "{lines:?}");
+    assert_eq!(lines[2..], ["error: 1 of 4 models failed"]);
     assert_eq!(sandbox.list("out"), ["a.png", "c.png", "wall.png"]);
     sandbox.ok("render ramp.obj --size 32x24 -o alone.png");
     assert_eq!(sandbox.read("out/c.png"), sandbox.read("alone.png"));

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Stdio};
 
@@ -136,19 +136,6 @@ fn a_failing_plugin() {
     );
     assert_ne!(sandbox.run(&call("crash")).status, Some(0));
     assert_eq!((sandbox.list(""), sandbox.read("a.out")), (before, OLDER.to_vec()));
-}
-
-#[test]
-fn a_missing_or_failing_ffmpeg() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.mp4", OLDER);
-    let mut command = sandbox.command("render --demo cube --fps 3 -o a.mp4");
-    sandbox.command_fails(1, command.env("PATH", sandbox.path("bin")), "needs ffmpeg");
-
-    sandbox.write("bin/ffmpeg", "#!/bin/sh\necho no encoder >&2\nexit 1\n");
-    fs::set_permissions(sandbox.path("bin/ffmpeg"), fs::Permissions::from_mode(0o755)).unwrap();
-    sandbox.command_fails(1, &mut command, "ffmpeg failed: no encoder");
-    assert_eq!(sandbox.read("a.mp4"), OLDER);
 }
 
 #[test]

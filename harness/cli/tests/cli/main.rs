@@ -5,9 +5,14 @@
 mod batches;
 mod cameras;
 mod failures;
+mod inputs;
+mod memory;
+mod models;
 mod outside;
 mod pictures;
 mod reports;
+mod resuming;
 mod sandbox;
 mod terminal;
+mod video;
 mod wrong_calls;

@@ -128,6 +128,18 @@ fn with_no_output_named_a_pipe_gets_text_of_a_default_size() {
 }
 
 #[test]
+fn a_still_of_the_torus_shows_its_hole() {
+    for command in ["render", "view"] {
+        let text = Sandbox::new()
+            .ok(&format!("{command} --demo torus --size 80x32 --set tui.background=~"));
+        let rows = Vec::from_iter(
+            text.lines().map(|row| row.trim_matches('~')).filter(|row| !row.is_empty()),
+        );
+        assert!(rows.len() > 16 && rows[rows.len() / 2].contains('~'), "{text}");
+    }
+}
+
+#[test]
 fn a_wide_terminal_does_not_stretch_the_sphere() {
     for command in ["render", "view"] {
         let text = Sandbox::new()

@@ -31,10 +31,14 @@ struct Terminal {
 impl Terminal {
     /// With a size of zero, the screen is still emulated at 100x40.
     fn start(sandbox: &Sandbox, call: &str, columns: u16, rows: u16) -> Self {
+        Self::of_kind("xterm", sandbox, call, columns, rows)
+    }
+
+    fn of_kind(kind: &str, sandbox: &Sandbox, call: &str, columns: u16, rows: u16) -> Self {
         let (pty, other_end) = pty_process::blocking::open().unwrap();
         pty.resize(Size::new(rows, columns)).unwrap();
         let command = Command::new(TRILANE).args(call.split(' ')).current_dir(sandbox.path(""));
-        let child = command.env("TERM", "xterm").env_remove("NO_COLOR").spawn(other_end).unwrap();
+        let child = command.env("TERM", kind).env_remove("NO_COLOR").spawn(other_end).unwrap();
         let (pty, (sender, output)) = (Arc::new(pty), mpsc::channel());
         let reader = Arc::clone(&pty);
         thread::spawn(move || {
@@ -177,6 +181,44 @@ fn the_terminal_is_restored_however_the_view_ends() {
     let mut failing = Terminal::start(&sandbox, "view cube.obj --near 2 --far 1", 90, 20);
     assert_eq!(failing.finish().code(), Some(2));
     failing.wait_for_text("error: ");
+}
+
+#[test]
+fn a_view_at_rest_is_smooth_even_if_it_cannot_keep_up_that_way() {
+    let sandbox = Sandbox::new();
+    let shown = |options: &str| {
+        let text = sandbox.ok(&format!("view cube.obj --size 90x19{options}"));
+        Vec::from_iter(text.lines().map(|row| row.trim_end().to_owned()))
+    };
+    let (smooth, rough) = (shown(" --supersample 3"), shown(" --supersample 1"));
+    assert!(shown("") == smooth && smooth != rough);
+
+    // No frame is quick enough for this rate.
+    let call = "view cube.obj --set tui.mode=ramp --fps 10000000";
+    let mut terminal = Terminal::start(&sandbox, call, 90, 20);
+    terminal.wait_for(|screen| picture(screen) == smooth);
+    for keys in ["k", "r", "k", "r"] {
+        terminal.press(keys);
+        terminal.wait_for(|screen| (picture(screen) == smooth) == (keys == "r"));
+    }
+}
+
+#[test]
+fn a_dumb_terminal_gets_no_escape_sequences() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.tui3d", MOVIE);
+    for (call, shown) in [
+        ("view cube.obj", "##"),
+        ("view cube.obj --set tui.mode=half-block", "##"),
+        ("render cube.obj --set tui.mode=half-block", "##"),
+        ("render cube.obj --size 8x8 --turntable --depth d.npy", ""),
+        ("play a.tui3d", "one\r\n\r\ntwo"),
+    ] {
+        let mut terminal = Terminal::of_kind("dumb", &sandbox, call, 90, 20);
+        assert!(terminal.finish().success());
+        let text = String::from_utf8_lossy(&terminal.bytes);
+        assert!(text.contains(shown) && !text.contains('\x1b'), "{call}: {text:?}");
+    }
 }
 
 #[test]

@@ -75,6 +75,13 @@ impl OutputFile {
             Ok(scratch.persist(self.writer.get_ref(), &target)?)
         })
     }
+
+    /// Removes every trace of the files that are not committed, for a process that is about to end
+    /// without dropping them. It is fit to be called when memory has run out. A thread that goes
+    /// on to write a file may block for good.
+    pub fn abandon_all() {
+        scratch::abandon_all();
+    }
 }
 
 impl Write for OutputFile {

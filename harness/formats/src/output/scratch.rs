@@ -8,6 +8,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+use std::{mem, thread};
 
 #[derive(Debug)]
 pub(super) enum Scratch {
@@ -81,9 +83,22 @@ mod unnamed {
 #[derive(Debug)]
 pub(super) struct Hidden(PathBuf);
 
+static ALL_HIDDEN: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
 fn all_hidden() -> MutexGuard<'static, BTreeSet<PathBuf>> {
-    static ALL: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-    ALL.lock().unwrap_or_else(PoisonError::into_inner)
+    ALL_HIDDEN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes the hidden files, and keeps the lock so that none is started while the process ends.
+/// The lock is tried for only a second, since the calling thread may be the one that holds it.
+pub(super) fn abandon_all() {
+    for _ in 0..1000 {
+        if let Ok(all) = ALL_HIDDEN.try_lock() {
+            all.iter().for_each(|path| _ = fs::remove_file(path));
+            return mem::forget(all);
+        }
+        thread::sleep(Duration::from_millis(1));
+    }
 }
 
 impl Hidden {
@@ -117,17 +132,20 @@ fn remove_all_on_signal() {
     use signal_hook::consts::{SIGINT, SIGTERM};
     static STARTED: std::sync::Once = std::sync::Once::new();
     STARTED.call_once(|| {
-        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else {
-            return;
-        };
-        std::thread::spawn(move || {
+        // The thread takes the signals itself, so that they are left alone if it cannot be started.
+        let (watching, is_watching) = std::sync::mpsc::channel::<()>();
+        _ = thread::Builder::new().spawn(move || {
+            let signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]);
+            drop(watching);
+            let Ok(mut signals) = signals else { return };
             for signal in &mut signals {
-                // The lock is kept, so that no file is started while the process ends.
                 let all = all_hidden();
                 all.iter().for_each(|path| _ = fs::remove_file(path));
+                // The lock is kept, so that no file is started while the process ends.
                 _ = signal_hook::low_level::emulate_default_handler(signal);
             }
         });
+        _ = is_watching.recv();
     });
 }
 

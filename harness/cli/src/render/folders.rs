@@ -1,0 +1,42 @@
+//! The models in a folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use trilane_formats::Format;
+
+/// What a folder holds. Hidden files are left out, such as the `._part.stl` that macOS puts beside
+/// `part.stl`.
+#[derive(Default)]
+pub(super) struct Listing {
+    /// By name.
+    pub models: Vec<PathBuf>,
+    pub other_files: Vec<PathBuf>,
+    /// How many folders were not entered. A link never is, since it may lead in a circle.
+    pub folders: u64,
+}
+
+impl Listing {
+    pub(super) fn of(folder: &Path, is_recursive: bool) -> Result<Self> {
+        let (mut listing, mut pending) = (Self::default(), vec![folder.to_owned()]);
+        while let Some(folder) = pending.pop() {
+            let name = || folder.display().to_string();
+            for entry in fs::read_dir(&folder).with_context(name)? {
+                let entry = entry.with_context(name)?;
+                if entry.file_name().as_encoded_bytes().starts_with(b".") {
+                    continue;
+                }
+                let path = entry.path();
+                match path.is_dir() {
+                    true if is_recursive && !path.is_symlink() => pending.push(path),
+                    true => listing.folders += 1,
+                    false if Format::of(&path).is_some() => listing.models.push(path),
+                    false => listing.other_files.push(path),
+                }
+            }
+        }
+        listing.models.sort();
+        Ok(listing)
+    }
+}

@@ -1,0 +1,154 @@
+//! Datasets and folders as people have them: nothing in them is lost, and no fault is hidden.
+
+use crate::sandbox::{Sandbox, assert_close};
+
+const PHOTOGRAPH: &[u8] = b"a photograph";
+
+/// Writes a COLMAP dataset in `ds`, with a view that sees `wall.obj` for each image.
+fn colmap(sandbox: &Sandbox, images: &[&str]) {
+    sandbox.write("ds/sparse/0/cameras.txt", "1 PINHOLE 8 8 8 8 4 4\n");
+    let lines = (1..).zip(images).map(|(id, image)| format!("{id} 1 0 0 0 0 0 0 1 {image}\n\n"));
+    sandbox.write("ds/sparse/0/images.txt", String::from_iter(lines));
+    images.iter().for_each(|image| sandbox.write(&format!("ds/images/{image}"), PHOTOGRAPH));
+}
+
+#[test]
+fn a_datasets_photographs_are_never_replaced() {
+    let sandbox = Sandbox::new();
+    colmap(&sandbox, &["a.png", "left/b.png"]);
+    for arguments in [
+        "--cameras ds --mask ds/images/{name}.png",
+        "--cameras ds/sparse/0 --mask ds/images/{path}.png --frames 1..2 --resume",
+        "--cameras ds --each --mask ds/images/a.png --frames 0..1",
+    ] {
+        sandbox.fails(2, &format!("render wall.obj {arguments}"), "overwrite an input");
+    }
+    assert_eq!(sandbox.list("ds/images"), ["a.png", "left"]);
+    assert_eq!(
+        ["a", "left/b"].map(|name| sandbox.read(&format!("ds/images/{name}.png"))),
+        [PHOTOGRAPH; 2]
+    );
+}
+
+#[test]
+fn a_texture_that_any_model_names_is_never_replaced() {
+    for (owner, arguments) in [
+        ("chair", "--each dir -o dir/{name}.png"),
+        ("table", "--each dir -o dir/{name}.png"),
+        ("chair", "dir/chair.obj -o dir/chair.png"),
+    ] {
+        let sandbox = Sandbox::new();
+        for name in ["bed", "chair", "table"] {
+            let library = if name == owner { "mtllib wood.mtl\n" } else { "" };
+            sandbox.write(
+                &format!("dir/{name}.obj"),
+                [library.as_bytes(), &sandbox.read("cube.obj")].concat(),
+            );
+        }
+        sandbox.write("dir/wood.mtl", "newmtl wood\nmap_Kd chair.png\n");
+        sandbox.write("dir/chair.png", PHOTOGRAPH);
+        let before = sandbox.list("dir");
+        let outcome = sandbox.run(&format!("render {arguments}"));
+        assert!(
+            outcome.status == Some(2) && outcome.stderr.contains("overwrite an input"),
+            "{}",
+            outcome.stderr
+        );
+        assert_eq!(
+            (sandbox.list("dir"), sandbox.read("dir/chair.png")),
+            (before, PHOTOGRAPH.to_vec())
+        );
+    }
+}
+
+#[test]
+fn views_of_one_name_are_told_apart_by_their_folders() {
+    let sandbox = Sandbox::new();
+    colmap(&sandbox, &["left/1.jpg", "right/1.jpg"]);
+    let call = "render wall.obj --cameras ds --mask out/{name}.png";
+    sandbox.fails(2, call, "view 0 (left/1) and view 1 (right/1): {path}");
+    sandbox.ok(&call.replace("{name}", "{path}"));
+    assert_eq!([sandbox.list("out/left"), sandbox.list("out/right")], [["1.png"]; 2]);
+}
+
+#[test]
+fn a_models_path_keeps_its_folders_and_stays_within_the_outputs() {
+    let sandbox = Sandbox::new();
+    for name in ["parts/a.obj", "parts/old/a.obj", "...obj"] {
+        sandbox.write(name, sandbox.read("cube.obj"));
+    }
+    let call = "render --each parts --recursive --size 8x8 -o out/{name}.png";
+    sandbox.fails(2, call, "parts/a.obj and parts/old/a.obj: {path}");
+    sandbox.ok(&call.replace("{name}", "{path}"));
+    assert_eq!(
+        (sandbox.list("out"), sandbox.list("out/old")),
+        (vec!["a.png".into(), "old".into()], vec!["a.png".into()])
+    );
+    sandbox.ok("render --each parts/old/../../wall.obj ...obj --size 8x8 -o in/{path}/a.png");
+    assert_eq!(
+        (sandbox.list("in"), sandbox.list("in/parts/old")),
+        (vec!["...obj".into(), "parts".into()], vec!["wall".into()])
+    );
+}
+
+#[test]
+fn what_a_folder_holds_beside_models_is_counted() {
+    let sandbox = Sandbox::new();
+    for name in ["a.obj", "b.fbx", "c.fbx", "README", ".DS_Store", "old/d.obj"] {
+        sandbox.write(&format!("parts/{name}"), sandbox.read("cube.obj"));
+    }
+    let outcome = sandbox.run("render --each parts --size 8x8 -o out/{name}.png");
+    let note =
+        "note: parts: passed over 3 files of unknown kind (.fbx) and 1 folder (see --recursive)\n";
+    assert_eq!((outcome.status, outcome.stderr.as_str()), (Some(0), note));
+}
+
+#[test]
+fn a_view_with_no_pose_costs_only_its_own_files() {
+    let sandbox = Sandbox::new();
+    sandbox.transforms("t.json", &["lost", "b", "c"], "");
+    let cameras = String::from_utf8(sandbox.read("t.json")).unwrap();
+    sandbox.write("t.json", cameras.replace("-0]", "-Infinity]"));
+    let call = "render wall.obj --cameras t.json";
+    let outcome =
+        sandbox.run(&format!("{call} --depth out/{{name}}.npy --depth-picture out/{{name}}.png"));
+    assert!(
+        outcome.status == Some(1) && outcome.stderr.contains("view 0 (lost)"),
+        "{}",
+        outcome.stderr
+    );
+    assert_eq!(sandbox.list("out"), ["b.npy", "b.png", "c.npy", "c.png"]);
+    assert_close(&sandbox.array("out/c.npy").floats(), &[4.0; 64]);
+
+    sandbox.fails(1, &format!("{call} --depth all.npy --mask new/{{}}.png"), "view 0 (lost)");
+    sandbox.ok(&format!("{call} --depth all.npy --frames 1.."));
+    assert_eq!(
+        sandbox.ok("view wall.obj --cameras t.json"),
+        sandbox.ok("view wall.obj --cameras t.json --frames 1..")
+    );
+}
+
+#[test]
+fn every_command_can_salvage_a_model_that_is_cut_short() {
+    let sandbox = Sandbox::new();
+    let facet = "facet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 0 1\nendloop\nendfacet\n";
+    sandbox.write("cut.stl", format!("solid\n{facet}{facet}"));
+    let small = "--size 8x8 --engine scalar";
+    for command in [
+        "info",
+        "render",
+        "render --each",
+        "view",
+        &format!("check {small}"),
+        &format!("bench {small}"),
+    ] {
+        sandbox.fails(1, &format!("{} cut.stl", command.replace(" --each", "")), "--salvage");
+        let outcome = sandbox.run(&format!("{command} cut.stl --salvage"));
+        assert!(
+            outcome.status == Some(0) && outcome.stderr.contains("2 triangles"),
+            "{command}: {}",
+            outcome.stderr
+        );
+    }
+    sandbox.ok("info cube.obj --salvage");
+}
