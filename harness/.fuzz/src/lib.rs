@@ -5,30 +5,35 @@ use std::path::{Component, Path};
 use tempfile::TempDir;
 use trilane::glam::DAffine3;
 use trilane::{DrawList, Engine, Object, Renderer, Scene, Size, primitives};
-use trilane_formats::{CameraOptions, Cameras, Error, Format, Model};
+use trilane_formats::{CameraOptions, Cameras, Error, Format, Model, ModelOptions};
 
 /// Preparing more than this takes time that is better spent on other inputs.
 const MOST_TRIANGLES: u64 = 2000;
 
 /// A model is refused in one line, or else the kernel takes it, with the counts that it states.
 pub fn check_model(bytes: &[u8], format: Format) {
-    let model = match Model::parse(bytes, format) {
-        Ok(model) => model,
-        Err(error) => return check_message(&error),
-    };
+    let model =
+        match Model::parse_with(bytes, &ModelOptions { salvage: true, format: Some(format) }) {
+            Ok(model) => model,
+            Err(error) => return check_message(&error),
+        };
+    let strict = Model::parse(bytes, format).err();
+    assert_eq!(strict.map(|error| error.can_salvage()), model.salvaged().map(|_| true));
     let (triangles, non_finite) = (model.triangle_count(), model.non_finite_triangles());
     assert!((1..=triangles).contains(&model.face_count()));
     if triangles > MOST_TRIANGLES {
         return;
     }
     let bounds = model.bounds();
-    assert_eq!(bounds.is_none(), non_finite == triangles);
+    assert!(bounds.is_none() || non_finite < triangles);
     assert!(bounds.is_none_or(|bounds| bounds.min.is_finite() && bounds.max.is_finite()));
 
     let objects = model.into_objects(0, DAffine3::IDENTITY).unwrap();
     assert!(objects.iter().all(|object| object.transform.is_finite()));
     let dropped: usize = objects.iter().map(|object| object.mesh.non_finite_triangles()).sum();
-    assert_eq!((Scene::new(objects).triangle_count(), dropped as u64), (triangles, non_finite));
+    // A face with no area may lie beyond the range of `f32`, since it bounds nothing.
+    assert!(dropped as u64 >= non_finite);
+    assert_eq!(Scene::new(objects).triangle_count(), triangles);
 }
 
 /// Camera files are refused in one line, or else the kernel takes the views that have no fault.

@@ -4,6 +4,7 @@ mod gltf;
 mod lookup;
 mod named;
 mod obj;
+mod origin;
 mod ply;
 mod polygon;
 mod repair;
@@ -264,7 +265,7 @@ impl Model {
         self.instances.iter().map(|instance| count(&self.parts[instance.surface]) as u64).sum()
     }
 
-    /// The smallest box around the finite triangles, if there are any.
+    /// The smallest box around the triangles that have an area and finite corners, if there are any.
     pub fn bounds(&self) -> Option<Bounds> {
         self.instances.iter().fold(None, |so_far: Option<Bounds>, instance| {
             let part = &self.parts[instance.surface];
@@ -275,7 +276,7 @@ impl Model {
             } else if so_far.is_some_and(|so_far| so_far.union(loose) == so_far) {
                 return so_far;
             } else {
-                turned_bounds(part, &instance.transform)?
+                turned_bounds(part, &instance.transform).unwrap_or(loose)
             };
             Some(so_far.map_or(tight, |so_far| so_far.union(tight)))
         })
@@ -336,11 +337,12 @@ fn keeps_axes(transform: &DAffine3) -> bool {
 }
 
 fn turned_bounds(part: &Part, transform: &DAffine3) -> Option<Bounds> {
-    let corners =
-        |triangle: &[u32; 3]| triangle.map(|i| Vec3::from(part.data.positions[i as usize]));
+    let corners = |triangle: &[u32; 3]| {
+        triangle.map(|i| Vec3::from(part.data.positions[i as usize]).as_dvec3())
+    };
     let points = (part.data.triangles.iter().map(corners))
-        .filter(|corners| corners.iter().all(|corner| corner.is_finite()))
+        .filter(|&corners| origin::is_drawable(corners))
         .flatten()
-        .map(|corner| transform.transform_point3(corner.as_dvec3() + part.origin));
+        .map(|corner| transform.transform_point3(corner + part.origin));
     Bounds::around(points)
 }

@@ -3,6 +3,7 @@
 use trilane::glam::DVec3;
 use trilane::{Bounds, Cull, MAX_TRIANGLES, MeshData, Normals};
 
+use super::origin;
 use super::polygon::Triangulator;
 use crate::error::{Result, bail};
 
@@ -27,6 +28,15 @@ pub(super) struct Surface {
 }
 
 impl Surface {
+    pub(super) fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    #[inline]
+    pub(super) fn corners(&self, triangle: &[u32; 3]) -> [DVec3; 3] {
+        triangle.map(|i| self.positions[i as usize])
+    }
+
     pub(super) fn reserve_triangles(&mut self, count: usize) {
         self.triangles.reserve(count);
     }
@@ -59,6 +69,12 @@ impl Surface {
         self.corner_normals.resize(self.triangles.len(), [NO_NORMAL; 3]);
         self.corner_normals.extend(fan(normals));
         self.add_face(corners);
+    }
+
+    /// Whether some face had fewer than three corners.
+    pub(super) fn has_short_face(&self) -> bool {
+        let numbered = self.faces.chunk_by(|a, b| a == b).count();
+        numbered + (self.triangles.len() - self.faces.len()) < self.next_face as usize
     }
 
     pub(super) fn has_corner_normals(&self) -> bool {
@@ -119,22 +135,6 @@ impl Surface {
         Ok(if self.faces.is_empty() { self.triangles.len() } else { face_count })
     }
 
-    /// The bounds of the finite triangles, and the number of the others.
-    fn measure(&self) -> (Option<Bounds>, usize) {
-        let all_finite = self.positions.iter().all(|position| position.is_finite());
-        let mut used = vec![false; self.positions.len()];
-        let mut non_finite = 0;
-        for triangle in &self.triangles {
-            if all_finite || triangle.iter().all(|&i| self.positions[i as usize].is_finite()) {
-                triangle.iter().for_each(|&i| used[i as usize] = true);
-            } else {
-                non_finite += 1;
-            }
-        }
-        let points = self.positions.iter().zip(used).filter(|&(_, used)| used).map(|(&p, _)| p);
-        (Bounds::around(points), non_finite)
-    }
-
     fn into_mesh_data(mut self, origin: DVec3) -> MeshData {
         let normals = self.take_normals();
         MeshData {
@@ -191,7 +191,7 @@ pub(super) struct Part {
     pub data: MeshData,
     pub origin: DVec3,
     pub cull: Cull,
-    /// In the file's coordinates, from before the narrowing.
+    /// Of the drawable triangles, in the file's coordinates from before the narrowing.
     pub bounds: Option<Bounds>,
     pub face_count: usize,
     pub non_finite_triangles: usize,
@@ -199,9 +199,10 @@ pub(super) struct Part {
 
 /// Narrows all the surfaces of a file about one origin, since two would crack their shared edges.
 pub(super) fn narrow(surfaces: Vec<(Surface, Cull)>) -> Result<Vec<Part>> {
-    let measures: Vec<_> = surfaces.iter().map(|(surface, _)| surface.measure()).collect();
+    let measures: Vec<_> = surfaces.iter().map(|(surface, _)| origin::measure(surface)).collect();
     let whole = measures.iter().filter_map(|&(bounds, _)| bounds).reduce(Bounds::union);
-    let origin = whole.map_or(Ok(DVec3::ZERO), origin_for)?;
+    let all: Vec<_> = surfaces.iter().map(|(surface, _)| surface).collect();
+    let origin = whole.map_or(Ok(DVec3::ZERO), |bounds| origin::choose(&all, bounds))?;
     let parts = surfaces.into_iter().zip(measures);
     parts
         .map(|((mut surface, cull), (bounds, non_finite_triangles))| {
@@ -213,21 +214,4 @@ pub(super) fn narrow(surfaces: Vec<(Surface, Cull)>) -> Result<Vec<Part>> {
             Ok(Part { data, origin, cull, bounds, face_count, non_finite_triangles })
         })
         .collect()
-}
-
-/// Zero for a model that lies near zero, and otherwise a round number near the model.
-///
-/// The origin is a multiple of a power of two larger than the model, and on zero's side of its
-/// centre. Subtracting it therefore never rounds a coordinate that was an `f32`.
-fn origin_for(bounds: Bounds) -> Result<DVec3> {
-    let extent = (bounds.max - bounds.min).max_element();
-    if extent > f64::from(f32::MAX) / 8.0 {
-        bail!("the model is {extent:e} across, which is too large to draw");
-    }
-    if extent == 0.0 {
-        return Ok(bounds.min);
-    }
-    let step = libm::scalbn(4.0, libm::ilogb(extent));
-    let centre = bounds.min + (bounds.max - bounds.min) / 2.0;
-    Ok(centre - centre % step)
 }

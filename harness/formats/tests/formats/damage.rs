@@ -1,7 +1,7 @@
 //! Every reader meets every truncation of a file, and damage to every byte.
 
 use trilane::glam::DAffine3;
-use trilane_formats::{Format, Model};
+use trilane_formats::{Error, Format, Model, ModelOptions};
 
 use crate::common::T;
 use crate::{gltf, obj, ply, stl};
@@ -22,12 +22,16 @@ fn open_ended() -> Vec<(Format, Vec<u8>)> {
     vec![(Format::Obj, obj::SAMPLE.into()), (Format::Stl, stl::ascii().into())]
 }
 
-/// Whatever a reader accepts, the kernel accepts.
+/// Whatever a reader accepts, the kernel accepts, and an error knows whether salvage helps.
 fn is_accepted(bytes: &[u8], format: Format) -> bool {
-    let Ok(model) = Model::parse(bytes, format) else { return false };
+    let options = ModelOptions { salvage: true, format: Some(format) };
+    let (strict, salvaged) = (Model::parse(bytes, format), Model::parse_with(bytes, &options));
+    assert_eq!(strict.as_ref().err().is_none_or(Error::can_salvage), salvaged.is_ok());
+    let Ok(model) = salvaged else { return false };
+    assert_eq!(model.salvaged().is_none(), strict.is_ok());
     model.bounds();
     model.into_objects(0, DAffine3::IDENTITY).unwrap();
-    true
+    strict.is_ok()
 }
 
 #[test]

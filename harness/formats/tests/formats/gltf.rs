@@ -29,6 +29,15 @@ fn glb_embedded_and_external_buffers_agree() {
 }
 
 #[test]
+fn picking_extensions_are_harmless_and_a_later_min_version_is_not() {
+    let picking = json!(["KHR_node_selectability", "KHR_node_hoverability"]);
+    let gltf =
+        Gltf::new(&T).with("extensionsRequired", picking).with("asset/version", json!("2.1"));
+    assert_eq!(triangles(gltf.with("asset/minVersion", json!("2.0")).model()), [T]);
+    gltf.with("asset/minVersion", json!("2.1")).assert_refused("minVersion is \"2.1\"");
+}
+
+#[test]
 fn every_way_of_saving_gives_the_same_triangles() {
     let gltf = Gltf::new(&T).with("accessors/0/count", json!(3.0));
     assert_same_when_resaved(&gltf.embedded(), Format::Gltf);

@@ -8,9 +8,13 @@ mod encoder;
 mod gltf;
 mod gltf_builder;
 mod gltf_limits;
+mod named_files;
 mod obj;
+mod origin;
 #[cfg(unix)]
 mod output;
 mod ply;
 mod polygons;
+mod salvage;
 mod stl;
+mod wrapping;

@@ -44,6 +44,32 @@ fn weights_colours_and_signs_are_read_past() {
 }
 
 #[test]
+fn decimal_commas_are_read_where_they_leave_no_doubt() {
+    let with = |vertex| format!("# 1,2\nv 0 0 0\nv {vertex}\nv 0 1 0\nf 1 2 3\n");
+    for vertex in ["1,5 0,0 0,0", "1,500 0,000 -0,000", "0,15e+01 0 0# note"] {
+        assert_eq!(triangles(parse(with(vertex), Obj))[0][1], [1.5, 0.0, 0.0]);
+    }
+    assert_refused(with("1,500 0 0"), Obj, "line 3: the commas in this file's numbers could be");
+    for vertex in ["1, 5, 0", "1,5,0", "1,5 0", "1,500.5 0 0"] {
+        assert_refused(with(vertex), Obj, "line 3: expected a number");
+    }
+}
+
+#[test]
+fn nul_bytes_may_pad_a_name_or_the_file() {
+    for rest in ["g part\0\nf 1 2 3\n", "f 1 2 3\0", "f 1 2 3\n\0\0\0\0\0\0\0\0\0"] {
+        assert_eq!(triangles(parse(format!("{VERTICES}{rest}"), Obj)), [T]);
+    }
+}
+
+#[test]
+fn a_whole_last_line_needs_no_end() {
+    for last in ["v 9.25 9.5 9", "v 1.000000 1.000000 1.000000", "# v 1", "s off", "g", "vt 0 1"] {
+        assert_eq!(triangles(parse(format!("{VERTICES}f 1 2 3\n{last}"), Obj)), [T], "{last}");
+    }
+}
+
+#[test]
 fn a_face_may_come_before_its_vertices() {
     assert_eq!(triangles(parse(format!("f 1 2 3\n{VERTICES}"), Obj)), [T]);
 }
@@ -69,7 +95,7 @@ fn errors_name_the_line_and_the_cause() {
         ("f 1 2 3\nf 1 2", "cut short"),
         ("surf 0 1 0 1 1 2 3\n", "free-form"),
         ("l 1 2 3\n", "no faces"),
-        ("v 1e300 0 0\nf 1 2 4\n", "too large"),
+        ("v 1e300 1 0\nf 1 2 4\n", "too large"),
     ];
     for (rest, words) in cases {
         assert_refused(format!("{VERTICES}{rest}"), Obj, words);
@@ -132,6 +158,9 @@ fn a_file_is_one_two_sided_object_named_after_it() {
 fn errors_name_the_file_on_one_harmless_line() {
     let folder = Folder::new();
     assert_fails(Model::open(folder.path("missing.obj")), "missing.obj: ");
+    let kind = |path| Model::open(path).err().unwrap().io_kind();
+    assert_eq!(kind(folder.path("missing.obj")), Some(std::io::ErrorKind::NotFound));
+    assert_eq!(kind(folder.write("bad.obj", "v")), None);
     assert_fails(Model::open(folder.path("a\nb\x1b.obj")), "a\\nb\\u{1b}.obj: ");
     assert_fails(Model::open(folder.write("a.fbx", "")), "a.fbx: unknown kind of model file");
     assert_fails(Model::open(folder.path("")), "folder");

@@ -5,10 +5,10 @@ use crate::common::*;
 
 const XYZ: &str = "element vertex 3\nproperty float x\nproperty float y\nproperty float z\n";
 const FACE: &str = "element face 1\nproperty list uchar int vertex_indices\n";
-const ENCODINGS: [&str; 3] = ["ascii", "binary_little_endian", "binary_big_endian"];
+pub(crate) const ENCODINGS: [&str; 3] = ["ascii", "binary_little_endian", "binary_big_endian"];
 
 /// A file whose body is runs of values of one type.
-fn file(encoding: &str, elements: &str, body: &[(&str, &[f64])]) -> Vec<u8> {
+pub(crate) fn file(encoding: &str, elements: &str, body: &[(&str, &[f64])]) -> Vec<u8> {
     let mut file = format!("ply\nformat {encoding} 1.0\n{elements}end_header\n").into_bytes();
     for &(scalar, values) in body {
         for (i, &value) in values.iter().enumerate() {
@@ -85,6 +85,12 @@ fn strips_restart_and_keep_their_winding() {
 #[test]
 fn every_way_of_saving_gives_the_same_triangles() {
     assert_same_when_resaved(&ascii(&format!("{XYZ}{FACE}"), "3 0 1 2\n"), Ply);
+}
+
+#[test]
+fn decimal_commas_are_read() {
+    let text = ascii(&format!("{XYZ}{FACE}"), "3 0 1 2\n").replace("1 0 0", "1,5 0,0 0,0");
+    assert_eq!(triangles(parse(text, Ply))[0][1], [1.5, 0.0, 0.0]);
 }
 
 #[test]

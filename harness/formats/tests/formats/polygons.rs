@@ -79,9 +79,60 @@ fn a_long_outline_is_cut_properly_unless_it_is_a_scribble() {
 }
 
 #[test]
-fn a_concave_face_past_the_limit_is_refused() {
-    let saw = (0..MAX_CONCAVE_CORNERS as i32).map(|x| [x, 1 + x % 2, 0]);
-    assert_refused(as_obj(saw.chain([[0, -9, 0]])), Obj, "face 0: a concave face has");
+fn a_scribble_past_the_limit_is_refused() {
+    let scribble = (0..=MAX_CONCAVE_CORNERS as i32).map(|i| [i * i % 8009, i * i % 7993, 0]);
+    assert_refused(as_obj(scribble), Obj, "face 0: a face that crosses itself has 16385 corners");
+}
+
+/// Checks that the triangles have the outline's own area, and that none is turned over.
+#[track_caller]
+fn assert_covered(outline: &[[i32; 2]]) {
+    let sides = outline.iter().zip(outline.iter().cycle().skip(1));
+    let cross = |(a, b): (&[i32; 2], &[i32; 2])| {
+        f64::from(a[0]) * f64::from(b[1]) - f64::from(a[1]) * f64::from(b[0])
+    };
+    let (area, model) = (sides.map(cross).sum::<f64>() / 2.0, flat(outline));
+    assert_eq!(model.triangle_count(), outline.len() as u64 - 2);
+    assert_eq!(covered_area(model, DVec3::Z * area.signum()), area.abs());
+}
+
+fn polar(corners: i32, radius: impl Fn(i32) -> f64) -> Vec<[i32; 2]> {
+    let corner = |i| {
+        let (sin, cos) = libm::sincos(std::f64::consts::TAU * f64::from(i) / f64::from(corners));
+        [cos, sin].map(|value| (radius(i) * value).round() as i32)
+    };
+    (0..corners).map(corner).collect()
+}
+
+#[test]
+fn a_long_outline_that_rounding_made_concave_is_drawn() {
+    for radius in [1e6, 1e4, 1e3] {
+        assert_covered(&polar(17_000, |_| radius));
+    }
+    let decimals = |[x, y]: [i32; 2]| format!("v {x}e-6 {y}e-6 0\n");
+    let vertices: String = polar(17_000, |_| 1e6).into_iter().map(decimals).collect();
+    let indices: String = (1..=17_000).map(|i| format!(" {i}")).collect();
+    let all = triangles(parse(format!("{vertices}f{indices}\n"), Obj));
+    let area: f64 = all.iter().map(|triangle| area_vector(triangle).length() / 2.0).sum();
+    assert!((area - std::f64::consts::PI).abs() < 1e-4, "{area}");
+}
+
+#[test]
+fn long_stars_combs_and_keyholes_are_drawn_whichever_way_they_lie() {
+    let star = polar(17_000, |i| 1e5 + f64::from(i * i % 7993) * 100.0);
+    let teeth = (0..4200).flat_map(|y| [[1, 2 * y], [9, 2 * y], [9, 2 * y + 1], [1, 2 * y + 1]]);
+    let comb: Vec<_> = teeth.chain([[0, 8399], [0, 0]]).collect();
+    let hole = |x| [[x, 0], [x, 2], [x - 1, 3], [x, 4], [x + 1, 3], [x, 2], [x, 0]];
+    let holes = (1..2500).flat_map(|i| hole(4 * i));
+    let keyholes: Vec<_> = holes.chain([[10_000, 0], [10_000, 5], [0, 5], [0, 0]]).collect();
+    for outline in [star, comb, keyholes] {
+        for [a, b, c, d] in
+            [[1, 0, 0, 1], [0, 1, 1, 0], [-1, 0, 0, 1], [0, -1, 1, 0], [1, 1, -1, 1]]
+        {
+            let turned = outline.iter().map(|[x, y]| [a * x + b * y, c * x + d * y]);
+            assert_covered(&turned.collect::<Vec<_>>());
+        }
+    }
 }
 
 proptest! {

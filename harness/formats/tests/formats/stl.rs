@@ -39,6 +39,42 @@ fn a_zero_count_or_a_trailer_loses_nothing() {
     }
 }
 
+/// Triangles that all differ, with the round numbers that hide a misalignment best.
+pub(crate) fn row(count: u32) -> Vec<Triangle> {
+    (0..count).map(|i| T.map(|[x, y, _]| [x, y, i.into()])).collect()
+}
+
+#[test]
+fn joined_files_are_all_read() {
+    let all = row(30);
+    for first in 0..30 {
+        let (a, b) = all.split_at(first);
+        let file = [binary("a", a.len() as u32, a), binary("solid b", b.len() as u32, b)].concat();
+        assert_eq!(triangles(parse(file, Stl)), all, "{first}");
+    }
+}
+
+#[test]
+fn attribute_bytes_are_stepped_over_but_colours_are_not() {
+    let with = |declared, field: u16, extra: &[u8]| {
+        let file = binary("", declared, &row(12));
+        let records =
+            file[84..].chunks(50).map(|r| [&r[..48], &field.to_le_bytes(), extra].concat());
+        [file[..84].to_vec(), records.flatten().collect()].concat()
+    };
+    for trailer in [&b""[..], b"\n"] {
+        for length in [1, 2, 3, 4, 12, 25, 50, 100] {
+            for (declared, byte) in [(12, 0), (12, 0x41), (12, 0xff), (0, 0x41)] {
+                let file = [&with(declared, length, &vec![byte; length.into()]), trailer].concat();
+                assert_eq!(triangles(parse(file, Stl)), row(12), "{length} {declared} {byte}");
+            }
+        }
+        for colour in [1, 2, 4, 50, 0x2020, 0xffff] {
+            assert_eq!(triangles(parse([&with(12, colour, &[]), trailer].concat(), Stl)), row(12));
+        }
+    }
+}
+
 #[test]
 fn a_wrong_count_is_refused() {
     assert_refused(binary("", 1, &[T, T]), Stl, "it declares 1 triangles, and holds 2");
@@ -60,6 +96,10 @@ fn loose_ascii_files_are_read() {
         format!("solid one line {FACET}endsolid").replace('\n', " "),
         FACET.replace("0 0 1", "-1.#IND00 nan -nan(ind)"),
         FACET.replace("0 0 1", ""),
+        format!("solid\n{FACET}endsolid\n").replace("end", "end "),
+        FACET.replace("loop\n", "loop of vertex list 7\n").replace("endfacet", "endfacet # 1"),
+        format!("solid a\0\0b\0\n{FACET}endsolid a\0\0b\0\n"),
+        FACET.replace("1.0e", "1,0e"),
     ];
     for file in files {
         assert_eq!(triangles(parse(&file, Stl)), [T], "{file}");
@@ -93,5 +133,5 @@ fn errors_name_the_line_and_the_cause() {
     assert_refused(ascii().replace("1.0e", "1;0e"), Stl, "line 5: expected a number");
     assert_refused(FACET.replace("vertex 0 1 0", ""), Stl, "line 6: expected `vertex`");
     assert_refused(&FACET[..53], Stl, "cut short");
-    assert_refused("<html>", Stl, "line 1: expected `solid`");
+    assert_refused("<mesh>", Stl, "line 1: expected `solid`");
 }

@@ -34,11 +34,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<Reading> {
     cursor.take(start as u64)?;
     Ok(match encoding {
         Encoding::Ascii => {
-            // The header's comments may hold anything.
-            let (body, nuls) = before_nuls(&file[start..], |_, _| false);
+            let is_comment = |line: &[u8], _| Scanner::new(line).eat_any_case("comment");
+            let (text, nuls) = before_nuls(&file, is_comment);
+            let text = &file[..text.len().max(start)];
             let read = |text: &[u8]| Ok(read_ascii(text, start, &elements, vertex_count));
-            let text = &file[..start + body.len()];
-            let nuls = nuls.map(|error| error.at("after the header"));
             with_either_decimal_sign(text, start, read)?.after(nuls)
         }
         Encoding::LittleEndian => read_binary(Binary::<false>(cursor), &elements, vertex_count),
@@ -50,7 +49,9 @@ fn read_ascii(text: &[u8], start: usize, elements: &[Element], vertex_count: u64
     // Some writers add values that they do not declare, and others break lines anywhere.
     let scanner = Scanner::at(text, start);
     let whole = read_body(Ascii::<true>::new(scanner), elements, vertex_count).or_else(|error| {
-        read_body(Ascii::<false>::new(scanner), elements, vertex_count).map_err(|_| error)
+        // After a miscount, coordinates can pass for short faces until the values fall into step.
+        let unbroken = read_body(Ascii::<false>::new(scanner), elements, vertex_count);
+        unbroken.ok().filter(|surface| !surface.has_short_face()).ok_or(error)
     });
     or_salvage(whole, || {
         // A line that has no end may have lost digits.

@@ -45,7 +45,7 @@ pub(super) fn read(file: &[u8]) -> Result<Reading> {
         if held == declared && is_trailer(rest) {
             break None;
         }
-        if held == declared && starts_file(rest) {
+        if held == declared && (declared > 0 || !records.has_attributes) && starts_file(rest) {
             cursor.take((cursor.rest().len() - rest.len()) as u64)?;
             continue;
         }
@@ -123,9 +123,11 @@ impl<'a> Records<'a> {
             (count, records.rest)
         };
         let ((plain_count, plain_rest), (count, rest)) = (walk(plain), walk(spaced));
-        let is_whole = count == declared && (is_trailer(rest) || starts_file(rest));
-        let is_better = is_whole || count >= plain_count.max(2);
-        if is_better && rest.len() < plain_rest.len() { spaced } else { plain }
+        let is_counted = count == declared || declared == 0 && count > 1;
+        let is_whole = is_counted && (is_trailer(rest) || starts_file(rest));
+        let has_attributes = body.len() - rest.len() > count * RECORD_BYTES;
+        let goes_further = count >= plain_count.max(2) && rest.len() < plain_rest.len();
+        if has_attributes && (is_whole || goes_further) { spaced } else { plain }
     }
 
     fn next_if(&mut self, is_wanted: impl Fn(&Record) -> bool) -> Option<&'a Record> {

@@ -1,12 +1,17 @@
 //! Triangles for the polygons that a fan would spill over.
 
+mod sweep;
+
 use earcut::Earcut;
 use trilane::glam::{DVec2, DVec3};
 
 use crate::error::{Result, bail};
 
-/// The most corners of a concave face. Convex faces have no limit.
+/// The most corners of a concave face that crosses itself. Other faces have no limit.
 pub const MAX_CONCAVE_CORNERS: usize = 1 << 14;
+
+/// earcut makes plumper triangles than the sweep, but may take time in the square of the corners.
+const MOST_CORNERS_FOR_EARCUT: usize = 1 << 10;
 
 /// Scratch space that serves one polygon after another.
 #[derive(Default)]
@@ -35,10 +40,17 @@ impl Triangulator {
             return Ok(None);
         }
         let corners = self.outline.len();
-        if corners > MAX_CONCAVE_CORNERS {
-            bail!("a concave face has {corners} corners, past the limit of {MAX_CONCAVE_CORNERS}");
-        }
         self.flatten(normal);
+        if corners > MOST_CORNERS_FOR_EARCUT
+            && sweep::triangulate(&self.flat, &mut self.indices).is_some()
+        {
+            return Ok(Some(self.indices.as_chunks().0));
+        }
+        if corners > MAX_CONCAVE_CORNERS {
+            bail!(
+                "a face that crosses itself has {corners} corners, past the limit of {MAX_CONCAVE_CORNERS}"
+            );
+        }
         if is_tangled(&self.flat) {
             return Ok(None);
         }

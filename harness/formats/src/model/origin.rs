@@ -1,0 +1,112 @@
+//! Where a file's faces are, and the point about which they are narrowed to `f32`.
+
+use trilane::Bounds;
+use trilane::glam::DVec3;
+
+use super::surface::Surface;
+use crate::error::{Result, bail};
+
+/// Whether a triangle can ever be drawn: its corners are finite, and it has an area.
+pub(super) fn is_drawable([a, b, c]: [DVec3; 3]) -> bool {
+    a.is_finite() && b.is_finite() && c.is_finite() && (b - a).cross(c - a) != DVec3::ZERO
+}
+
+/// The bounds of the drawable triangles, and the number of those that are not finite.
+pub(super) fn measure(surface: &Surface) -> (Option<Bounds>, usize) {
+    let positions = &surface.positions;
+    let all_finite = positions.iter().all(|position| position.is_finite());
+    let around_all = Bounds::around(positions.iter().copied());
+    if all_finite && around_all.is_some_and(|bounds| is_tight(bounds, surface)) {
+        return (around_all, 0);
+    }
+    let (mut used, mut non_finite) = (vec![false; positions.len()], 0);
+    for triangle in surface.triangles() {
+        let corners = surface.corners(triangle);
+        if is_drawable(corners) {
+            triangle.iter().for_each(|&i| used[i as usize] = true);
+        } else if !corners.iter().all(|corner| corner.is_finite()) {
+            non_finite += 1;
+        }
+    }
+    let points = positions.iter().zip(used).filter(|&(_, used)| used).map(|(&point, _)| point);
+    (Bounds::around(points), non_finite)
+}
+
+/// Whether drawable triangles touch all six sides of a box, which spares testing the others.
+fn is_tight(bounds: Bounds, surface: &Surface) -> bool {
+    let sides_at = |point: &DVec3| {
+        (point.cmpeq(bounds.min).bitmask() | point.cmpeq(bounds.max).bitmask() << 3) as u8
+    };
+    let sides: Vec<u8> = surface.positions.iter().map(sides_at).collect();
+    let mut untouched = 0b111_111;
+    surface.triangles().iter().any(|triangle| {
+        let touched = triangle.iter().fold(0, |touched, &i| touched | sides[i as usize]);
+        if touched & untouched != 0 && is_drawable(surface.corners(triangle)) {
+            untouched &= !touched;
+        }
+        untouched == 0
+    })
+}
+
+/// The origin for surfaces that have these bounds together.
+///
+/// It follows the bounds, unless a few faces stretch them far beyond the rest: a marker left at
+/// zero, a spike to a vertex that a scanner failed to place, a ground plane out to the horizon. If
+/// that would cost most faces their detail, it lies among those faces.
+pub(super) fn choose(surfaces: &[&Surface], bounds: Bounds) -> Result<DVec3> {
+    /// At this many times its own size from the origin, a part has lost 8 of its 24 bits.
+    const FAR: f64 = 256.0;
+    let extent = (bounds.max - bounds.min).max_element();
+    if extent > f64::from(f32::MAX) / 8.0 {
+        bail!("the model is {extent:e} across, which is too large to draw");
+    }
+    let origin = round_number_near(bounds);
+    let corners = sample_corners(surfaces);
+    if corners.is_empty() {
+        return Ok(origin);
+    }
+    let along = |axis: usize| median(corners.iter().map(|corner| corner[axis]), corners.len() / 2);
+    let centre = DVec3::from(std::array::from_fn(along));
+    let distance = |point: &DVec3| (*point - centre).abs().max_element();
+    let radius = median(corners.iter().map(distance), (corners.len() - 1) / 2);
+    let is_rounded = |corner: &DVec3| (corner - origin).as_vec3().as_dvec3() != corner - origin;
+    let is_dragged = radius > 0.0
+        && distance(&origin) > FAR * 2.0 * radius
+        && corners.iter().any(|corner| distance(corner) <= radius && is_rounded(corner));
+    let core = Bounds { min: centre - radius, max: centre + radius };
+    Ok(if is_dragged { round_number_near(core) } else { origin })
+}
+
+/// The corners of some hundreds of drawable triangles, from all through the file.
+fn sample_corners(surfaces: &[&Surface]) -> Vec<DVec3> {
+    const SAMPLES: usize = 256;
+    let total: usize = surfaces.iter().map(|surface| surface.triangles().len()).sum();
+    let all = surfaces
+        .iter()
+        .flat_map(|&surface| surface.triangles().iter().map(move |triangle| (surface, triangle)));
+    // An odd step does not fall in with the halves of quads.
+    let sample =
+        all.step_by((total / SAMPLES) | 1).map(|(surface, triangle)| surface.corners(triangle));
+    sample.filter(|&corners| is_drawable(corners)).flatten().collect()
+}
+
+/// The value of this rank by magnitude. Of two equal halves, the upper median is the one far from
+/// zero, which has the more to lose.
+fn median(values: impl Iterator<Item = f64>, rank: usize) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    *values.select_nth_unstable_by(rank, |a, b| a.abs().total_cmp(&b.abs())).1
+}
+
+/// Zero for a box that lies near zero, and otherwise a round number near the box.
+///
+/// It is a multiple of a power of two larger than the box, and on zero's side of its centre.
+/// Subtracting it therefore never rounds a coordinate in the box that was an `f32`.
+fn round_number_near(bounds: Bounds) -> DVec3 {
+    let extent = (bounds.max - bounds.min).max_element();
+    if extent == 0.0 {
+        return bounds.min;
+    }
+    let step = libm::scalbn(4.0, libm::ilogb(extent));
+    let centre = bounds.min + (bounds.max - bounds.min) / 2.0;
+    centre - centre % step
+}
