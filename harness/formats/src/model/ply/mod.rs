@@ -61,7 +61,15 @@ fn read_ascii(text: &[u8], start: usize, elements: &[Element], vertex_count: u64
 }
 
 fn read_binary(body: impl Body, elements: &[Element], vertex_count: u64) -> Reading {
-    let whole = read_body(body, elements, vertex_count);
+    let whole = read_body(body, elements, vertex_count).and_then(|surface| {
+        // A vertex too many swallows all of a triangle but a zero, which passes for an empty face.
+        match surface.has_short_face().then(|| salvage::vertices_held(body, elements)).flatten() {
+            Some(held) if held < vertex_count => {
+                bail!("the header is wrong: it declares {vertex_count} vertices, and holds {held}")
+            }
+            _ => Ok(surface),
+        }
+    });
     or_salvage(whole, || salvage::read(body, elements, vertex_count))
 }
 

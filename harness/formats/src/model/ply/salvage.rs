@@ -41,6 +41,18 @@ pub(super) fn read(mut body: impl Body, elements: &[Element], mut vertex_count: 
     surface
 }
 
+/// The true number of vertices, if faces follow them.
+pub(super) fn vertices_held(mut body: impl Body, elements: &[Element]) -> Option<u64> {
+    let elements: Vec<_> = elements.iter().filter(|e| !e.properties.is_empty()).collect();
+    for &[element, next] in elements.array_windows() {
+        if element.name == "vertex" && next.name == "face" {
+            return vertices_before(body, element, next);
+        }
+        skip_records(&mut body, element, element.count);
+    }
+    None
+}
+
 /// Steps over as many as `most` whole records, and returns their number.
 fn skip_records(body: &mut impl Body, element: &Element, most: u64) -> u64 {
     (0..most).take_while(|_| finish_element(body, &element.properties).is_ok()).count() as u64
