@@ -7,15 +7,38 @@ use std::ffi::CStr;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use trilane_api::{Backend, Drawing, Frame, Host, Request, Result, Setting, Target, Wants};
-use trilane_support::{Escaped, Page, Palette, Quantizer};
+use trilane_support::png::{self, Channels};
+use trilane_support::{Escaped, Page, Palette};
 
 use crate::runs::Runs;
 
 /// The backend named `canvas`.
 pub struct Canvas {
     page: Page,
-    quantizer: Quantizer,
+    palette: Palette,
+    request: Request,
     runs: Runs,
+}
+
+impl Canvas {
+    /// The canvas, and the frame in hand as a PNG, which shows instead where scripts are off.
+    fn picture(&self) -> Result<String> {
+        let Request { width, height, title, .. } = &self.request;
+        let mut poster = Vec::new();
+        png::write(
+            &mut poster,
+            *width,
+            *height,
+            Channels::Rgb,
+            self.runs.colours(&self.palette).as_flattened(),
+        )?;
+        let (title, poster) = (Escaped(title), STANDARD.encode(poster));
+        Ok(format!(
+            r#"<canvas id="picture" width="{width}" height="{height}" role="img" aria-label="{title}"></canvas>
+<noscript><img id="poster" alt="{title}" src="data:image/png;base64,{poster}"></noscript>
+"#
+        ))
+    }
 }
 
 impl Backend for Canvas {
@@ -24,30 +47,27 @@ impl Backend for Canvas {
     const EXTENSIONS: &CStr = c"html htm";
     const OPTIONS: &[Setting] = &Palette::OPTIONS;
 
-    fn open(request: &Request, host: &mut Host) -> Result<(Self, Target)> {
+    fn open(request: &Request, _: &mut Host) -> Result<(Self, Target)> {
         if !matches!(request.format.as_str(), "" | "html" | "htm") {
             return Err(format!("cannot write {:?}, only html", request.format).into());
         }
-        let Palette { background, quantizer, shades } = Palette::new(request)?;
-        let picture = format!(
-            r#"<canvas id="picture" width="{}" height="{}" role="img" aria-label="{}"></canvas>"#,
-            request.width,
-            request.height,
-            Escaped(&request.title),
-        );
+        let palette = Palette::new(request)?;
         let painter = format!(
             "const BACKGROUND = {:?};\nconst SHADES = {:?};\n{}",
-            background.0,
-            shades.iter().map(|shade| shade.0).collect::<Vec<_>>(),
+            palette.background.0,
+            palette.shades.iter().map(|shade| shade.0).collect::<Vec<_>>(),
             include_str!("paint.js"),
         );
-        let page = Page::begin(host, request, background, &picture, &painter)?;
-        let canvas = Self { page, quantizer, runs: Runs::default() };
+        let page = Page::new(request, palette.background, &painter)?;
+        let canvas = Self { page, palette, request: request.clone(), runs: Runs::default() };
         Ok((canvas, request.target(Wants::LUMA | Wants::COVERAGE)))
     }
 
     fn draw(&mut self, frame: &Frame, host: &mut Host) -> Result<()> {
-        self.runs.find(frame.luma, frame.coverage, self.quantizer);
+        self.runs.find(frame.luma, frame.coverage, self.palette.quantizer);
+        if frame.index == 0 {
+            self.page.begin(&mut *host, &[self.picture()?.as_bytes()])?;
+        }
         self.page.frame(host, STANDARD.encode(self.runs.encode()).as_bytes())
     }
 
@@ -56,6 +76,6 @@ impl Backend for Canvas {
     }
 
     fn hand_back(&mut self, _: &mut Host) -> Result<Option<Drawing>> {
-        Ok(Some(self.quantizer.drawing(self.runs.shades())))
+        Ok(Some(self.palette.quantizer.drawing(self.runs.shades())))
     }
 }

@@ -6,7 +6,7 @@
 
 use std::iter::repeat_n;
 
-use trilane_support::Quantizer;
+use trilane_support::{Palette, Quantizer};
 
 const COVERAGE: Quantizer = Quantizer::new(256);
 
@@ -52,6 +52,19 @@ impl Runs {
             bytes.extend(extra);
         }
         bytes
+    }
+
+    /// Each pixel's colour, as `paint.js` works it out.
+    pub(crate) fn colours(&self, palette: &Palette) -> Vec<[u8; 3]> {
+        let mut colours = Vec::with_capacity(self.pixels.len());
+        for run in &self.runs {
+            let behind = palette.background.dimmed(1.0 - COVERAGE.luma(run.coverage.into()));
+            let shade = palette.shades[usize::from(run.shade)];
+            let colour =
+                [0, 1, 2].map(|channel| shade.0[channel].saturating_add(behind.0[channel]));
+            colours.extend(repeat_n(colour, run.length as usize));
+        }
+        colours
     }
 
     /// Each pixel's shade, as the runs have it.

@@ -15,41 +15,53 @@ const MAX_FRAMES: u64 = 36_000;
 /// A browser holds the whole page in memory.
 const MAX_BYTES: usize = 1 << 30;
 
-/// A page whose head has been written.
+/// A page in the making: [`Page::begin`], then each [`Page::frame`], then [`Page::finish`].
 #[derive(Debug)]
 pub struct Page {
+    /// What comes before the picture, and what comes between it and the frames.
+    head: [String; 2],
+    frames: u64,
+    written: u64,
     frame_bytes: usize,
 }
 
 impl Page {
-    /// Writes all that comes before the frames.
-    ///
-    /// `picture` is the markup of an element whose id is `picture`. `painter` is JavaScript that
-    /// defines `paint(picture, text)`.
-    pub fn begin(
-        mut out: impl Write,
-        request: &Request,
-        background: Colour,
-        picture: &str,
-        painter: &str,
-    ) -> Result<Self> {
+    /// Checks the request. `painter` is JavaScript that defines `paint(picture, text)`.
+    pub fn new(request: &Request, background: Colour, painter: &str) -> Result<Self> {
         let Sequence { frames, fps } = request.sequence.unwrap_or(Sequence { frames: 1, fps: 1.0 });
         if frames > MAX_FRAMES {
             return Err(format!("a page holds at most {MAX_FRAMES} frames, not {frames}").into());
         }
-        write!(
-            out,
+        let head = format!(
             include_str!("page/head.html"),
             title = Escaped(if request.title.is_empty() { "trilane" } else { &request.title }),
             style = include_str!("page/player.css"),
             background = background,
             fps = fps,
-            picture = picture,
+            frames = frames,
+        );
+        let controls = format!(
+            include_str!("page/controls.html"),
             hidden = if frames == 1 { " hidden" } else { "" },
             painter = painter,
             player = include_str!("page/player.js"),
-        )?;
-        Ok(Self { frame_bytes: 0 })
+        );
+        Ok(Self { head: [head, controls], frames, written: 0, frame_bytes: 0 })
+    }
+
+    /// Whether it has only one frame. That need not be appended if the picture shows it already.
+    pub fn is_still(&self) -> bool {
+        self.frames == 1
+    }
+
+    /// Writes all that comes before the frames. The parts of `picture` are the markup of an element
+    /// whose id is `picture`, and must show the first frame even where scripts are off.
+    pub fn begin(&self, mut out: impl Write, picture: &[&[u8]]) -> Result<()> {
+        let [before, after] = self.head.each_ref().map(String::as_bytes);
+        Ok([&[before], picture, &[after]]
+            .concat()
+            .iter()
+            .try_for_each(|part| out.write_all(part))?)
     }
 
     /// Appends a frame. Its text is the backend's own, and must not hold `</script` or `<!--`.
@@ -60,7 +72,12 @@ impl Page {
         }
         out.write_all(b"<script type=\"text/plain\">")?;
         out.write_all(text)?;
-        Ok(out.write_all(b"</script>\n")?)
+        out.write_all(b"</script>\n")?;
+        self.written += 1;
+        if self.written == 1 {
+            out.write_all(b"<script>showLoading(paint);</script>\n")?;
+        }
+        Ok(())
     }
 
     /// Writes all that comes after the frames.

@@ -27,6 +27,18 @@ pub(crate) fn to_point([x, y]: GridPoint) -> Point {
     [x.into(), y.into()]
 }
 
+/// A hash of a point. Any irregular bits will do for it: these are of pi and the golden ratio.
+#[inline]
+pub(crate) fn scramble([x, y]: GridPoint) -> u64 {
+    mix((x as u64) << 32 ^ u64::from(y as u32) ^ 0x243f_6a88_85a3_08d3)
+}
+
+#[inline]
+pub(crate) fn mix(bits: u64) -> u64 {
+    let product = u128::from(bits) * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64
+}
+
 /// The least and the greatest.
 #[inline]
 pub(crate) fn range<T: PartialOrd + Copy>([a, b, c]: [T; 3]) -> (T, T) {
@@ -72,7 +84,13 @@ impl Linear {
     /// The half-plane, less its margin.
     #[inline]
     pub(crate) fn narrowed(self) -> Self {
-        Self { c: self.c - self.margin(), ..self }
+        self.inset(MARGIN)
+    }
+
+    /// The half-plane, less a strip that is at least so wide.
+    #[inline]
+    pub(crate) fn inset(self, width: f64) -> Self {
+        Self { c: self.c - width * (self.a.abs() + self.b.abs()), ..self }
     }
 }
 
@@ -151,7 +169,9 @@ impl Rect {
 
 /// A convex polygon with some area, wound so that the area is positive.
 #[derive(Clone, Debug)]
-pub(crate) struct Polygon(SmallVec<[Point; 6]>);
+pub(crate) struct Polygon(Corners);
+
+pub(crate) type Corners = SmallVec<[Point; 6]>;
 
 impl Polygon {
     pub(crate) fn triangle(corners: [Point; 3]) -> Self {
@@ -159,8 +179,12 @@ impl Polygon {
     }
 
     /// The two ends of each edge.
-    pub(crate) fn edges(&self) -> impl Iterator<Item = (Point, Point)> {
+    pub(crate) fn edges(&self) -> impl Iterator<Item = (Point, Point)> + Clone {
         self.0.iter().copied().zip(self.0[1..].iter().chain(&self.0[..1]).copied())
+    }
+
+    pub(crate) fn area(&self) -> f64 {
+        double_area(&self.0) / 2.0
     }
 
     /// A point inside.
@@ -189,26 +213,24 @@ impl Polygon {
         above & below
     }
 
+    /// A quick test that is true wherever `shares_area_with` is.
+    #[inline]
+    pub(crate) fn enters_each(&self, sides: &[Linear]) -> bool {
+        sides.iter().all(|&side| self.enters(side))
+    }
+
     pub(crate) fn shares_area_with(&self, sides: &[Linear]) -> bool {
-        sides.iter().all(|&side| self.enters(side)) && self.clone().within(sides).is_some()
+        self.enters_each(sides) && self.clone().within(sides).is_some()
+    }
+
+    /// Whether any of it, however little, is within all the half-planes.
+    pub(crate) fn meets(self, sides: impl Iterator<Item = Linear>) -> bool {
+        !sides.fold(self.0, |corners, side| clip(&corners, side)).is_empty()
     }
 
     /// The part within the half-plane.
     pub(crate) fn clipped(&self, side: Linear) -> Option<Self> {
-        let mut kept = SmallVec::new();
-        let mut from = *self.0.last()?;
-        let mut from_value = side.at(from);
-        for &to in &self.0 {
-            let to_value = side.at(to);
-            if from_value * to_value < 0.0 {
-                let share = from_value / (from_value - to_value);
-                kept.push([0, 1].map(|axis| from[axis] + share * (to[axis] - from[axis])));
-            }
-            if to_value >= 0.0 {
-                kept.push(to);
-            }
-            (from, from_value) = (to, to_value);
-        }
+        let kept = clip(&self.0, side);
         (double_area(&kept) >= LEAST_DOUBLE_AREA).then_some(Self(kept))
     }
 
@@ -232,6 +254,26 @@ impl Polygon {
         }
         Some(self)
     }
+}
+
+/// The corners of the part of a convex polygon that is within the half-plane.
+#[inline]
+pub(crate) fn clip(corners: &[Point], side: Linear) -> Corners {
+    let mut kept = SmallVec::new();
+    let Some(&(mut from)) = corners.last() else { return kept };
+    let mut from_value = side.at(from);
+    for &to in corners {
+        let to_value = side.at(to);
+        if from_value * to_value < 0.0 {
+            let share = from_value / (from_value - to_value);
+            kept.push([0, 1].map(|axis| from[axis] + share * (to[axis] - from[axis])));
+        }
+        if to_value >= 0.0 {
+            kept.push(to);
+        }
+        (from, from_value) = (to, to_value);
+    }
+    kept
 }
 
 fn double_area(corners: &[Point]) -> f64 {

@@ -43,6 +43,33 @@ pub(crate) fn select(
     })
 }
 
+/// The work that a frame may do in the grid, in members read.
+///
+/// Long thin triangles share their cells with thousands of others, which makes that work quadratic.
+/// The budget is about what the frame would cost by `contour`, so trying the grid first at most
+/// doubles that, and ordinary models, which need far less, never pay for the other way.
+pub(crate) struct Budget(i64);
+
+impl Budget {
+    /// What it costs to compare two polygons.
+    pub(crate) const POLYGON: usize = 32;
+
+    pub(crate) fn for_triangles(count: usize) -> Self {
+        Self(20_000_000 + 4096 * count as i64)
+    }
+
+    #[inline]
+    pub(crate) fn spend(&mut self, work: usize) {
+        self.0 -= work as i64;
+    }
+
+    /// `None` once it has run out.
+    #[inline]
+    pub(crate) fn check(&self) -> Option<()> {
+        (self.0 > 0).then_some(())
+    }
+}
+
 pub(crate) struct Grid {
     layout: Layout,
     /// Cell `c` lists `members[starts[c]..starts[c + 1]]`.

@@ -2,14 +2,19 @@
 //!
 //! A frame goes `triangle` (snap) -> `occlusion` (drop, order, cut) -> `shape` (shade) -> `markup`.
 //! Dropping hidden triangles is most of the work: `survey`, then `visibility`, both over a `grid`.
+//! For long thin triangles it is `contour` instead, over a `tree`.
 
+mod contour;
+mod cut;
 mod geometry;
 mod grid;
 mod markup;
 mod occlusion;
+mod seams;
 mod shading;
 mod shape;
 mod survey;
+mod tree;
 mod triangle;
 mod visibility;
 
@@ -20,7 +25,7 @@ use trilane_api::{Backend, Drawing, Frame, Host, Request, Result, Setting, Targe
 use trilane_support::{FORMAT_OPTION, Format, Page, Palette};
 
 use crate::markup::Markup;
-use crate::occlusion::Order;
+use crate::occlusion::{Order, Painting};
 use crate::shape::Shapes;
 
 #[derive(Clone, Copy)]
@@ -41,7 +46,10 @@ impl Format for Kind {
 /// The backend named `svg`.
 pub struct Svg {
     order: Order,
+    painting: Painting,
     shapes: Shapes,
+    /// What comes before the shapes.
+    start: String,
     markup: Markup,
     /// `None` for a lone picture.
     page: Option<Page>,
@@ -57,43 +65,42 @@ impl Backend for Svg {
         [tint, background, levels, order, FORMAT_OPTION]
     };
 
-    fn open(request: &Request, host: &mut Host) -> Result<(Self, Target)> {
+    fn open(request: &Request, _: &mut Host) -> Result<(Self, Target)> {
         let (kind, order) = (Kind::choose(request)?, request.option("order")?);
         let palette = Palette::new(request)?;
-        let start = markup::start(request, &palette);
         let page = match kind {
-            Kind::Picture => {
-                host.write_all(start.as_bytes())?;
-                None
-            }
-            Kind::Page => {
-                let picture = start + markup::END;
-                Some(Page::begin(host, request, palette.background, &picture, markup::PAINTER)?)
-            }
+            Kind::Picture => None,
+            Kind::Page => Some(Page::new(request, palette.background, markup::PAINTER)?),
         };
+        let start = markup::start(request, &palette, page.is_some());
         let shapes = Shapes::new(request.width, request.height, &palette);
-        let svg = Self { order, shapes, markup: Markup::new(&palette), page };
+        let (painting, markup) = (Painting::default(), Markup::new(&palette, &start));
+        let svg = Self { order, painting, shapes, start, markup, page };
         Ok((svg, request.target(Wants::DRAW_LIST)))
     }
 
     fn draw(&mut self, frame: &Frame, host: &mut Host) -> Result<()> {
-        self.shapes.clear();
-        self.order.paint(&frame.list, |triangle, piece| self.shapes.add(triangle, piece));
+        // The last frame's memory goes before the next one's is taken.
+        self.painting = Painting::default();
+        self.painting = Painting::new(&frame.list, self.order)?;
+        self.shapes.shade(&self.painting);
         let text = self.markup.of(&self.shapes);
-        match &mut self.page {
-            Some(page) => page.frame(host, text),
-            None => Ok(host.write_all(text)?),
+        let picture = [self.start.as_bytes(), text, markup::END.as_bytes()];
+        let Some(page) = &mut self.page else {
+            return Ok(picture.iter().try_for_each(|part| host.write_all(part))?);
+        };
+        if frame.index == 0 {
+            page.begin(&mut *host, &picture)?;
         }
+        // A still is all there already.
+        if page.is_still() { Ok(()) } else { page.frame(host, text) }
     }
 
     fn finish(&mut self, host: &mut Host) -> Result<()> {
-        match &self.page {
-            Some(page) => page.finish(host),
-            None => Ok(host.write_all(markup::END.as_bytes())?),
-        }
+        self.page.as_ref().map_or(Ok(()), |page| page.finish(host))
     }
 
     fn hand_back(&mut self, host: &mut Host) -> Result<Option<Drawing>> {
-        self.shapes.drawing(host).map(Some)
+        self.shapes.drawing(&self.painting, host).map(Some)
     }
 }

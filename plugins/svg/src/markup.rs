@@ -6,7 +6,7 @@
 use trilane_api::Request;
 use trilane_support::{Colour, Escaped, Palette};
 
-use crate::geometry::{GridPoint, Rect};
+use crate::geometry::{GridPoint, Rect, mix, scramble};
 use crate::shading::Fill;
 use crate::shape::Shapes;
 
@@ -18,17 +18,16 @@ pub(crate) const PAINTER: &str =
     "function paint(picture, text) { picture.lastElementChild.innerHTML = text; }\n";
 
 /// What comes before the shapes. The inner `svg` scales the grid to pixels, and clips.
-pub(crate) fn start(request: &Request, palette: &Palette) -> String {
+pub(crate) fn start(request: &Request, palette: &Palette, is_in_player: bool) -> String {
     let (width, height) = (request.width, request.height);
     let [grid_width, grid_height] = Rect::of_pixels(width, height).max;
-    let tint = palette.shades.last().unwrap_or(&Colour::WHITE);
     format!(
-        r##"<svg xmlns="http://www.w3.org/2000/svg" id="picture" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img">
+        r##"<svg xmlns="http://www.w3.org/2000/svg"{id} width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img">
 <title>{title}</title>
-<linearGradient id="luma" gradientUnits="userSpaceOnUse"><stop stop-color="#000000"/><stop offset="1" stop-color="{tint}"/></linearGradient>
 <rect width="{width}" height="{height}" fill="{background}"/>
 <svg width="{width}" height="{height}" viewBox="0 0 {grid_width} {grid_height}" shape-rendering="crispEdges">
 "##,
+        id = if is_in_player { r#" id="picture""# } else { "" },
         title = Escaped(&request.title),
         background = palette.background,
     )
@@ -37,33 +36,57 @@ pub(crate) fn start(request: &Request, palette: &Palette) -> String {
 pub(crate) struct Markup {
     /// Each shade's colour, as written.
     colours: Vec<String>,
+    /// A hash of all that tells two pictures apart, other than their shapes.
+    seed: u64,
     text: Text,
 }
 
 impl Markup {
-    pub(crate) fn new(palette: &Palette) -> Self {
-        Self {
-            colours: palette.shades.iter().map(Colour::to_string).collect(),
-
-            text: Text(Vec::new()),
-        }
+    pub(crate) fn new(palette: &Palette, start: &str) -> Self {
+        let colours = Vec::from_iter(palette.shades.iter().map(Colour::to_string));
+        let bytes = start.bytes().chain(colours.iter().flat_map(|colour| colour.bytes()));
+        let seed = bytes.fold(0, |hash, byte| mix(hash ^ u64::from(byte)));
+        Self { colours, seed, text: Text(Vec::new()) }
     }
 
     pub(crate) fn of(&mut self, shapes: &Shapes) -> &[u8] {
+        let name = self.name_of_gradients(shapes);
         let text = &mut self.text;
         text.0.clear();
+        if let (Some(name), Some(tint)) = (&name, self.colours.last()) {
+            text.put("<linearGradient id=\"").put(name).put("\" gradientUnits=\"userSpaceOnUse\">");
+            text.put("<stop stop-color=\"#000000\"/><stop offset=\"1\" stop-color=\"").put(tint);
+            text.put("\"/></linearGradient>\n");
+        }
+        let name = name.unwrap_or_default();
         for (id, (fill, corners)) in shapes.iter().enumerate() {
             if let Fill::Gradient(ends) = fill {
-                text.gradient(id, ends);
+                text.gradient(&name, id, ends);
             }
             text.put("<path d=\"").outline(corners);
             match fill {
                 Fill::Flat(shade) => text.put("\" fill=\"").put(&self.colours[usize::from(shade)]),
-                Fill::Gradient(_) => text.put("\" fill=\"url(#g").number(id).put(")"),
+                Fill::Gradient(_) => text.put("\" fill=\"url(#").put(&name).number(id).put(")"),
             };
             text.put("\"/>\n");
         }
         &text.0
+    }
+
+    /// What the ids of the gradients start with, if there are any. Pictures that are pasted into one
+    /// page share its ids, so this is a hash of the gradients themselves, as six letters.
+    fn name_of_gradients(&self, shapes: &Shapes) -> Option<String> {
+        const LETTERS: &[u8; 52] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+        let hashes = (0..).zip(shapes.iter()).filter_map(|(id, (fill, _))| match fill {
+            Fill::Flat(_) => None,
+            Fill::Gradient([from, to]) => Some(mix(scramble(from) ^ id) ^ scramble(to)),
+        });
+        let hash = mix(self.seed ^ hashes.reduce(|all, next| mix(all) ^ next)?);
+        Some(
+            (0..6)
+                .map(|place| char::from(LETTERS[(hash / 52u64.pow(place) % 52) as usize]))
+                .collect(),
+        )
     }
 }
 
@@ -80,8 +103,8 @@ impl Text {
         self.put(itoa::Buffer::new().format(number))
     }
 
-    fn gradient(&mut self, id: usize, [[x1, y1], [x2, y2]]: [GridPoint; 2]) {
-        self.put("<linearGradient id=\"g").number(id).put("\" href=\"#luma");
+    fn gradient(&mut self, name: &str, id: usize, [[x1, y1], [x2, y2]]: [GridPoint; 2]) {
+        self.put("<linearGradient id=\"").put(name).number(id).put("\" href=\"#").put(name);
         self.put("\" x1=\"").number(x1).put("\" y1=\"").number(y1);
         self.put("\" x2=\"").number(x2).put("\" y2=\"").number(y2).put("\"/>");
     }

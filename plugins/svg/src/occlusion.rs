@@ -8,17 +8,25 @@
 //! Step 3 makes any order right: at each point, the nearest triangle is never cut, and all later
 //! ones are. Step 2 only keeps the cuts few. Cutting every triangle down to what shows of it would
 //! need no order at all, but would shatter a floor under a detailed object.
+//!
+//! Steps 1 and 3 look for the triangles near another. A grid finds them fastest, unless they are
+//! long and thin. If it overruns its budget, that step is done again with the trees of `contour`.
 
 use std::collections::HashMap;
+use std::mem::replace;
 use std::str::FromStr;
 
-use trilane_api::DrawList;
+use trilane_api::{DrawList, Result};
 
+use crate::contour::{Contours, Painted};
+use crate::cut::Cutter;
 use crate::geometry::{Polygon, Rect};
-use crate::grid::{Grid, Member, select};
+use crate::grid::{Budget, Grid, Member, select};
 use crate::survey::{Verdict, survey};
 use crate::triangle::Triangle;
 use crate::visibility::Search;
+
+const FORECAST_STRIDE: usize = 31;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Order {
@@ -30,7 +38,7 @@ pub(crate) enum Order {
 impl FromStr for Order {
     type Err = &'static str;
 
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
+    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
         match text {
             "exact" => Ok(Self::Exact),
             "mean-depth" => Ok(Self::MeanDepth),
@@ -39,88 +47,153 @@ impl FromStr for Order {
     }
 }
 
-impl Order {
-    /// Calls `paint` back to front, with a triangle and a piece of it, or `None` for all of it.
-    pub(crate) fn paint(self, list: &DrawList, mut paint: impl FnMut(&Triangle, Option<Polygon>)) {
+/// A frame's triangles, and what to paint of them.
+#[derive(Default)]
+pub(crate) struct Painting {
+    triangles: Vec<Triangle>,
+    /// The triangles to paint, back to front.
+    order: Vec<u32>,
+    /// What is left of those that were cut.
+    pieces: Pieces,
+}
+
+type Pieces = HashMap<u32, Vec<Polygon>>;
+
+impl Painting {
+    pub(crate) fn new(list: &DrawList, order: Order) -> Result<Self> {
         let mut triangles = Triangle::all(list);
-        match self {
-            Self::Exact => {
-                paint_exactly(&triangles, Rect::of_pixels(list.width, list.height), paint)
+        match order {
+            Order::Exact => {
+                let budget = Budget::for_triangles(triangles.len());
+                Self::exact(triangles, Rect::of_pixels(list.width, list.height), budget)
             }
-            Self::MeanDepth => {
+            Order::MeanDepth => {
                 let sum = |triangle: &Triangle| triangle.depth.map(f64::from).iter().sum::<f64>();
                 triangles.sort_by(|a, b| sum(b).total_cmp(&sum(a)));
-                triangles.iter().for_each(|triangle| paint(triangle, None));
+                let order = (0..triangles.len() as u32).collect();
+                Ok(Self { triangles, order, pieces: Pieces::new() })
             }
         }
     }
-}
 
-fn paint_exactly(
-    triangles: &[Triangle],
-    target: Rect,
-    mut paint: impl FnMut(&Triangle, Option<Polygon>),
-) {
-    let grid = Grid::new(triangles, target);
-    let verdicts = survey(triangles, &grid);
-    let mut search = Search::new(triangles, &grid, target);
-    let shows = |(triangle, &verdict): (&Triangle, _)| match verdict {
-        Verdict::CLEAR if target.contains(triangle.bounds) => true,
-        Verdict::HIDDEN => false,
-        _ => search.shows(triangle),
-    };
-    let visible: Vec<bool> = triangles.iter().zip(&verdicts).map(shows).collect();
-    let shown = || (0..triangles.len()).filter(|&index| visible[index]);
+    fn exact(triangles: Vec<Triangle>, target: Rect, mut budget: Budget) -> Result<Self> {
+        let grid = Grid::new(&triangles, target);
+        let verdicts = survey(&triangles, &grid);
+        let scene = Surveyed { triangles: &triangles, verdicts: &verdicts, target };
 
-    let last_compared_with = vec![u32::MAX; triangles.len()];
-    let mut cutter = Cutter { triangles, grid: &grid, visible: &visible, last_compared_with };
-    let doubtful = shown().filter(|&index| verdicts[index] != Verdict::CLEAR);
-    let mut cut: HashMap<_, _> =
-        doubtful.filter_map(|index| Some((index, cutter.pieces(index)?))).collect();
-
-    let mut turns: Vec<_> =
-        shown().map(|index| turn(triangles[index].farthest, index as u32)).collect();
-    turns.sort_unstable();
-    for index in turns.into_iter().map(|turn| !turn as u32 as usize) {
-        match cut.remove(&index) {
-            None => paint(&triangles[index], None),
-            Some(pieces) => {
-                pieces.into_iter().for_each(|piece| paint(&triangles[index], Some(piece)))
-            }
-        }
-    }
-}
-
-struct Cutter<'a> {
-    triangles: &'a [Triangle],
-    grid: &'a Grid,
-    visible: &'a [bool],
-    /// Two triangles can share many cells, and need comparing once.
-    last_compared_with: Vec<u32>,
-}
-
-impl Cutter<'_> {
-    /// A triangle less what is in front of it and painted before it, or `None` if that is nothing.
-    fn pieces(&mut self, index: usize) -> Option<Vec<Polygon>> {
-        let (triangle, index, mut pieces) = (&self.triangles[index], index as u32, None);
-        let may_matter = |other: &Member| {
-            other.bounds.overlaps(triangle.bounds)
-                & (other.nearest <= triangle.farthest)
-                & (other.farthest >= triangle.farthest)
-        };
-        let own_turn = turn(triangle.farthest, index);
-        self.grid.near(triangle, &mut |members| {
-            for member in select(members, may_matter) {
-                let other = member.index as usize;
-                if self.visible[other] & (turn(member.farthest, member.index) < own_turn)
-                    && std::mem::replace(&mut self.last_compared_with[other], index) != index
-                    && triangle.overlaps(&self.triangles[other])
-                {
-                    cut_out(&self.triangles[other], triangle, &mut pieces);
-                }
-            }
+        let mut search = Search::new(&triangles, &grid, target, &mut budget);
+        let visible = scene.visible(|index| search.shows(&triangles[index])).unwrap_or_else(|| {
+            let mut contours = Contours::new(&triangles, target);
+            scene.visible(|index| Some(contours.may_show(index))).expect("each has an answer")
         });
-        pieces
+
+        let shown = (0..).zip(&triangles).filter(|&(index, _)| visible[index as usize]);
+        let mut turns = Vec::from_iter(shown.map(|(index, shown)| turn(shown.farthest, index)));
+        turns.sort_unstable();
+        let order = Vec::from_iter(turns.into_iter().map(|turn| !turn as u32));
+
+        let pieces = match scene.cut_by_grid(&grid, &visible, &mut budget)? {
+            Some(pieces) => pieces,
+            None => scene.cut_by_tree(&order)?,
+        };
+        Ok(Self { triangles, order, pieces })
+    }
+
+    /// Back to front, each triangle and its pieces, or `None` if it is whole.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Triangle, Option<&[Polygon]>)> {
+        self.order.iter().map(|index| {
+            (&self.triangles[*index as usize], self.pieces.get(index).map(Vec::as_slice))
+        })
+    }
+
+    /// The triangles that are painted.
+    pub(crate) fn triangles(&self) -> impl ExactSizeIterator<Item = &Triangle> {
+        self.order.iter().map(|&index| &self.triangles[index as usize])
+    }
+}
+
+/// The triangles, with what the survey has settled about each.
+struct Surveyed<'a> {
+    triangles: &'a [Triangle],
+    verdicts: &'a [Verdict],
+    target: Rect,
+}
+
+impl Surveyed<'_> {
+    /// Which triangles to paint, or `None` if `shows` gives up on one that the survey left open.
+    fn visible(&self, mut shows: impl FnMut(usize) -> Option<bool>) -> Option<Vec<bool>> {
+        let settle = |(index, &verdict): (usize, &Verdict)| match verdict {
+            Verdict::CLEAR if self.target.contains(self.triangles[index].bounds) => Some(true),
+            Verdict::HIDDEN => Some(false),
+            _ => shows(index),
+        };
+        self.verdicts.iter().enumerate().map(settle).collect()
+    }
+
+    /// Cuts out of each triangle what is in front of it and painted before it. It gives `None` if
+    /// the budget runs out.
+    fn cut_by_grid(
+        &self,
+        grid: &Grid,
+        visible: &[bool],
+        budget: &mut Budget,
+    ) -> Result<Option<Pieces>> {
+        let (mut cutter, mut pieces) = (Cutter::new(self.triangles.len()), Pieces::new());
+        // Two triangles can share many cells, and need comparing once.
+        let mut last_compared_with = vec![u32::MAX; self.triangles.len()];
+        for (index, triangle) in (0..).zip(self.triangles) {
+            if !visible[index as usize] || self.verdicts[index as usize] == Verdict::CLEAR {
+                continue;
+            }
+            if budget.check().is_none() {
+                return Ok(None);
+            }
+            let may_matter = |other: &Member| {
+                other.bounds.overlaps(triangle.bounds)
+                    & (other.nearest <= triangle.farthest)
+                    & (other.farthest >= triangle.farthest)
+            };
+            let own_turn = turn(triangle.farthest, index);
+            grid.near(triangle, &mut |members| {
+                budget.spend(members.len());
+                for member in select(members, may_matter) {
+                    let other = member.index as usize;
+                    if visible[other] & (turn(member.farthest, member.index) < own_turn)
+                        && replace(&mut last_compared_with[other], index) != index
+                    {
+                        budget.spend(Budget::POLYGON);
+                        cutter.mark(triangle, &self.triangles[other]);
+                    }
+                }
+            });
+            pieces.extend(cutter.pieces(triangle)?.map(|left| (index, left)));
+        }
+        Ok(Some(pieces))
+    }
+
+    /// The same, with no budget. A sample goes first, so that a hopeless frame is refused early.
+    fn cut_by_tree(&self, order: &[u32]) -> Result<Pieces> {
+        let (mut cutter, mut pieces) = (Cutter::new(self.triangles.len()), Pieces::new());
+        let at = |place: u32| &self.triangles[order[place as usize] as usize];
+        let painted = Painted::new((0..order.len() as u32).map(at));
+        let mut last_compared_with = vec![u32::MAX; order.len()];
+        for first in 0..FORECAST_STRIDE {
+            for (place, &index) in (0..).zip(order).skip(first).step_by(FORECAST_STRIDE) {
+                if self.verdicts[index as usize] == Verdict::CLEAR {
+                    continue;
+                }
+                painted.before(at(place), place, |earlier| {
+                    if replace(&mut last_compared_with[earlier as usize], place) != place {
+                        cutter.mark(at(place), at(earlier));
+                    }
+                });
+                pieces.extend(cutter.pieces(at(place))?.map(|left| (index, left)));
+            }
+            if first == 0 {
+                cutter.forecast(FORECAST_STRIDE)?;
+            }
+        }
+        Ok(pieces)
     }
 }
 
@@ -131,17 +204,4 @@ fn turn(farthest: f32, index: u32) -> u64 {
     let bits = farthest.to_bits();
     let rising = if farthest.is_sign_negative() { !bits } else { bits | 1 << 31 };
     !(u64::from(rising) << 32 | u64::from(index))
-}
-
-/// Takes what `other` hides out of the pieces of `triangle`, which are `None` while it is whole.
-fn cut_out(other: &Triangle, triangle: &Triangle, pieces: &mut Option<Vec<Polygon>>) {
-    let cover = other.cover(triangle);
-    if triangle.polygon().shares_area_with(&cover) {
-        let pieces = pieces.get_or_insert_with(|| vec![triangle.polygon()]);
-        let touched: Vec<_> =
-            pieces.extract_if(.., |piece| piece.shares_area_with(&cover)).collect();
-        for piece in touched {
-            piece.split(&cover, |rest| pieces.push(rest));
-        }
-    }
 }

@@ -1,20 +1,30 @@
 //! The picture's final form: shaded polygons on the grid, in the order of painting.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
+use smallvec::SmallVec;
 use trilane_api::{DrawList, Drawing, Host, Result, Tolerance};
 use trilane_support::{Palette, Quantizer};
 
-use crate::geometry::{GridPoint, Point, Polygon, UNITS_PER_PIXEL, to_grid};
+use crate::geometry::{
+    Corners, GridPoint, Linear, Point, Polygon, UNITS_PER_PIXEL, clip, to_grid, to_point,
+};
+use crate::occlusion::Painting;
+use crate::seams::Seams;
 use crate::shading::{Bands, Fill};
 use crate::triangle::Triangle;
 
 /// A cut piece has corners in the middle of its neighbours' edges, where rounding would open
-/// pinholes: viewers round to 1/64 pixel, which is 4 units. So it is grown by this many. A thin
-/// stroke would not do, since Chromium draws that faint rather than thin.
+/// pinholes: viewers round to 1/64 pixel, which is 4 units. So it is grown by this many, but not
+/// past an edge of its triangle that has no neighbour, which would fatten slivers and outlines. A
+/// thin stroke would not do, since Chromium draws that faint rather than thin.
 const GROWTH: i32 = 5;
-/// The samples that grown pieces take from their neighbours.
-const OUTLIERS: f32 = 0.01;
+/// The samples that may differ even without growth: where depths all but tie, and where a cut's
+/// corner was rounded to the grid.
+const OUTLIERS: f32 = 0.005;
+/// Growth that takes more samples than this is a fault, whatever the picture.
+const MOST_OUTLIERS: f32 = 0.1;
 
 pub(crate) struct Shapes {
     width: u32,
@@ -22,6 +32,7 @@ pub(crate) struct Shapes {
     quantizer: Quantizer,
     /// A gradient has all the shades that a screen has, so it cannot keep to fewer.
     allows_gradients: bool,
+    growth: i32,
     shapes: Vec<(Fill, Range<usize>)>,
     corners: Vec<GridPoint>,
 }
@@ -29,31 +40,47 @@ pub(crate) struct Shapes {
 impl Shapes {
     pub(crate) fn new(width: u32, height: u32, palette: &Palette) -> Self {
         let (quantizer, allows_gradients) = (palette.quantizer, palette.shades.len() == 256);
-        Self { width, height, quantizer, allows_gradients, shapes: Vec::new(), corners: Vec::new() }
+        Self {
+            width,
+            height,
+            quantizer,
+            allows_gradients,
+            growth: GROWTH,
+            shapes: Vec::new(),
+            corners: Vec::new(),
+        }
     }
 
-    pub(crate) fn clear(&mut self) {
+    /// Replaces the shapes with those of a painting.
+    pub(crate) fn shade(&mut self, painting: &Painting) {
         self.shapes.clear();
         self.corners.clear();
+        let seams = LazyCell::new(|| Seams::new(painting.triangles()));
+        for (triangle, pieces) in painting.iter() {
+            let bands = Bands::new(triangle, self.quantizer, self.allows_gradients);
+            if pieces.is_none() && bands.count == 1 {
+                self.push(triangle.corners, bands.fill(0));
+                continue;
+            }
+            let outline = outline(triangle, &seams);
+            for piece in pieces.unwrap_or(&[triangle.polygon()]) {
+                self.add(piece.clone(), &bands, &outline);
+            }
+        }
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Fill, &[GridPoint])> {
         self.shapes.iter().map(|(fill, corners)| (*fill, &self.corners[corners.clone()]))
     }
 
-    /// Adds a piece of a triangle, or all of it.
-    pub(crate) fn add(&mut self, triangle: &Triangle, piece: Option<Polygon>) {
-        let bands = Bands::new(triangle, self.quantizer, self.allows_gradients);
-        let mut rest = match piece {
-            None if bands.count == 1 => return self.push(triangle.corners, bands.fill(0)),
-            piece => piece.unwrap_or_else(|| triangle.polygon()),
-        };
+    /// Adds a piece of a triangle, band by band.
+    fn add(&mut self, mut rest: Polygon, bands: &Bands, outline: &[Linear]) {
         for band in 0..bands.count - 1 {
-            let darker = |piece| self.push_piece(&piece, bands.fill(band));
+            let darker = |piece| self.push_piece(&piece, bands.fill(band), outline);
             let Some(brighter) = rest.split(&[bands.brighter_than(band)], darker) else { return };
             rest = brighter;
         }
-        self.push_piece(&rest, bands.fill(bands.count - 1));
+        self.push_piece(&rest, bands.fill(bands.count - 1), outline);
     }
 
     fn push(&mut self, corners: impl IntoIterator<Item = GridPoint>, fill: Fill) {
@@ -62,12 +89,38 @@ impl Shapes {
         self.shapes.push((fill, start..self.corners.len()));
     }
 
-    fn push_piece(&mut self, piece: &Polygon, fill: Fill) {
-        self.push(grown(piece), fill);
+    fn push_piece(&mut self, piece: &Polygon, fill: Fill, outline: &[Linear]) {
+        let mut corners = grown(piece, self.growth);
+        if !outline.is_empty() {
+            let points = Corners::from_iter(corners.drain(..).map(to_point));
+            let within = outline.iter().fold(points, |points, &edge| clip(&points, edge));
+            corners.extend(within.into_iter().map(to_grid));
+            corners.dedup();
+        }
+        if corners.len() >= 3 {
+            self.push(corners, fill);
+        }
+    }
+
+    /// What the shapes show at the centres of pixels.
+    ///
+    /// A sample within `GROWTH` of a cut may go to either side of it, and a picture can have any
+    /// length of cuts, so no fixed share bounds those samples. They are counted instead, by painting
+    /// the pieces once more without growth.
+    pub(crate) fn drawing(&self, painting: &Painting, host: &mut Host) -> Result<Drawing> {
+        let mut bare = Self { growth: 0, shapes: Vec::new(), corners: Vec::new(), ..*self };
+        bare.shade(painting);
+        let (luma, bare) = (self.rasterize(host)?, bare.rasterize(host)?);
+        let error = 2.0 * self.quantizer.error();
+        let taken = luma.iter().zip(bare).filter(|&(a, b)| (a - b).abs() > error).count();
+        let outliers = OUTLIERS + taken as f32 / luma.len() as f32;
+        let tolerance =
+            Tolerance { luma: error, depth: 0.0, outliers: outliers.min(MOST_OUTLIERS) };
+        Ok(Drawing { luma, depth: None, tolerance })
     }
 
     /// Has the host paint the shapes in order, by giving each a depth nearer than the last.
-    pub(crate) fn drawing(&self, host: &mut Host) -> Result<Drawing> {
+    fn rasterize(&self, host: &mut Host) -> Result<Vec<f32>> {
         let [mut x, mut y, mut depth, mut luma]: [[Vec<f32>; 3]; 4] = Default::default();
         let mut layer = 1f32;
         for (fill, corners) in self.iter() {
@@ -97,18 +150,22 @@ impl Shapes {
         let mut luma = vec![0.0; width as usize * height as usize];
         host.rasterize(&list, None, Some(&mut luma))?;
         luma.iter_mut().for_each(|luma| *luma = luma.clamp(0.0, 1.0));
-        let tolerance =
-            Tolerance { luma: 2.0 * self.quantizer.error(), depth: 0.0, outliers: OUTLIERS };
-        Ok(Drawing { luma, depth: None, tolerance })
+        Ok(luma)
     }
 }
 
-/// The outline that a square of `GROWTH` each way sweeps as it goes round the piece.
-fn grown(piece: &Polygon) -> Vec<GridPoint> {
+/// The half-planes of a triangle's edges that have no neighbour.
+fn outline(triangle: &Triangle, seams: &Seams) -> SmallVec<[Linear; 3]> {
+    let edges = triangle.edges().into_iter().enumerate();
+    edges.filter(|&(edge, _)| !seams.has_neighbour(triangle, edge)).map(|(_, side)| side).collect()
+}
+
+/// The outline that a square of `growth` each way sweeps as it goes round the piece.
+fn grown(piece: &Polygon, growth: i32) -> SmallVec<[GridPoint; 16]> {
     let outwards = |(from, to): (Point, Point)| {
-        [to[1] - from[1], from[0] - to[0]].map(|way| way.signum() as i32 * GROWTH)
+        [to[1] - from[1], from[0] - to[0]].map(|way| way.signum() as i32 * growth)
     };
-    let mut outline = Vec::new();
+    let mut outline = SmallVec::new();
     let [mut x, mut y] = piece.edges().last().map(outwards).unwrap_or_default();
     for edge in piece.edges() {
         let corner = to_grid(edge.0);

@@ -4,9 +4,12 @@
 //! cross the cell is also there the other way round, then the same number of them cover each of its
 //! points. If that number is one, they tile the cell: none hides another, and they hide all the rest.
 
-use crate::geometry::{GridPoint, Rect, to_point};
+use crate::geometry::{GridPoint, Rect, scramble, to_point};
 use crate::grid::{Grid, Member, select};
 use crate::triangle::Triangle;
+
+/// Each round reads the whole cell, and a deep stack of sheets could take one for each member.
+const MOST_ROUNDS: usize = 64;
 
 /// What the cells that list a triangle agree on.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,10 +36,10 @@ pub(crate) fn survey(triangles: &[Triangle], grid: &Grid) -> Vec<Verdict> {
     verdicts
 }
 
-/// The least depth that some members end at and none reaches across.
+/// The least depth that some members end at and none reaches across, or else infinity.
 fn first_gap(members: &[Member]) -> f32 {
     let mut gap = members.iter().fold(f32::MAX, |least, member| least.min(member.nearest));
-    loop {
+    for _ in 0..MOST_ROUNDS {
         let reach = |member: &Member| if member.nearest <= gap { member.farthest } else { gap };
         match members
             .iter()
@@ -47,6 +50,7 @@ fn first_gap(members: &[Member]) -> f32 {
             _ => return gap,
         }
     }
+    f32::INFINITY
 }
 
 /// Whether they cover the cell exactly once.
@@ -69,15 +73,7 @@ fn tile<'a>(triangles: impl Iterator<Item = &'a Triangle>, cell: Rect) -> bool {
 /// A hash of an edge that changes sign with its direction, so that matched edges sum to zero.
 #[inline]
 fn signature(from: GridPoint, to: GridPoint) -> u64 {
-    let hash = |[x, y]: GridPoint| {
-        let product =
-            u128::from((x as u64) << 32 ^ u64::from(y as u32) ^ SEED) * u128::from(FACTOR);
-        product as u64 ^ (product >> 64) as u64
-    };
     let pair = |a: u64, b: u64| a.wrapping_mul(b.rotate_left(32));
-    pair(hash(from), hash(to)).wrapping_sub(pair(hash(to), hash(from)))
+    let (from, to) = (scramble(from), scramble(to));
+    pair(from, to).wrapping_sub(pair(to, from))
 }
-
-/// Any irregular bits will do: these are of pi and the golden ratio.
-const SEED: u64 = 0x243f_6a88_85a3_08d3;
-const FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;

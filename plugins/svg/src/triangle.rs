@@ -110,14 +110,36 @@ impl Triangle {
 
     /// Each corner's nearness: a measure of depth that is linear on screen and grows towards the eye.
     pub(crate) fn nearness(&self) -> [f64; 3] {
-        self.depth.map(|z| if self.orthographic { -f64::from(z) } else { 1.0 / f64::from(z) })
+        self.depth.map(|depth| self.nearness_of(depth))
+    }
+
+    pub(crate) fn nearness_of(&self, depth: f32) -> f64 {
+        if self.orthographic { -f64::from(depth) } else { 1.0 / f64::from(depth) }
+    }
+
+    /// Each corner's `x`, `y` and nearness.
+    pub(crate) fn vertices(&self) -> [[f64; 3]; 3] {
+        let (points, nearness) = (self.points(), self.nearness());
+        [0, 1, 2].map(|k| [points[k][0], points[k][1], nearness[k]])
+    }
+
+    /// Its nearness at any point.
+    pub(crate) fn plane(&self) -> Linear {
+        Linear::through(self.points(), self.nearness())
+    }
+
+    /// Whether it hides this point of `other`.
+    #[inline]
+    pub(crate) fn hides(&self, other: &Self, point: Point) -> bool {
+        self.rank != other.rank
+            && self.contains(point)
+            && (self.farthest < other.nearest || self.lead_over(other).at(point) >= 0.0)
     }
 
     /// The half-plane in which its plane wins over `other`'s. The planes go through the snapped
     /// corners, so that neighbours meet exactly along their shared edge.
     pub(crate) fn lead_over(&self, other: &Self) -> Linear {
-        let plane = |triangle: &Self| Linear::through(triangle.points(), triangle.nearness());
-        match plane(self) - plane(other) {
+        match self.plane() - other.plane() {
             Linear { a: 0.0, b: 0.0, c: 0.0 } => {
                 Linear { a: 0.0, b: 0.0, c: if self.rank < other.rank { 1.0 } else { -1.0 } }
             }

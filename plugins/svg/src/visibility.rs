@@ -10,7 +10,7 @@
 //! Subtracting one triangle after another gives the same answers, at several times the cost.
 
 use crate::geometry::{Linear, Point, Polygon, Rect};
-use crate::grid::{Grid, Member, select};
+use crate::grid::{Budget, Grid, Member, select};
 use crate::triangle::Triangle;
 
 const NOT_LOOKED_UP: u32 = u32::MAX;
@@ -20,6 +20,7 @@ pub(crate) struct Search<'a> {
     triangles: &'a [Triangle],
     target: Rect,
     grid: &'a Grid,
+    budget: &'a mut Budget,
     /// The triangle across each edge.
     neighbours: Vec<[u32; 3]>,
     /// The number of the last walk that reached each triangle.
@@ -34,15 +35,21 @@ pub(crate) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub(crate) fn new(triangles: &'a [Triangle], grid: &'a Grid, target: Rect) -> Self {
+    pub(crate) fn new(
+        triangles: &'a [Triangle],
+        grid: &'a Grid,
+        target: Rect,
+        budget: &'a mut Budget,
+    ) -> Self {
         let neighbours = vec![[NOT_LOOKED_UP; 3]; triangles.len()];
         let last_walk = vec![0; triangles.len()];
         let (walk, ahead, pieces, sides) = Default::default();
-        Self { triangles, target, grid, neighbours, last_walk, walk, ahead, pieces, sides }
+        Self { triangles, target, grid, budget, neighbours, last_walk, walk, ahead, pieces, sides }
     }
 
-    /// Whether anything of one of the triangles shows within the target.
-    pub(crate) fn shows(&mut self, triangle: &Triangle) -> bool {
+    /// Whether anything of one of the triangles shows within the target, or `None` if the budget
+    /// runs out.
+    pub(crate) fn shows(&mut self, triangle: &Triangle) -> Option<bool> {
         self.pieces.clear();
         if self.target.contains(triangle.bounds) {
             self.pieces.push(triangle.polygon());
@@ -50,7 +57,8 @@ impl<'a> Search<'a> {
             self.pieces.extend(triangle.polygon().within(&self.target.sides()));
         }
         while let Some(piece) = self.pieces.pop() {
-            let Some(occluder) = self.occluder(triangle, piece.middle()) else { return true };
+            self.budget.check()?;
+            let Some(occluder) = self.occluder(triangle, piece.middle()) else { return Some(true) };
             let Err(line) = self.walk_from(occluder, triangle, &piece) else { continue };
             match [piece.clipped(line), piece.clipped(-line)] {
                 [Some(one), Some(other)] => self.pieces.extend([one, other]),
@@ -61,21 +69,18 @@ impl<'a> Search<'a> {
                 }
             }
         }
-        false
+        Some(false)
     }
 
     /// A triangle that hides this point of `triangle`.
-    fn occluder(&self, triangle: &Triangle, point: Point) -> Option<u32> {
+    fn occluder(&mut self, triangle: &Triangle, point: Point) -> Option<u32> {
         let on_grid = [point[0] as i32, point[1] as i32];
         let may_hide =
             |other: &Member| other.bounds.holds(on_grid) & (other.nearest <= triangle.farthest);
-        let hides = |&index: &u32| {
-            let other = &self.triangles[index as usize];
-            !std::ptr::eq(other, triangle)
-                && other.contains(point)
-                && (other.farthest < triangle.nearest || other.lead_over(triangle).at(point) >= 0.0)
-        };
-        select(self.grid.at(on_grid), may_hide).map(|member| member.index).find(hides)
+        let hides = |&index: &u32| self.triangles[index as usize].hides(triangle, point);
+        let members = self.grid.at(on_grid);
+        self.budget.spend(members.len() + Budget::POLYGON);
+        select(members, may_hide).map(|member| member.index).find(hides)
     }
 
     /// Succeeds if the sheet around `start` hides all of the piece. Otherwise it gives a line along
@@ -93,6 +98,7 @@ impl<'a> Search<'a> {
         self.reach(start);
         while let Some(index) = self.ahead.pop() {
             let other = &self.triangles[index as usize];
+            self.budget.spend(Budget::POLYGON);
             if other.farthest >= triangle.nearest {
                 let [first, second, third, lead] = other.cover(triangle);
                 if piece.shares_area_with(&[-lead, first, second, third]) {
@@ -142,7 +148,9 @@ impl<'a> Search<'a> {
             };
             let middle = [from[0].midpoint(to[0]), from[1].midpoint(to[1])];
             let span = Rect::around([from, to, to]);
-            let near = select(self.grid.at(middle), |member| member.bounds.contains(span));
+            let members = self.grid.at(middle);
+            self.budget.spend(members.len());
+            let near = select(members, |member| member.bounds.contains(span));
             *known = near.map(|member| member.index).find(shares_it).unwrap_or(NO_NEIGHBOUR);
         }
         Some(*known).filter(|&known| known != NO_NEIGHBOUR)

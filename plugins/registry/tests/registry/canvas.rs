@@ -49,6 +49,10 @@ fn ninety_torus_frames_make_a_page_of_under_3_mb_that_needs_no_network() {
         let page = Job::new(name, "html").size(640, 480).frames(90).run(shot).unwrap().0;
         assert!(page.len() < 3_000_000, "{name}: {} bytes", page.len());
         let page = String::from_utf8(page).unwrap().replace("xmlns=\"http://www.w3.org/", "");
-        assert!(!page.contains("http") && !page.contains("src="), "{name}");
+        let page = page.replace("src=\"data:image/png;base64,", "");
+        assert!(
+            !page.contains("http:") && !page.contains("https:") && !page.contains("src="),
+            "{name}"
+        );
     }
 }

@@ -21,7 +21,22 @@ function expectState(what, time, button) {
   expect(what, (element("progress").value * 2).toFixed(2), time);
 }
 
+function press(key, target = document.body, more = {}) {
+  return target.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true, ...more }));
+}
+
+// Called after the last frame has come, and before the player starts.
+let loading;
+function whileLoading() {
+  const disabled = ["play-toggle", "reverse", "restart", "progress"].every((id) => element(id).disabled);
+  loading = `${element("time-readout").textContent.slice(0, 7)} ${disabled}`;
+  set("speed", "4", "change");
+}
+
 function work() {
+  expect("while loading", loading, "Loading true");
+  expect("the speed chosen while loading", trilane.speed, 4);
+  set("speed", "1", "change");
   expect("title", document.title, "<" + "/script><b>");
   expect("markup from the title", document.querySelector("b"), null);
   const first = picture();
@@ -52,6 +67,17 @@ function work() {
   expect("clamped above", (seek(8), trilane.time), 2);
   expect("clamped below", (seek(-1), picture()), first);
   expect("bad speed", ((trilane.speed = 0), trilane.speed), 1);
+
+  press(" "), wait(0.25);
+  expectState("space plays", "0.25", "Pause");
+  press("ArrowRight"), wait(1);
+  expectState("an arrow pauses on the next frame", "0.30", "Play");
+  expect("the scrubber leaves the arrows to the player", press("ArrowLeft", element("progress")), false);
+  expectState("a frame back", "0.20", "Play");
+  press(" ", element("restart")), press("ArrowLeft", element("speed")), press("ArrowLeft", document.body, { altKey: true });
+  expectState("keys that belong to others", "0.20", "Play");
+  expect("no step past the end", (seek(2), press("ArrowRight"), trilane.frame), 19);
+  expect("no step before the start", (seek(0), press("ArrowLeft"), trilane.frame), 0);
   return "passed";
 }
 

@@ -1,13 +1,12 @@
 //! What the svg backend writes, as resvg draws it.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
 
 use resvg::{tiny_skia, usvg};
 use trilane::glam::DAffine3;
 use trilane::{
     Camera, Cull, Intrinsics, Mesh, Object, Projection, Scene, Shading, Size, primitives,
 };
-use trilane_formats::{CameraOptions, Cameras, Model};
 
 use crate::common::{
     BACKGROUND, Job, Shot, agreement, page_colours, pinholes, reference, tangle, within_two,
@@ -53,6 +52,32 @@ fn seen_from_origin(objects: impl IntoIterator<Item = Object>) -> Shot {
     (Scene::new(objects), Camera::from_opencv(DAffine3::IDENTITY, lens).with_near(0.01))
 }
 
+/// Numbers from -1 to 1.
+fn randoms() -> impl FnMut() -> f32 {
+    let mut state = 1u32;
+    move || {
+        state = state.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
+        (state >> 8) as f32 / (1 << 23) as f32 - 1.0
+    }
+}
+
+fn soup(triangles: impl Iterator<Item = [[f32; 3]; 3]>) -> Object {
+    let corners = Vec::from_iter(triangles.flatten());
+    let triangles = (0..corners.len() as u32 / 3).map(|index| [0, 1, 2].map(|k| 3 * index + k));
+    Object::new(Mesh::new(&corners, &Vec::from_iter(triangles)).unwrap())
+}
+
+/// Long thin triangles that cross one another, in any order of depth.
+fn slivers(count: usize) -> Shot {
+    let mut random = randoms();
+    let mut corner = || [random(), random(), 3.0 + random()];
+    let sliver = |_| {
+        let (tip, [x, y, z]) = (corner(), corner());
+        [tip, [x, y, z], [x + 0.002, y + 0.002, z]]
+    };
+    seen_from_origin([soup((0..count).map(sliver))])
+}
+
 fn polygons(shot: &Shot) -> usize {
     svg_of(&job(Size::new(64, 64)), shot).matches("<path").count()
 }
@@ -92,14 +117,9 @@ fn intersections_are_right_in_every_projection_and_shading() {
 
 #[test]
 fn a_heap_of_random_triangles_is_right_though_its_mean_depths_are_not() {
-    let mut state = 1u32;
-    let mut random = move || {
-        state = state.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
-        (state >> 8) as f32 / (1 << 23) as f32 - 1.0
-    };
-    let corners: Vec<_> = (0..600).map(|_| [random(), random(), 2.5 + random()]).collect();
-    let triangles: Vec<_> = (0..200).map(|index| [0, 1, 2].map(|k| 3 * index + k)).collect();
-    let shot = seen_from_origin([Object::new(Mesh::new(&corners, &triangles).unwrap())]);
+    let mut random = randoms();
+    let mut corner = || [random(), random(), 2.5 + random()];
+    let shot = seen_from_origin([soup((0..200).map(|_| [corner(), corner(), corner()]))]);
     let size = Size::new(400, 400);
     let share = |job| overall_agreement(&rasterize(&svg_of(&job, &shot), size), &shot, size);
     assert!(share(job(size)) > 0.99);
@@ -164,30 +184,104 @@ fn triangles_between_pixel_centres_are_there_when_the_picture_is_enlarged() {
 }
 
 #[test]
-#[ignore = "needs the models and workloads in TRILANE_TEST_DATA"]
-fn real_models_are_within_two_shades() {
-    let data = PathBuf::from(std::env::var_os("TRILANE_TEST_DATA").expect("TRILANE_TEST_DATA"));
-    for (workload, model) in
-        [("sponza", "sponza.ply"), ("cad", "2CylinderEngine.glb"), ("scan", "stanford-bunny.obj")]
-    {
-        let cameras = data.join(format!("workloads/{workload}.json"));
-        let view = &Cameras::open(cameras, &CameraOptions::default()).unwrap().views[0];
-        let model = Model::open(data.join("models").join(model)).unwrap();
-        let objects = model.into_objects(0, DAffine3::IDENTITY).unwrap();
-        for (cull, shading) in [(Cull::Back, Shading::Flat), (Cull::None, Shading::Smooth)] {
-            let mut scene = Scene::new(objects.iter().map(|object| object.clone().with_cull(cull)));
-            scene.shading = shading;
-            let shot = (scene, view.camera);
-            let svg = svg_of(&job(view.size), &shot);
-            let colours = rasterize(&svg, view.size);
-            let inner = agreement(&colours, &reference(&shot, view.size));
-            let overall = overall_agreement(&colours, &shot, view.size);
-            let (bytes, polygons) = (svg.len(), svg.matches("<path").count());
-            println!("{workload}, {shading:?}: {inner:.5} away from edges, {overall:.5} overall");
-            let pinholes = pinholes(&colours, &reference(&shot, view.size));
-            println!("    {polygons} polygons, {bytes} bytes, {pinholes} pinholes");
-            assert!(inner >= 0.99 && overall >= 0.99);
-            job(view.size).assert_hands_back(&shot, 0.004);
+fn fans_of_long_thin_triangles_are_right_where_they_run_into_each_other() {
+    let cone = Object::new(primitives::cone(1.5, 3.0, 6000).unwrap());
+    let rod = Object::new(primitives::cylinder(0.5, 4.0, 2000).unwrap());
+    let rod = rod.with_transform(trilane::transforms::euler(0.3, 0.2, 1.2));
+    let (shot, size) = ((Scene::new([cone, rod]), tangle(0.0).1), Size::new(320, 240));
+    let drawing = job(size).run(|_| shot.clone()).unwrap().1.unwrap();
+    assert!(drawing.tolerance.outliers < 0.01, "{:?}", drawing.tolerance);
+    job(size).assert_hands_back(&shot, 0.004);
+}
+
+#[test]
+fn a_picture_of_too_many_pieces_is_refused_with_a_way_out_that_works() {
+    let (shot, job) = (slivers(16_000), job(Size::new(640, 480)));
+    let message = job.run(|_| shot.clone()).map(drop).unwrap_err().to_string();
+    assert!(
+        message.contains("passes the limit of 10") && message.contains("order=mean-depth"),
+        "{message}"
+    );
+    assert!(svg_of(&job.set("order", "mean-depth"), &shot).matches("<path").count() > 15_900);
+}
+
+#[test]
+fn slivers_that_are_cut_are_no_fatter_for_it() {
+    let (shot, size) = (slivers(1500), Size::new(160, 120));
+    let drawn = job(size).run(|_| shot.clone()).unwrap().1.unwrap().luma;
+    let expected = reference(&shot, size);
+    let spilt = drawn.iter().zip(expected.luma()).filter(|&(&a, &b)| a > 0.0 && b == 0.0).count();
+    assert!(spilt < drawn.len() / 100, "{spilt} pixels of the background are painted");
+    job(size).assert_hands_back(&shot, 0.004);
+}
+
+#[test]
+fn smooth_pictures_that_share_a_page_keep_their_own_gradients() {
+    let size = Size::new(96, 64);
+    let smooth = |time, tint| {
+        let (mut scene, camera) = tangle(time);
+        scene.shading = Shading::Smooth;
+        svg_of(&job(size).set("tint", tint), &(scene, camera))
+    };
+    let pictures = [smooth(0.0, "#f80"), smooth(1.0, "#f80"), smooth(0.0, "#08f")];
+    assert_eq!(pictures[0], smooth(0.0, "#f80"));
+
+    let all = pictures.concat();
+    let ids = Vec::from_iter(all.split(" id=\"").skip(1).map(|rest| rest.split('"').next()));
+    assert!(ids.len() > 100 && ids.len() == HashSet::<_>::from_iter(&ids).len());
+
+    let places = (0..).zip(&pictures);
+    let stacked =
+        places.map(|(row, svg)| format!("<g transform='translate(0 {})'>{svg}</g>", 64 * row));
+    let stacked = String::from_iter(stacked);
+    let page =
+        format!("<svg xmlns='http://www.w3.org/2000/svg' width='96' height='192'>{stacked}</svg>");
+    let apart = pictures.iter().flat_map(|svg| rasterize(svg, size));
+    let same = rasterize(&page, Size::new(96, 192))
+        .into_iter()
+        .zip(apart)
+        .filter(|&(a, b)| within_two(a, b));
+    assert!(same.count() > 96 * 192 * 999 / 1000);
+}
+
+mod models {
+    use std::path::PathBuf;
+
+    use trilane_formats::{CameraOptions, Cameras, Model};
+
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the models and workloads in TRILANE_TEST_DATA"]
+    fn real_models_are_within_two_shades() {
+        let data = PathBuf::from(std::env::var_os("TRILANE_TEST_DATA").expect("TRILANE_TEST_DATA"));
+        for (workload, model) in [
+            ("sponza", "sponza.ply"),
+            ("cad", "2CylinderEngine.glb"),
+            ("scan", "stanford-bunny.obj"),
+        ] {
+            let cameras = data.join(format!("workloads/{workload}.json"));
+            let view = &Cameras::open(cameras, &CameraOptions::default()).unwrap().views[0];
+            let model = Model::open(data.join("models").join(model)).unwrap();
+            let objects = model.into_objects(0, DAffine3::IDENTITY).unwrap();
+            for (cull, shading) in [(Cull::Back, Shading::Flat), (Cull::None, Shading::Smooth)] {
+                let mut scene =
+                    Scene::new(objects.iter().map(|object| object.clone().with_cull(cull)));
+                scene.shading = shading;
+                let shot = (scene, view.camera);
+                let svg = svg_of(&job(view.size), &shot);
+                let colours = rasterize(&svg, view.size);
+                let inner = agreement(&colours, &reference(&shot, view.size));
+                let overall = overall_agreement(&colours, &shot, view.size);
+                let (bytes, polygons) = (svg.len(), svg.matches("<path").count());
+                println!(
+                    "{workload}, {shading:?}: {inner:.5} away from edges, {overall:.5} overall"
+                );
+                let pinholes = pinholes(&colours, &reference(&shot, view.size));
+                println!("    {polygons} polygons, {bytes} bytes, {pinholes} pinholes");
+                assert!(inner >= 0.99 && overall >= 0.99);
+                job(view.size).assert_hands_back(&shot, 0.004);
+            }
         }
     }
 }

@@ -1,16 +1,28 @@
+// Shows the first frame, and counts the others as they come, until the player starts.
+function showLoading(paint) {
+  const frames = () => document.querySelectorAll('script[type="text/plain"]');
+  paint(document.getElementById("picture"), frames()[0].textContent);
+  const timer = setInterval(() => {
+    const percent = Math.floor((100 * frames().length) / document.body.dataset.frames);
+    if (window.trilane) clearInterval(timer);
+    else document.getElementById("time-readout").textContent = `Loading ${percent}%`;
+  }, 200);
+}
+
 // Plays the page's frames, and returns the controls for outside use. The picture depends on the
 // time alone, so any clock can drive it through seek().
 function startPlayer(paint) {
   const element = (id) => document.getElementById(id);
   const frames = document.querySelectorAll('script[type="text/plain"]');
+  const frameCount = Number(document.body.dataset.frames);
   const fps = Number(document.body.dataset.fps);
-  const duration = frames.length / fps;
-  let time = 0, speed = 1, reversed = false, shown = -1;
+  const duration = frameCount / fps;
+  let time = 0, speed = Number(element("speed").value), reversed = false, shown = 0;
   let nextTick = null; // null while paused
 
   function show() {
     // The small term keeps seek(k / fps) on frame k despite rounding.
-    const frame = Math.min(frames.length - 1, Math.floor(time * fps + 1e-6));
+    const frame = Math.min(frameCount - 1, Math.floor(time * fps + 1e-6));
     if (frame !== shown) paint(element("picture"), frames[frame].textContent);
     shown = frame;
     element("play-toggle").textContent = player.paused ? "Play" : "Pause";
@@ -57,14 +69,34 @@ function startPlayer(paint) {
     },
   };
 
-  element("play-toggle").onclick = () => (player.paused ? player.play() : player.pause());
+  const toggle = () => (player.paused ? player.play() : player.pause());
+  const step = (by) => player.seek(Math.min(shown + by, frameCount - 1) / fps);
+
+  function press(event) {
+    // A control that has the focus keeps the keys that work it.
+    const [action, owners] = {
+      " ": [toggle, "button, select, #loop"],
+      ArrowLeft: [() => step(-1), "select"],
+      ArrowRight: [() => step(1), "select"],
+    }[event.key] ?? [];
+    if (!action || event.altKey || event.ctrlKey || event.metaKey || event.target.matches?.(owners)) return;
+    event.preventDefault();
+    action();
+  }
+
+  element("controls").removeAttribute("aria-busy");
+  for (const control of element("controls").querySelectorAll(":disabled")) control.disabled = false;
+  element("play-toggle").onclick = toggle;
   element("reverse").onclick = player.reverse;
   element("restart").onclick = player.restart;
   element("progress").oninput = (event) => player.seek(event.target.value * duration);
   element("speed").onchange = (event) => (player.speed = event.target.value);
   window.seek = player.seek;
 
-  if (frames.length > 1) player.play();
-  else show();
+  show();
+  if (frameCount > 1) {
+    addEventListener("keydown", press);
+    player.play();
+  }
   return player;
 }
