@@ -2,7 +2,7 @@
 
 use std::io;
 
-use trilane::{Buffers, Renderer};
+use trilane::{Buffers, Renderer, Size};
 use trilane_registry::{Backend, Drawing, Pass, Request, Sequence, Tolerance};
 
 use super::Verdict;
@@ -22,6 +22,34 @@ pub(crate) fn request(workload: &Workload, options: &[(String, String)]) -> Resu
     let frames = workload.views.len() as u64;
     let sequence = (frames > 1).then_some(Sequence { frames, fps: 30.0 });
     Ok(Request { sequence, options: options.to_vec(), ..Request::new(size) })
+}
+
+/// If the backend refuses the workload's size, halves that until it takes it, and says so in the
+/// workload's name. A backend that takes no size has some other objection, which stands.
+pub(super) fn fit_to_limits(
+    backend: &Backend,
+    options: &[(String, String)],
+    workload: &mut Workload,
+    watch: &mut impl Watch,
+) -> Result<()> {
+    let asked = request(workload, options)?;
+    let mut refusal = |size| {
+        watch.backend_call(|| match backend.open(&Request { size, ..asked.clone() }, io::sink()) {
+            Err(trilane_registry::Error::Refused { reason, .. }) => Ok(Some(reason)),
+            opened => opened.map(|_| None),
+        })
+    };
+    let Some(reason) = refusal(asked.size)? else { return Ok(()) };
+    let mut size = asked.size;
+    while size != Size::new(1, 1) {
+        size = Size::new(size.width.div_ceil(2), size.height.div_ceil(2));
+        if refusal(size)?.is_none() {
+            workload.views.iter_mut().for_each(|view| view.size = size);
+            workload.name += &format!(" at {size}, as it cannot take {} ({reason})", asked.size);
+            break;
+        }
+    }
+    Ok(())
 }
 
 /// Runs every view through the backend. The verdict is that of the worst frame.

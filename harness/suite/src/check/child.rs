@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 use trilane_registry::Backend;
 
-use super::backend::{Watch, verdict};
+use super::backend::{Watch, fit_to_limits, verdict};
 use super::{Finding, Verdict, scenes};
 use crate::{Error, Result, Workload};
 
@@ -115,17 +115,26 @@ fn listen(pipe: impl Read + Send + 'static) -> Receiver<Event> {
 
 /// The child's side of [`backend`]: runs `workload` through the backend, or else a suite of scenes
 /// (empty, 1x1, odd sizes, clipped, intersecting, large, many frames), and reports on standard
-/// output.
+/// output. A backend that refuses the size of `workload` is checked at a smaller one, and the finding
+/// says so.
 pub fn serve_backend(
     backend: &Backend,
     options: &[(String, String)],
     workload: Option<Workload>,
 ) -> Result<()> {
-    for workload in workload.map_or_else(scenes::for_backends, |workload| Ok(vec![workload]))? {
+    let is_given = workload.is_some();
+    for mut workload in workload.map_or_else(scenes::for_backends, |workload| Ok(vec![workload]))? {
         let pixels = workload.views.first().map_or(Ok(0), |view| view.size.pixels())? as u64;
         let weight = 1 + ((workload.scene.triangle_count() + pixels) / WORK_PER_PATIENCE) as u32;
         tell(&Event::Scene(workload.name.clone(), weight))?;
-        let verdict = verdict(backend, options, &workload, &mut Parent);
+        let mut run = || {
+            if is_given {
+                fit_to_limits(backend, options, &mut workload, &mut Parent)?;
+                tell(&Event::Scene(workload.name.clone(), weight))?;
+            }
+            verdict(backend, options, &workload, &mut Parent)
+        };
+        let verdict = run();
         tell(&Event::Verdict(verdict.unwrap_or_else(|error| Verdict::Failed(error.to_string()))))?;
     }
     tell(&Event::Done)

@@ -3,16 +3,26 @@ use std::process::{self, Command};
 use std::time::Duration;
 use std::{env, thread};
 
+use trilane::{Object, Scene, Size};
 use trilane_registry::Registry;
 use trilane_suite::check::{self, Finding, PATIENCE, Verdict};
+use trilane_suite::{Orbit, Workload, generated};
 
 /// Set in a child, to the name or path of its backend.
 const CHILD: &str = "TRILANE_SUITE_CHILD";
 
 /// Checks a backend in a second run of the calling test, which gets no further than this call.
 fn check(backend: impl AsRef<Path>, patience: Duration) -> Vec<Finding> {
+    check_on(backend, None, patience)
+}
+
+fn check_on(
+    backend: impl AsRef<Path>,
+    workload: Option<Workload>,
+    patience: Duration,
+) -> Vec<Finding> {
     if let Some(backend) = env::var_os(CHILD) {
-        check::serve_backend(&Registry::new().find(backend).unwrap(), &[], None).unwrap();
+        check::serve_backend(&Registry::new().find(backend).unwrap(), &[], workload).unwrap();
         process::exit(0);
     }
     let mut child = Command::new(env::current_exe().unwrap());
@@ -43,6 +53,34 @@ fn our_backends_keep_to_their_tolerances() {
         let findings = check(backend.name(), PATIENCE);
         assert_all(&findings, |verdict| matches!(verdict, Verdict::Matches | Verdict::Within(_)));
     }
+}
+
+/// Large triangles that run through one another.
+fn soup(size: Size) -> Option<Workload> {
+    let scene = Scene::new([Object::new(generated::confetti(3000, 0.5).unwrap())]);
+    Some(Workload::orbiting("soup", scene, Orbit { distance: 0.6, ..Orbit::new(1, size) }).unwrap())
+}
+
+#[test]
+fn a_soup_passes_in_a_small_picture_and_planted_faults_do_not() {
+    let libraries = env::var_os(CHILD)
+        .is_none()
+        .then(|| ["shifted", "no_depth_test"].map(trilane_fixtures::build));
+    let verdict =
+        |backend: &Path| check_on(backend, soup(Size::new(160, 120)), PATIENCE).remove(0).verdict;
+    let sound = verdict(Path::new("svg"));
+    assert!(matches!(sound, Verdict::Within(_)), "{sound}");
+    for library in libraries.unwrap() {
+        assert!(matches!(verdict(library.path()), Verdict::Differs(_)));
+    }
+}
+
+#[test]
+fn a_backend_that_refuses_the_size_is_checked_at_a_smaller_one_and_says_so() {
+    let findings = check_on("tui", soup(Size::new(4097, 100)), PATIENCE);
+    let line = findings[0].to_string();
+    let start = "it on soup at 2049x50, as it cannot take 4097x100 (4097x100 cells is more than 4096 a side): matches";
+    assert!(findings.len() == 1 && line.starts_with(start), "{line}");
 }
 
 #[test]
