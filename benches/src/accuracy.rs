@@ -6,7 +6,7 @@ use trilane::{Buffers, EMPTY_DEPTH, Engine, Object, Outputs, Renderer};
 use trilane_suite::Workload;
 use trilane_suite::timer::quantile;
 
-use crate::peers::{Eye, PeerKind, Setup, World};
+use crate::peers::{Eye, Layout, PeerKind, Setup, World};
 
 /// Depths further apart than this share of their value belong to different surfaces. Ids cannot
 /// tell, since coincident faces are one surface.
@@ -27,7 +27,7 @@ impl Accuracy {
     /// Draws every view with trilane and with llvmpipe.
     pub fn measure(workload: &Workload, engine: Engine) -> Result<Self> {
         let size = workload.views[0].size;
-        let mut llvmpipe = PeerKind::Llvmpipe.open(Setup::new(size, 1))?;
+        let mut llvmpipe = PeerKind::Llvmpipe.open(Setup::new(size, engine))?;
         let mut renderer = Renderer::with(engine, 1)?;
         let mut ours =
             Buffers::new(size, Outputs::DEPTH | Outputs::FACE_IDS | Outputs::OBJECT_IDS)?;
@@ -39,7 +39,7 @@ impl Accuracy {
             let eye = Eye::new(view)?;
             workload.motion.apply(index, &mut scene)?;
             renderer.render(&scene, &view.camera, &mut ours)?;
-            llvmpipe.load(&World::new(&scene.objects));
+            llvmpipe.load(&World::new(&scene.objects, Layout::AsGiven)?);
             llvmpipe.draw(&eye);
             accuracy.add(&ours, &llvmpipe.depth()?, &scene.objects, &eye);
         }

@@ -20,15 +20,15 @@ const FLOW_SIZE: Size = Size::new(640, 480);
 /// A column's name, with the engine and the buffers of its frames.
 type Variant = (&'static str, Engine, Outputs);
 
-pub(super) fn engines(options: &Options) -> Result<()> {
+pub(super) fn engines(options: &Options) -> Result<Table> {
     let simd = Engine::available().filter(|&engine| engine != Engine::Scalar);
     let outputs = Outputs::DEPTH | Outputs::LUMA;
     let variants: Vec<_> = simd.map(|engine| (engine.name(), engine, outputs)).collect();
     side_by_side(options, "Engines", &variants)
 }
 
-pub(super) fn outputs(options: &Options) -> Result<()> {
-    let (engine, plain) = (options.engine(), Outputs::DEPTH | Outputs::LUMA);
+pub(super) fn outputs(options: &Options) -> Result<Table> {
+    let (engine, plain) = (options.engine, Outputs::DEPTH | Outputs::LUMA);
     let variants = [
         ("Depth and luma", engine, plain),
         ("Depth alone", engine, Outputs::DEPTH),
@@ -38,7 +38,7 @@ pub(super) fn outputs(options: &Options) -> Result<()> {
     side_by_side(options, "Outputs", &variants)
 }
 
-fn side_by_side(options: &Options, heading: &str, variants: &[Variant]) -> Result<()> {
+fn side_by_side(options: &Options, heading: &str, variants: &[Variant]) -> Result<Table> {
     let columns: Vec<_> = variants.iter().map(|&(name, ..)| name).collect();
     let outputs = variants.iter().fold(Outputs::NONE, |all, &(.., outputs)| all | outputs);
     let mut table = Table::new(&format!("{heading}: a time, and multiples of it"), &columns);
@@ -52,18 +52,17 @@ fn side_by_side(options: &Options, heading: &str, variants: &[Variant]) -> Resul
             table.push(&workload.name, threads, multiples(&times));
         }
     }
-    table.finish();
-    Ok(())
+    Ok(table.with_means())
 }
 
 /// The serial share is Amdahl's, from the gain. So it includes any contention for memory.
-pub(super) fn threads(options: &Options) -> Result<()> {
+pub(super) fn threads(options: &Options) -> Result<Table> {
     let mut table = Table::new("Threads", &["On one", "On all", "Gain", "Serial share"]);
     for workload in options.workloads(NINE) {
         let workload = workload?;
         let expected = Expected::new(&workload)?;
         for &threads in options.threads.iter().filter(|&&threads| threads > 1) {
-            let frames = |threads| expected.frames(options.engine(), threads, workload.outputs);
+            let frames = |threads| expected.frames(options.engine, threads, workload.outputs);
             let times = time(options, &workload, [1, threads].map(frames))?;
             let count = threads as f64;
             let serial = (count * times[1] / times[0] - 1.0) / (count - 1.0);
@@ -72,11 +71,10 @@ pub(super) fn threads(options: &Options) -> Result<()> {
             table.push(&workload.name, threads, cells);
         }
     }
-    table.finish();
-    Ok(())
+    Ok(table.with_means())
 }
 
-pub(super) fn shading(options: &Options) -> Result<()> {
+pub(super) fn shading(options: &Options) -> Result<Table> {
     let columns = ["Flat", "Smooth", "Per-pixel shadows"];
     let mut table = Table::new("Shading: a time, and multiples of it", &columns);
     for workload in options.workloads(&[Source::named("scan")?, Source::named("sponza")?]) {
@@ -88,16 +86,15 @@ pub(super) fn shading(options: &Options) -> Result<()> {
         shadowed.scene.shadows = Shadows::Pixel;
         let expected = [Expected::new(&flat)?, Expected::new(&smooth)?, Expected::new(&shadowed)?];
         for &threads in &options.threads {
-            let frames =
-                expected.iter().map(|it| it.frames(options.engine(), threads, flat.outputs));
+            let frames = expected.iter().map(|it| it.frames(options.engine, threads, flat.outputs));
             table.push(&flat.name, threads, multiples(&time(options, &flat, frames)?));
         }
     }
-    Ok(())
+    Ok(table)
 }
 
 /// Each row sets a generated scan of 160,000 triangles beside one with ten times as much.
-pub(super) fn scaling(options: &Options, heap: fn() -> usize) -> Result<()> {
+pub(super) fn scaling(options: &Options, heap: fn() -> usize) -> Result<Table> {
     let columns = ["Before", "Time, multiplied by", "Preparation, by", "Memory, by"];
     let mut table = Table::new("Ten times the work", &columns);
     let scan = |rings, size| {
@@ -118,7 +115,7 @@ pub(super) fn scaling(options: &Options, heap: fn() -> usize) -> Result<()> {
             for (workload, expected) in pair.iter().zip(&expected) {
                 let meshes: usize = workload.meshes().map(|mesh| mesh.memory_bytes()).sum();
                 let before = heap();
-                let mut frames = expected.frames(options.engine(), threads, workload.outputs)?;
+                let mut frames = expected.frames(options.engine, threads, workload.outputs)?;
                 frames.frame(0)?;
                 bytes.push((meshes + heap() - before) as f64);
                 subjects.push(Ok(frames));
@@ -128,12 +125,12 @@ pub(super) fn scaling(options: &Options, heap: fn() -> usize) -> Result<()> {
             table.push(name, threads, cells);
         }
     }
-    Ok(())
+    Ok(table)
 }
 
 /// Two frames of a demo, and of noise, which has no still or flat area that a search could skip.
-pub(super) fn flow(options: &Options) -> Result<()> {
-    let mut table = Table::new("Optical flow", &["scalar", options.engine().name(), "Gain"]);
+pub(super) fn flow(options: &Options) -> Result<Table> {
+    let mut table = Table::new("Optical flow", &["scalar", options.engine.name(), "Gain"]);
     let stage = Demo::Hitchcock.stage()?;
     let demo = |time| {
         let (scene, camera) = stage.at(time)?;
@@ -148,14 +145,14 @@ pub(super) fn flow(options: &Options) -> Result<()> {
             table.push(name, threads, gain(&time_flow(options, threads, &pictures)?));
         }
     }
-    Ok(())
+    Ok(table)
 }
 
 /// The scalar reference and then the engine, with a radius of 4 and a patch of 1.
 fn time_flow(options: &Options, threads: usize, [from, to]: &[Vec<f32>; 2]) -> Result<Vec<f64>> {
     let (mut reference, mut found) = (Flow::default(), Flow::default());
     let mut subjects = Vec::<Box<dyn Subject>>::new();
-    for (engine, flow) in [(Engine::Scalar, &mut reference), (options.engine(), &mut found)] {
+    for (engine, flow) in [(Engine::Scalar, &mut reference), (options.engine, &mut found)] {
         let (mut renderer, search) = (Renderer::with(engine, threads)?, FlowSearch::default());
         let estimate = move |_| Ok(flow.estimate(&mut renderer, FLOW_SIZE, from, to, search)?);
         subjects.push(Box::new(estimate));

@@ -2,13 +2,15 @@
 
 mod alone;
 mod beside_peers;
+mod frames;
 
 use anyhow::Result;
 
 use crate::Options;
-use crate::table::Row;
+use crate::peers::PeerKind;
+use crate::table::Table;
 use crate::workloads::{CORNERS, HELD_OUT, NINE, Source, test_data};
-use beside_peers::Frame;
+use frames::Frame;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub(crate) enum Group {
@@ -16,11 +18,11 @@ pub(crate) enum Group {
     Nine,
     /// Moving, disordered, thin, layered, huge and very small work, beside the peers
     Corners,
-    /// Other meshes, views and sizes, beside the peers
+    /// Meshes, views and sizes on which no constant was chosen, beside the peers
     HeldOut,
     /// The first frame, preparation included, beside the peers'
     FirstFrame,
-    /// Preparing a mesh, beside Embree's build, and the memory that it then takes
+    /// Preparing a mesh, beside Embree's fastest build, and the memory that it then takes
     Prepare,
     /// The whole draw list and its rasterization, beside llvmpipe
     List,
@@ -41,37 +43,39 @@ pub(crate) enum Group {
 }
 
 impl Group {
-    /// Prints the table. Returns its rows if they end in a ratio to the faster peer.
-    pub(crate) fn run(self, options: &Options, heap: fn() -> usize) -> Result<Vec<Row>> {
-        let frames =
-            |heading, own: &[Source], frame| beside_peers::frames(options, heading, own, frame);
-        match self {
+    /// Measures the table, or says why it is left out.
+    pub(crate) fn run(self, options: &Options, heap: fn() -> usize) -> Result<Option<Table>> {
+        let frames = |heading, own: &[Source], frame| frames::frames(options, heading, own, frame);
+        let table = match self {
             Self::Nine | Self::Corners | Self::HeldOut if !options.workload.is_empty() => {
-                return frames("Chosen workloads", &[], Frame::Steady);
+                frames("Chosen workloads", &[], Frame::Steady)
             }
-            Self::Nine => return frames("The nine workloads", NINE, Frame::Steady),
-            Self::Corners => return frames("Slow corners", CORNERS, Frame::Steady),
+            Self::Nine => frames("The nine workloads", NINE, Frame::Steady),
+            Self::Corners => frames("Awkward work", CORNERS, Frame::Steady),
             Self::HeldOut if options.all && test_data().is_none() => {
                 println!("\nThe held-out workloads are left out: they need TRILANE_TEST_DATA.");
+                return Ok(None);
             }
-            Self::HeldOut => return frames("Held-out workloads", HELD_OUT, Frame::Steady),
-            Self::FirstFrame => {
-                return frames(
-                    "The first frame, with preparation",
-                    &[Source::named("dense")?],
-                    Frame::First,
-                );
+            Self::HeldOut => frames("Held-out workloads", HELD_OUT, Frame::Steady),
+            Self::FirstFrame => frames(
+                "The first frame, with preparation",
+                &[Source::named("dense")?],
+                Frame::First,
+            ),
+            Self::Prepare => beside_peers::preparation(options),
+            Self::List => frames("Through the draw list", NINE, Frame::List),
+            Self::Engines => alone::engines(options),
+            Self::Threads => alone::threads(options),
+            Self::Outputs => alone::outputs(options),
+            Self::Scaling => alone::scaling(options, heap),
+            Self::Shading => alone::shading(options),
+            Self::Flow => alone::flow(options),
+            Self::Accuracy if !options.peers().contains(&PeerKind::Llvmpipe) => {
+                println!("\nAccuracy is left out: it needs llvmpipe.");
+                return Ok(None);
             }
-            Self::Prepare => beside_peers::preparation(options)?,
-            Self::List => drop(frames("Through the draw list", NINE, Frame::List)?),
-            Self::Engines => alone::engines(options)?,
-            Self::Threads => alone::threads(options)?,
-            Self::Outputs => alone::outputs(options)?,
-            Self::Scaling => alone::scaling(options, heap)?,
-            Self::Shading => alone::shading(options)?,
-            Self::Flow => alone::flow(options)?,
-            Self::Accuracy => beside_peers::accuracy(options)?,
-        }
-        Ok(Vec::new())
+            Self::Accuracy => beside_peers::accuracy(options),
+        };
+        table.map(Some)
     }
 }

@@ -7,6 +7,7 @@ use std::ptr::null_mut;
 use anyhow::{Result, ensure};
 
 use super::library::{self, functions};
+use super::{InstructionSet, Setup};
 
 type Handle = *mut c_void;
 
@@ -31,8 +32,8 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub(super) fn open(threads: usize) -> Result<Self> {
-        configure_mesa(threads);
+    pub(super) fn open(setup: Setup) -> Result<Self> {
+        configure_mesa(setup);
         let egl = Egl::load("libEGL.so.1")?;
         let none = null_mut();
         // SAFETY: EGL checks its handles, takes null wherever it is passed here, and reads the
@@ -62,8 +63,14 @@ impl Drop for Context {
     }
 }
 
-/// Mesa takes its driver and thread count from the environment alone.
-fn configure_mesa(threads: usize) {
+/// Mesa takes its settings from the environment alone, and its instruction set once in a process.
+fn configure_mesa(Setup { threads, instructions, .. }: Setup) {
+    let limit = match instructions {
+        InstructionSet::Best => None,
+        // This takes away AVX-512, and leaves AVX2.
+        InstructionSet::Avx2 => Some("avx"),
+        InstructionSet::Sse2 => Some("sse2"),
+    };
     // Zero rasterizes on the calling thread. Other counts come on top of that thread.
     let workers = if threads == 1 { 0 } else { threads };
     // SAFETY: the only other threads are idle workers, which never read the environment.
@@ -71,6 +78,9 @@ fn configure_mesa(threads: usize) {
         env::set_var("LIBGL_ALWAYS_SOFTWARE", "1");
         env::set_var("GALLIUM_DRIVER", "llvmpipe");
         env::set_var("LP_NUM_THREADS", workers.to_string());
+        if let Some(limit) = limit {
+            env::set_var("GALLIUM_OVERRIDE_CPU_CAPS", limit);
+        }
         if let Some(prefix) = library::prefix() {
             env::set_var("__EGL_VENDOR_LIBRARY_DIRS", prefix.join("share/glvnd/egl_vendor.d"));
         }

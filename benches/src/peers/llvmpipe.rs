@@ -101,7 +101,7 @@ pub(super) struct Llvmpipe {
 
 impl Llvmpipe {
     pub(super) fn open(setup: Setup) -> Result<Self> {
-        let context = Context::open(setup.threads)?;
+        let context = Context::open(setup)?;
         let gl = Gl::load("libOpenGL.so.0")?;
         let peer = Self { gl, size: setup.size, index_count: 0, near: 0.0, _context: context };
         let renderer = peer.string(RENDERER);

@@ -10,10 +10,10 @@ mod llvmpipe;
 mod world;
 
 use anyhow::Result;
-use trilane::Size;
+use trilane::{Engine, Size};
 
-pub(crate) use frames::Job;
-pub(crate) use world::{Eye, World};
+pub(crate) use frames::{Job, PeerFrames};
+pub(crate) use world::{Eye, Layout, World};
 
 /// Which peer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -46,15 +46,39 @@ pub(crate) struct Setup {
     pub(crate) threads: usize,
     /// A 32-bit id is written beside depth, instead of luma.
     pub(crate) ids: bool,
-    /// The vertices will move between frames.
-    pub(crate) moving: bool,
+    pub(crate) geometry: Geometry,
+    pub(crate) instructions: InstructionSet,
 }
 
 impl Setup {
-    /// For depth and luma of a scene that stands still.
-    pub(crate) fn new(size: Size, threads: usize) -> Self {
-        Self { size, threads, ids: false, moving: false }
+    /// For depth and luma of a scene that stands still, on one thread, beside `engine`.
+    pub(crate) fn new(size: Size, engine: Engine) -> Self {
+        let instructions = match engine {
+            _ if engine == Engine::best() || !cfg!(target_arch = "x86_64") => InstructionSet::Best,
+            Engine::Avx2 => InstructionSet::Avx2,
+            _ => InstructionSet::Sse2,
+        };
+        Self { size, threads: 1, ids: false, geometry: Geometry::Still, instructions }
     }
+}
+
+/// What becomes of the geometry between frames.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Geometry {
+    /// Nothing, so preparing it may take any time.
+    Still,
+    /// Its vertices move.
+    Moving,
+    /// It is loaded anew, on the clock.
+    New,
+}
+
+/// The most that a peer may use. Beside the CPU's best engine, that is all that the CPU has.
+#[derive(Clone, Copy)]
+pub(crate) enum InstructionSet {
+    Sse2,
+    Avx2,
+    Best,
 }
 
 pub(crate) trait Peer {

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use trilane::glam::{DAffine3, DQuat, DVec3, Vec3};
-use trilane::{Mesh, Object, Outputs, Scene, Size, primitives};
+use trilane::{Cull, Mesh, Object, Outputs, Scene, Size, primitives};
 use trilane_suite::generated::{FULL_HD, confetti, grid, place, soup};
 use trilane_suite::{Motion, Orbit, View, Workload};
 
-use super::{Source, dense, scan, subdivide, tiny};
+use super::nine::{dense, scan, tiny};
+use super::{Source, model, subdivide, test_data};
 
 pub(crate) const CORNERS: &[Source] = &[
     Source::new("moving", moving_vertices),
@@ -16,6 +17,7 @@ pub(crate) const CORNERS: &[Source] = &[
     Source::new("cubes", moving_cubes),
     Source::new("slivers", slivers),
     Source::new("layers", layers),
+    Source::new("bust", bust),
     Source::new("huge", huge),
     Source::new("views", many_views),
 ];
@@ -88,6 +90,16 @@ fn head_on(mesh: Mesh) -> Result<Workload> {
     };
     let views = (0..2).map(view).collect::<trilane_suite::Result<_>>()?;
     Ok(Workload::new("", Scene::new([Object::new(mesh)]), views))
+}
+
+/// A 4K picture. The size from which the kernel writes past the cache was chosen on it.
+fn bust() -> Result<Workload> {
+    let scene = match test_data() {
+        Some(_) => model("nefertiti.obj", Cull::Back)?,
+        None => scan()?.scene,
+    };
+    let orbit = Orbit { count: 5, size: Size::new(3840, 2160), up: DVec3::Z, distance: 0.9 };
+    Ok(Workload::orbiting("", scene, orbit)?)
 }
 
 /// Six million triangles in a photograph's 38 million pixels, into depth and ids.

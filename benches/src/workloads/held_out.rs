@@ -1,11 +1,14 @@
 //! Meshes, views and sizes that the nine do not have, to show whether tuning on those carries over.
+//!
+//! A workload leaves this list when a constant of the kernel is chosen on it.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use trilane::glam::DVec3;
 use trilane::{Cull, Scene, Size};
 use trilane_suite::{Orbit, View, Workload};
 
-use super::{Source, model, test_data};
+use super::nine::armadillos;
+use super::{Source, model};
 
 pub(crate) const HELD_OUT: &[Source] = &[
     Source::new("armadillo", || orbit("armadillo.obj", Cull::Back, DVec3::Y, 1.0, [1280, 720])),
@@ -13,7 +16,6 @@ pub(crate) const HELD_OUT: &[Source] = &[
     Source::new("fandisk", || orbit("fandisk.obj", Cull::Back, DVec3::Z, 1.1, [800, 600])),
     Source::new("teapot", || orbit("teapot.obj", Cull::None, DVec3::Y, 0.8, [2560, 1440])),
     Source::new("spot", || orbit("spot.obj", Cull::Back, DVec3::Y, 1.1, [512, 512])),
-    Source::new("bust", || orbit("nefertiti.obj", Cull::Back, DVec3::Z, 0.9, [3840, 2160])),
     Source::new("close-up", || {
         orbit("2CylinderEngine.glb", Cull::Back, DVec3::Y, 0.45, [1366, 768])
     }),
@@ -23,10 +25,6 @@ pub(crate) const HELD_OUT: &[Source] = &[
     Source::new("throng", throng),
 ];
 
-fn required(file: &str, cull: Cull) -> Result<Scene> {
-    model(&test_data().context("this workload needs TRILANE_TEST_DATA")?, file, cull)
-}
-
 fn orbit(
     file: &str,
     cull: Cull,
@@ -35,7 +33,7 @@ fn orbit(
     [width, height]: [u32; 2],
 ) -> Result<Workload> {
     let orbit = Orbit { count: 5, size: Size::new(width, height), up, distance };
-    Ok(Workload::orbiting("", required(file, cull)?, orbit)?)
+    Ok(Workload::orbiting("", model(file, cull)?, orbit)?)
 }
 
 /// Sponza from its upper floor, its aisles and its courtyard.
@@ -46,7 +44,7 @@ fn gallery() -> Result<Workload> {
         [[0.8, 9.0, 1.6], [-1.0, -2.0, 7.0]],
         [[-0.5, -8.0, 9.0], [0.5, 4.0, 0.0]],
     ];
-    walk("sponza.ply", DVec3::Z, Size::new(1280, 720), &stops)
+    walk(model("sponza.ply", Cull::Back)?, DVec3::Z, Size::new(1280, 720), &stops)
 }
 
 /// The castle from above and from its walls.
@@ -57,19 +55,19 @@ fn ramparts() -> Result<Workload> {
         [[40.0, 6.0, -30.0], [70.0, 4.0, 40.0]],
         [[150.0, 30.0, -60.0], [60.0, 0.0, 10.0]],
     ];
-    walk("castle.ply", DVec3::Y, Size::new(2560, 1440), &stops)
+    walk(model("castle.ply", Cull::Back)?, DVec3::Y, Size::new(2560, 1440), &stops)
 }
 
 /// The crowd from inside it.
 fn throng() -> Result<Workload> {
     let stops = [[[0.9, 0.6, -2.0], [8.0, 0.0, 9.0]], [[8.1, 1.3, 8.1], [16.0, 0.0, 12.0]]];
-    walk("crowd.glb", DVec3::Y, Size::new(1280, 960), &stops)
+    walk(armadillos()?, DVec3::Y, Size::new(1280, 960), &stops)
 }
 
 /// A view from each pair of eye and target.
-fn walk(file: &str, up: DVec3, size: Size, stops: &[[[f64; 3]; 2]]) -> Result<Workload> {
+fn walk(scene: Scene, up: DVec3, size: Size, stops: &[[[f64; 3]; 2]]) -> Result<Workload> {
     let view =
         |&[eye, target]: &[[f64; 3]; 2]| View::look_at(eye.into(), target.into(), up, 0.1, size);
     let views = stops.iter().map(view).collect::<trilane_suite::Result<_>>()?;
-    Ok(Workload::new("", required(file, Cull::Back)?, views))
+    Ok(Workload::new("", scene, views))
 }

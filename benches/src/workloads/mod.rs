@@ -1,20 +1,24 @@
 //! The workloads, by name.
 //!
-//! `TRILANE_TEST_DATA` names a folder with the models in `models/` and the cameras of the nine in
-//! `workloads/NAME.json`. Without it, generated scenes of the same kinds stand in.
+//! `TRILANE_TEST_DATA` names a folder with the models in `models/`. Without it, generated scenes
+//! of the same kinds stand in.
 
 mod corners;
 mod held_out;
+mod nine;
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use trilane::glam::{DAffine3, Vec3};
 use trilane::{Cull, Mesh, Object, Scene};
-use trilane_formats::{CameraOptions, Cameras, Model};
-use trilane_suite::generated::Kind;
-use trilane_suite::{View, Workload};
+use trilane_formats::Model;
+use trilane_suite::Workload;
+
+pub(crate) use corners::CORNERS;
+pub(crate) use held_out::HELD_OUT;
+pub use nine::NINE;
 
 /// A workload that has not been built yet.
 #[derive(Clone, Copy, Debug)]
@@ -47,53 +51,12 @@ impl Source {
     }
 }
 
-/// The workloads behind the headline.
-pub const NINE: &[Source] = &[
-    Source::new("sponza", || standard("sponza", "sponza.ply", 0.1, Kind::Hall)),
-    Source::new("castle", || standard("castle", "castle.ply", 0.1, Kind::Town)),
-    Source::new("scan", scan),
-    Source::new("two-sided", || standard("two-sided", "stanford-bunny.obj", 0.001, Kind::TwoSided)),
-    Source::new("cad", || standard("cad", "2CylinderEngine.glb", 4.0, Kind::Cad)),
-    Source::new("dense", dense),
-    Source::new("crowd", || standard("crowd", "crowd.glb", 0.13, Kind::Crowd)),
-    Source::new("fill", || standard("fill", "suzanne.obj", 0.015, Kind::Fill)),
-    Source::new("tiny", tiny),
-];
-pub(crate) use corners::CORNERS;
-pub(crate) use held_out::HELD_OUT;
-
 pub(crate) fn test_data() -> Option<PathBuf> {
     std::env::var_os("TRILANE_TEST_DATA").map(PathBuf::from)
 }
 
-fn scan() -> Result<Workload> {
-    standard("scan", "stanford-bunny.obj", 0.001, Kind::Scan)
-}
-
-fn dense() -> Result<Workload> {
-    standard("dense", "nefertiti.obj", 2.7, Kind::Dense)
-}
-
-fn tiny() -> Result<Workload> {
-    standard("tiny", "suzanne.obj", 0.015, Kind::Tiny)
-}
-
-fn standard(name: &str, file: &str, near: f64, kind: Kind) -> Result<Workload> {
-    let Some(data) = test_data() else { return Ok(kind.workload()?) };
-    let mut scene =
-        model(&data, file, if kind == Kind::TwoSided { Cull::None } else { Cull::Back })?;
-    if kind == Kind::Dense {
-        subdivide(&mut scene)?;
-        subdivide(&mut scene)?;
-    }
-    let cameras =
-        Cameras::open(data.join(format!("workloads/{name}.json")), &CameraOptions::default())?;
-    let views =
-        cameras.views.into_iter().map(|view| View::new(view.camera.with_near(near), view.size));
-    Ok(Workload::new(name, scene, views.collect()))
-}
-
-fn model(data: &Path, file: &str, cull: Cull) -> Result<Scene> {
+fn model(file: &str, cull: Cull) -> Result<Scene> {
+    let data = test_data().context("this workload needs TRILANE_TEST_DATA")?;
     let objects =
         Model::open(data.join("models").join(file))?.into_objects(0, DAffine3::IDENTITY)?;
     Ok(Scene::new(objects.into_iter().map(|object| object.with_cull(cull))))
