@@ -14,10 +14,13 @@ pub(super) fn is_drawable([a, b, c]: [DVec3; 3]) -> bool {
 /// The bounds of the drawable triangles, and the number of those that are not finite.
 pub(super) fn measure(surface: &Surface) -> (Option<Bounds>, usize) {
     let positions = &surface.positions;
-    let all_finite = positions.iter().all(|position| position.is_finite());
-    let around_all = Bounds::around(positions.iter().copied());
-    if all_finite && around_all.is_some_and(|bounds| is_tight(bounds, surface)) {
-        return (around_all, 0);
+    let (mut min, mut max, mut sum) = (DVec3::INFINITY, DVec3::NEG_INFINITY, DVec3::ZERO);
+    for &position in positions {
+        (min, max, sum) = (min.min(position), max.max(position), sum + position);
+    }
+    // One infinite or NaN coordinate makes the sum so.
+    if sum.is_finite() && is_tight(Bounds { min, max }, surface) {
+        return (Some(Bounds { min, max }), 0);
     }
     let (mut used, mut non_finite) = (vec![false; positions.len()], 0);
     for triangle in surface.triangles() {
@@ -39,13 +42,16 @@ fn is_tight(bounds: Bounds, surface: &Surface) -> bool {
     };
     let sides: Vec<u8> = surface.positions.iter().map(sides_at).collect();
     let mut untouched = 0b111_111;
-    surface.triangles().iter().any(|triangle| {
-        let touched = triangle.iter().fold(0, |touched, &i| touched | sides[i as usize]);
+    for triangle @ &[a, b, c] in surface.triangles() {
+        let touched = sides[a as usize] | sides[b as usize] | sides[c as usize];
         if touched & untouched != 0 && is_drawable(surface.corners(triangle)) {
             untouched &= !touched;
+            if untouched == 0 {
+                return true;
+            }
         }
-        untouched == 0
-    })
+    }
+    false
 }
 
 /// The origin for surfaces that have these bounds together.
@@ -81,13 +87,16 @@ pub(super) fn choose(surfaces: &[&Surface], bounds: Bounds) -> Result<DVec3> {
 fn sample_corners(surfaces: &[&Surface]) -> Vec<DVec3> {
     const SAMPLES: usize = 256;
     let total: usize = surfaces.iter().map(|surface| surface.triangles().len()).sum();
-    let all = surfaces
-        .iter()
-        .flat_map(|&surface| surface.triangles().iter().map(move |triangle| (surface, triangle)));
     // An odd step does not fall in with the halves of quads.
-    let sample =
-        all.step_by((total / SAMPLES) | 1).map(|(surface, triangle)| surface.corners(triangle));
-    sample.filter(|&corners| is_drawable(corners)).flatten().collect()
+    let (step, mut next, mut corners) = ((total / SAMPLES) | 1, 0, Vec::new());
+    for surface in surfaces {
+        while let Some(triangle) = surface.triangles().get(next) {
+            corners.extend(Some(surface.corners(triangle)).filter(|&corners| is_drawable(corners)));
+            next += step;
+        }
+        next -= surface.triangles().len();
+    }
+    corners.into_flattened()
 }
 
 /// The value of this rank by magnitude. Of two equal halves, the upper median is the one far from

@@ -72,21 +72,17 @@ pub(super) fn read(file: &[u8]) -> Result<Reading> {
 }
 
 #[inline(always)]
-fn corners(record: &Record) -> [[f32; 3]; 3] {
-    let (floats, _) = record.as_chunks();
-    [3, 6, 9].map(|i| [i, i + 1, i + 2].map(|i| f32::from_le_bytes(floats[i])))
-}
-
-#[inline(always)]
 fn add(welder: &mut Welder, record: &Record) {
-    let corners = corners(record).map(|corner| welder.index(DVec3::from(corner.map(f64::from))));
+    let (floats, _) = record.as_chunks();
+    let value = |i: usize| f64::from(f32::from_le_bytes(floats[i]));
+    let corners = [3, 6, 9].map(|i| welder.index(DVec3::new(value(i), value(i + 1), value(i + 2))));
     welder.surface.add_face(&corners);
 }
 
 /// Bytes that are read out of step soon give numbers that no model has.
 fn is_plausible(record: &Record) -> bool {
-    let is_coordinate = |&value: &f32| value == 0.0 || value.is_normal() && value.abs() < 1e15;
-    corners(record).as_flattened().iter().all(is_coordinate)
+    let mut coordinates = record.as_chunks().0[3..].iter().map(|&bytes| f32::from_le_bytes(bytes));
+    coordinates.all(|value| value == 0.0 || value.is_normal() && value.abs() < 1e15)
 }
 
 fn is_padding(bytes: &[u8]) -> bool {
