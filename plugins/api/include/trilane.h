@@ -18,9 +18,12 @@
  *              `return host->fail(host, "why");`. Nothing may unwind or jump
  *              out of a call.
  * Growth       Records start with their size in bytes and grow only at the end.
- *              Fields beyond a record's size count as zero. TrilaneOption,
- *              TrilanePlane and TrilaneTolerance are plain values that never
- *              change. Any other change raises TRILANE_ABI_VERSION.
+ *              Fields beyond a record's size count as zero, and must be neither
+ *              read nor written: an older host's records end before the fields
+ *              marked "added", so test for those with TRILANE_HAS. A new field
+ *              starts where the record ended, never in its padding. Records
+ *              with no size are plain values that never change. Any other
+ *              change raises TRILANE_ABI_VERSION.
  * Text         Strings are UTF-8 and end in a zero byte.
  * Floats       The host restores its floating-point mode after every call.
  */
@@ -39,6 +42,10 @@ extern "C" {
 #define TRILANE_OK 0
 #define TRILANE_FAILED 1
 
+/* Whether a record is long enough to have a field. */
+#define TRILANE_HAS(type, record, field) \
+    ((record)->size >= offsetof(type, field) + sizeof((record)->field))
+
 /* The depth of a sample that nothing covers. Its luma is 0. */
 #define TRILANE_EMPTY_DEPTH 1e30f
 /* The id of a sample that nothing covers. */
@@ -51,10 +58,21 @@ extern "C" {
 #define TRILANE_WANT_DEPTH 8
 #define TRILANE_WANT_OBJECT_IDS 16
 #define TRILANE_WANT_FACE_IDS 32
+#define TRILANE_WANT_NORMALS 64 /* added */
+
+/* The wants that a request's host offers. Every host has the first six. */
+#define TRILANE_OFFERS(request) \
+    (TRILANE_HAS(TrilaneRequest, request, offers) ? (request)->offers : 63u)
+
+/* What a backend can say of its output. A host ignores those it does not know. */
+#define TRILANE_TRAIT_BINARY 1   /* it would garble a terminal */
+#define TRILANE_TRAIT_TERMINAL 2 /* a still, sent to a terminal, shows as a picture */
+#define TRILANE_TRAIT_CELLS 4    /* sizes are in character cells */
 
 /* The formats of a plane's samples, in the machine's byte order. */
 #define TRILANE_FORMAT_F32 1
 #define TRILANE_FORMAT_U32 2
+#define TRILANE_FORMAT_F32X3 3 /* three floats a sample */
 
 /* One value per sample, row by row from the top, without padding.
  * A plane that is absent is all zeros. */
@@ -95,7 +113,8 @@ typedef struct TrilaneHost {
      * Returns TRILANE_FAILED. */
     int32_t (*fail)(const struct TrilaneHost *host, const char *message);
     /* Rasterizes any list into your arrays of list->width * list->height floats.
-     * Either array may be NULL. Only during draw and hand_back. */
+     * Either array may be NULL. One that overlaps the other, or a column of the
+     * list, is refused. Only during draw and hand_back. */
     int32_t (*rasterize)(const struct TrilaneHost *host, const TrilaneDrawList *list,
                          float *depth, float *luma);
 } TrilaneHost;
@@ -111,6 +130,8 @@ typedef struct TrilaneRequest {
     const char *title;  /* the user's text, or "": escape it */
     /* One value for each of the table's options, in order; never NULL. */
     const char *const *options;
+    uint32_t offers;   /* added: read it with TRILANE_OFFERS */
+    uint32_t reserved; /* 0 */
 } TrilaneRequest;
 
 /* Your answer to a request. It comes filled in with the requested size, square
@@ -120,11 +141,26 @@ typedef struct TrilaneTarget {
     uint32_t width; /* samples across */
     uint32_t height;
     float aspect; /* a sample's width divided by its height */
-    /* TRILANE_WANT_ flags. Nothing else is computed. Motion blur, lens
-     * distortion and per-pixel shadows are in no draw list, so a backend that
-     * wants the list but not the luma is refused for them. */
+    /* TRILANE_WANT_ flags, of those offered. Nothing else is computed. Motion
+     * blur, lens distortion and per-pixel shadows are in no draw list, so a
+     * backend that wants the list but not the luma is refused for them. */
     uint32_t wants;
 } TrilaneTarget;
+
+/* The projection onto your target, in its samples, the first of which has its
+ * centre at (0.5, 0.5). Camera space has x right, y down and z forward, and its
+ * point (x, y, z) lands at (cx + fx * x / z, cy + fy * y / z). */
+typedef struct TrilaneIntrinsics {
+    double fx;
+    double fy;
+    double cx;
+    double cy;
+    /* 1: there is no division by z, so fx and fy are samples per unit. */
+    uint32_t orthographic;
+    /* 1: in the planes, a lens moves (x / z, y / z) before fx, fy, cx and cy
+     * apply. The list is never distorted. */
+    uint32_t distorted;
+} TrilaneIntrinsics;
 
 /* One frame. What you did not want is absent. */
 typedef struct TrilaneFrame {
@@ -137,6 +173,10 @@ typedef struct TrilaneFrame {
     TrilanePlane depth;      /* F32, never blended */
     TrilanePlane object_ids; /* U32 */
     TrilanePlane face_ids;   /* U32 */
+    TrilaneIntrinsics intrinsics; /* added: at the frame's own time */
+    /* Added. F32X3, never blended: the unit normal of the side that is seen, in
+     * camera space, or zeros where empty. */
+    TrilanePlane normals;
 } TrilaneFrame;
 
 /* How far a drawing may be from the reference. All zeros means bit for bit. */
@@ -186,6 +226,9 @@ typedef struct TrilaneBackend {
     /* Optional. Describes the frame just drawn, from your own final form of it
      * (cells, runs, quantized pixels), never from a copy of a lent plane. */
     int32_t (*hand_back)(void *instance, const TrilaneHost *host, TrilaneDrawing *drawing);
+
+    uint32_t traits;   /* added: TRILANE_TRAIT_ flags */
+    uint32_t reserved; /* 0 */
 } TrilaneBackend;
 
 #ifdef _WIN32

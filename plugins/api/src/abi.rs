@@ -5,6 +5,7 @@
 #![expect(missing_docs, reason = "the header documents each item, once")]
 
 use std::ffi::{CStr, c_char, c_void};
+use std::mem::MaybeUninit;
 use std::ptr;
 
 pub use crate::Tolerance;
@@ -18,10 +19,48 @@ pub const FAILED: i32 = 1;
 
 pub const FORMAT_F32: u32 = 1;
 pub const FORMAT_U32: u32 = 2;
+pub const FORMAT_F32X3: u32 = 3;
 
 /// The value of a record's `size` field.
 pub const fn record_size<T>() -> u32 {
     size_of::<T>() as u32
+}
+
+/// How much of a record both sides know. Rounding down leaves no pointer half copied.
+///
+/// # Safety
+/// `record` must point to a `u32`.
+unsafe fn shared_size<T>(record: *const T) -> usize {
+    // SAFETY: the caller's promise.
+    let stated = unsafe { record.cast::<u32>().read() } as usize;
+    stated.min(size_of::<T>()) / align_of::<T>() * align_of::<T>()
+}
+
+/// Copies a record from the other side, taking the fields that it lacks as zero. It may be shorter
+/// than a `T`, so a reference to it must never be made.
+///
+/// # Safety
+/// `record` must point to as many bytes as its first `u32` says, and all zeros must be a `T`.
+pub unsafe fn read_record<T>(record: *const T) -> T {
+    let mut copy = MaybeUninit::<T>::zeroed();
+    // SAFETY: the caller's promises.
+    unsafe {
+        record.cast::<u8>().copy_to_nonoverlapping(copy.as_mut_ptr().cast(), shared_size(record));
+        copy.assume_init()
+    }
+}
+
+/// Changes the fields of the other side's record that both sides know, and no other byte.
+///
+/// # Safety
+/// As for [`read_record`], and the bytes must be writable.
+pub(crate) unsafe fn change_record<T>(record: *mut T, change: impl FnOnce(&mut T)) {
+    // SAFETY: the caller's promises.
+    unsafe {
+        let mut copy = read_record(record);
+        change(&mut copy);
+        record.cast::<u8>().copy_from_nonoverlapping((&raw const copy).cast(), shared_size(record));
+    }
 }
 
 #[repr(C)]
@@ -68,10 +107,15 @@ impl Sample for u32 {
     const FORMAT: u32 = FORMAT_U32;
 }
 
+impl Sample for [f32; 3] {
+    const FORMAT: u32 = FORMAT_F32X3;
+}
+
 mod sealed {
     pub trait Sealed {}
     impl Sealed for f32 {}
     impl Sealed for u32 {}
+    impl Sealed for [f32; 3] {}
 }
 
 #[repr(C)]
@@ -142,14 +186,18 @@ impl DrawList {
     }
 }
 
+pub type Write = unsafe extern "C" fn(*const Host, *const c_void, usize) -> i32;
+pub type Fail = unsafe extern "C" fn(*const Host, *const c_char) -> i32;
+pub type Rasterize = unsafe extern "C" fn(*const Host, *const DrawList, *mut f32, *mut f32) -> i32;
+
 #[repr(C)]
 #[derive(Debug)]
 pub struct Host {
     pub size: u32,
     pub context: *mut c_void,
-    pub write: unsafe extern "C" fn(*const Host, *const c_void, usize) -> i32,
-    pub fail: unsafe extern "C" fn(*const Host, *const c_char) -> i32,
-    pub rasterize: unsafe extern "C" fn(*const Host, *const DrawList, *mut f32, *mut f32) -> i32,
+    pub write: Option<Write>,
+    pub fail: Option<Fail>,
+    pub rasterize: Option<Rasterize>,
 }
 
 #[repr(C)]
@@ -163,6 +211,8 @@ pub struct Request {
     pub format: *const c_char,
     pub title: *const c_char,
     pub options: *const *const c_char,
+    pub offers: u32,
+    pub reserved: u32,
 }
 
 #[repr(C)]
@@ -173,6 +223,17 @@ pub struct Target {
     pub height: u32,
     pub aspect: f32,
     pub wants: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Intrinsics {
+    pub fx: f64,
+    pub fy: f64,
+    pub cx: f64,
+    pub cy: f64,
+    pub orthographic: u32,
+    pub distorted: u32,
 }
 
 #[repr(C)]
@@ -187,6 +248,8 @@ pub struct Frame {
     pub depth: Plane,
     pub object_ids: Plane,
     pub face_ids: Plane,
+    pub intrinsics: Intrinsics,
+    pub normals: Plane,
 }
 
 #[repr(C)]
@@ -231,6 +294,8 @@ pub struct Backend {
     pub draw: Option<Draw>,
     pub finish: Option<Finish>,
     pub hand_back: Option<HandBack>,
+    pub traits: u32,
+    pub reserved: u32,
 }
 
 // SAFETY: a table only points to constants, and reading through its pointers is itself unsafe.

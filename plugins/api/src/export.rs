@@ -1,13 +1,15 @@
 //! From the [`Backend`] trait to the C table.
 //!
 //! Each function here relies on the host keeping the header's contract: its records are valid for
-//! the call, `instance` came from `open` and is not closed, and calls on it do not overlap.
+//! the call, `instance` came from `open` and is not closed, and calls on it do not overlap. The host
+//! may be older or newer than this crate, so its records are only ever copied, by their stated size.
 
 use std::any::Any;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::{Backend, Drawing, Frame, Host, Request, Result, Sequence, Target, abi};
+use crate::abi::{self, change_record, read_record};
+use crate::{Backend, Drawing, Frame, Host, Intrinsics, Request, Result, Sequence, Target, Wants};
 
 /// Makes this `cdylib` crate a loadable library of the given [`Backend`].
 #[macro_export]
@@ -37,6 +39,8 @@ pub const fn table<B: Backend>() -> abi::Backend {
         draw: Some(draw::<B>),
         finish: Some(finish::<B>),
         hand_back: Some(hand_back::<B>),
+        traits: B::TRAITS.0,
+        reserved: 0,
     }
 }
 
@@ -63,9 +67,10 @@ fn panic_message(panic: &dyn Any) -> &str {
 
 /// # Safety
 /// `raw` must be a request for `B`, valid as the header describes.
-unsafe fn read_request<B: Backend>(raw: &abi::Request) -> Request {
+unsafe fn read_request<B: Backend>(raw: *const abi::Request) -> Request {
     // SAFETY: there is one value per declared option, and every string ends in a zero.
     unsafe {
+        let raw = read_record(raw);
         let options = B::OPTIONS.iter().zip(abi::array(raw.options, B::OPTIONS.len()));
         Request {
             width: raw.width,
@@ -73,6 +78,7 @@ unsafe fn read_request<B: Backend>(raw: &abi::Request) -> Request {
             sequence: (raw.fps > 0.0).then_some(Sequence { frames: raw.frames, fps: raw.fps }),
             format: abi::string(raw.format),
             title: abi::string(raw.title),
+            offers: Wants(raw.offers) | Wants::ALWAYS_OFFERED,
             options: options
                 .map(|(setting, &value)| (abi::string(setting.0.key), abi::string(value)))
                 .collect(),
@@ -81,19 +87,32 @@ unsafe fn read_request<B: Backend>(raw: &abi::Request) -> Request {
 }
 
 /// # Safety
-/// `raw` must be valid as the header describes.
-unsafe fn read_frame(raw: &abi::Frame) -> Frame<'_> {
+/// `raw` must be valid as the header describes, for all of `'a`.
+unsafe fn read_frame<'a>(raw: *const abi::Frame) -> Frame<'a> {
     // SAFETY: the list and the planes last as long as the record that points to them.
     unsafe {
+        let raw = read_record(raw);
+        let abi::Intrinsics { fx, fy, cx, cy, orthographic, distorted } = raw.intrinsics;
+        let (orthographic, distorted) = (orthographic != 0, distorted != 0);
+        let list = (!raw.list.is_null()).then(|| read_record(raw.list).columns());
         Frame {
             index: raw.index,
             time: raw.time,
-            list: raw.list.as_ref().map(|list| list.columns()).unwrap_or_default(),
+            list: list.unwrap_or_default(),
             luma: raw.luma.samples(),
             coverage: raw.coverage.samples(),
             depth: raw.depth.samples(),
             object_ids: raw.object_ids.samples(),
             face_ids: raw.face_ids.samples(),
+            intrinsics: (fx != 0.0).then_some(Intrinsics {
+                fx,
+                fy,
+                cx,
+                cy,
+                orthographic,
+                distorted,
+            }),
+            normals: raw.normals.samples(),
         }
     }
 }
@@ -105,12 +124,21 @@ unsafe extern "C" fn open<B: Backend>(
     instance: *mut *mut c_void,
 ) -> i32 {
     // SAFETY: the host's contract.
-    let (host, request, answer, instance) =
-        unsafe { (Host::new(host), read_request::<B>(&*request), &mut *answer, &mut *instance) };
+    let (host, request, instance) =
+        unsafe { (Host::new(host), read_request::<B>(request), &mut *instance) };
     guard(host, |host| {
         let (backend, target) = B::open(&request, host)?;
-        (answer.width, answer.height) = (target.width, target.height);
-        (answer.aspect, answer.wants) = (target.aspect, target.wants.0);
+        let wants = match target.wants {
+            Wants::ALL => Wants(Wants::ALL.0 & request.offers.0),
+            wants if request.offers.contains(wants) => wants,
+            _ => return Err("it wants a part of the frame that this host does not have".into()),
+        };
+        let fill = |answer: &mut abi::Target| {
+            (answer.width, answer.height) = (target.width, target.height);
+            (answer.aspect, answer.wants) = (target.aspect, wants.0);
+        };
+        // SAFETY: the host's contract.
+        unsafe { change_record(answer, fill) };
         *instance = Box::into_raw(Box::new(Instance { backend, target, drawing: None })).cast();
         Ok(())
     })
@@ -130,7 +158,7 @@ unsafe extern "C" fn draw<B: Backend>(
 ) -> i32 {
     // SAFETY: the host's contract.
     let (instance, host, frame) =
-        unsafe { (&mut *instance.cast::<Instance<B>>(), Host::new(host), read_frame(&*frame)) };
+        unsafe { (&mut *instance.cast::<Instance<B>>(), Host::new(host), read_frame(frame)) };
     guard(host, |host| instance.backend.draw(&frame, host))
 }
 
@@ -146,8 +174,7 @@ unsafe extern "C" fn hand_back<B: Backend>(
     answer: *mut abi::Drawing,
 ) -> i32 {
     // SAFETY: the host's contract.
-    let (instance, host, answer) =
-        unsafe { (&mut *instance.cast::<Instance<B>>(), Host::new(host), &mut *answer) };
+    let (instance, host) = unsafe { (&mut *instance.cast::<Instance<B>>(), Host::new(host)) };
     guard(host, |host| {
         instance.drawing = instance.backend.hand_back(host)?;
         let Some(drawing) = &instance.drawing else { return Ok(()) };
@@ -156,9 +183,13 @@ unsafe extern "C" fn hand_back<B: Backend>(
             let fits = !plane.data.is_null();
             fits.then_some(plane).ok_or("handed back a plane that is not of its target's size")
         };
-        answer.luma = lend(&drawing.luma)?;
-        answer.depth = drawing.depth.as_deref().map_or(Ok(abi::Plane::ABSENT), lend)?;
-        answer.tolerance = drawing.tolerance;
+        let luma = lend(&drawing.luma)?;
+        let depth = drawing.depth.as_deref().map_or(Ok(abi::Plane::ABSENT), lend)?;
+        let fill = |answer: &mut abi::Drawing| {
+            (answer.luma, answer.depth, answer.tolerance) = (luma, depth, drawing.tolerance);
+        };
+        // SAFETY: the host's contract.
+        unsafe { change_record(answer, fill) };
         Ok(())
     })
 }

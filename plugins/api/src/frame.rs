@@ -26,6 +26,34 @@ pub struct Frame<'a> {
     pub object_ids: &'a [u32],
     /// The face that each sample shows.
     pub face_ids: &'a [u32],
+    /// The projection at the frame's own time, or `None` from a host that is too old to give it.
+    pub intrinsics: Option<Intrinsics>,
+    /// The unit normal of the side that is seen, in the camera space of [`Intrinsics`], or zeros
+    /// where empty. It is never blended.
+    pub normals: &'a [[f32; 3]],
+}
+
+/// The projection onto a backend's target, in its samples, the first of which has its centre at
+/// (0.5, 0.5).
+///
+/// Camera space has x right, y down and z forward, and its point `(x, y, z)` lands at
+/// `(cx + fx * x / z, cy + fy * y / z)`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Intrinsics {
+    /// The focal length across.
+    pub fx: f64,
+    /// The focal length down.
+    pub fy: f64,
+    /// The principal point, from the left edge.
+    pub cx: f64,
+    /// The principal point, from the top edge.
+    pub cy: f64,
+    /// Whether there is no division by `z`, so that `fx` and `fy` are samples per unit.
+    pub orthographic: bool,
+    /// Whether, in the planes, a lens moves `(x / z, y / z)` before the four numbers apply. The list
+    /// is never distorted.
+    pub distorted: bool,
 }
 
 /// Clipped, culled and shaded triangles in scene order, as one slice per corner and quantity:

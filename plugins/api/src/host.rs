@@ -1,20 +1,27 @@
 //! The host's services, made safe.
 
 use std::ffi::CString;
+use std::marker::PhantomData;
 use std::{io, ptr};
 
 use crate::{DrawList, Result, abi};
 
 /// The host, for the length of one call. It is the output: write to it.
 #[derive(Debug)]
-pub struct Host<'a>(&'a abi::Host);
+pub struct Host<'a> {
+    /// The host's own record, which each service takes back.
+    record: *const abi::Host,
+    /// As much of it as this version knows.
+    services: abi::Host,
+    call: PhantomData<&'a abi::Host>,
+}
 
 impl Host<'_> {
     /// # Safety
     /// `host` must be the pointer that the current call was given.
     pub(crate) unsafe fn new(host: *const abi::Host) -> Self {
         // SAFETY: the host's record lasts until the call returns.
-        Self(unsafe { &*host })
+        Self { record: host, services: unsafe { abi::read_record(host) }, call: PhantomData }
     }
 
     /// Rasterizes any list into planes of its size. Only in `draw` and `hand_back`.
@@ -32,21 +39,24 @@ impl Host<'_> {
         };
         let (depth, luma) = (pointer(depth)?, pointer(luma)?);
         let list = abi::DrawList::lend(list).ok_or("the list's columns differ in length")?;
+        let rasterize = self.services.rasterize.ok_or("this host cannot rasterize")?;
         // SAFETY: every column and plane has the length that the record states.
-        Ok(outcome(unsafe { (self.0.rasterize)(self.0, &list, depth, luma) })?)
+        Ok(outcome(unsafe { rasterize(self.record, &list, depth, luma) })?)
     }
 
     pub(crate) fn fail(&mut self, message: &str) -> i32 {
         let message = CString::new(message.replace('\0', " ")).unwrap_or_default();
+        let Some(fail) = self.services.fail else { return abi::FAILED };
         // SAFETY: the string outlives the call.
-        unsafe { (self.0.fail)(self.0, message.as_ptr()) }
+        unsafe { fail(self.record, message.as_ptr()) }
     }
 }
 
 impl io::Write for Host<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let write = self.services.write.ok_or(io::ErrorKind::Unsupported)?;
         // SAFETY: pointer and length come from one slice.
-        outcome(unsafe { (self.0.write)(self.0, bytes.as_ptr().cast(), bytes.len()) })?;
+        outcome(unsafe { write(self.record, bytes.as_ptr().cast(), bytes.len()) })?;
         Ok(bytes.len())
     }
 

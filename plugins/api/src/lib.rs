@@ -33,13 +33,15 @@ mod frame;
 #[expect(unsafe_code, reason = "the ABI")]
 mod host;
 mod request;
+mod traits;
 
 use std::ffi::CStr;
 
 pub use export::table;
-pub use frame::{DrawList, Drawing, EMPTY_DEPTH, Frame, NO_ID, Tolerance};
+pub use frame::{DrawList, Drawing, EMPTY_DEPTH, Frame, Intrinsics, NO_ID, Tolerance};
 pub use host::Host;
 pub use request::{Request, Sequence, Setting, Target, Wants};
+pub use traits::Traits;
 
 /// Any error. The host shows its text after the backend's name.
 pub type Error = Box<dyn std::error::Error + Send + Sync>;
@@ -61,6 +63,8 @@ pub trait Backend: Sized + Send {
     const OPTIONS: &[Setting] = &[];
     /// Width and height when the user names none.
     const DEFAULT_SIZE: (u32, u32) = (640, 480);
+    /// What kind of output it writes.
+    const TRAITS: Traits = Traits::NONE;
 
     /// Checks the request, writes any header, and says what to render.
     fn open(request: &Request, host: &mut Host) -> Result<(Self, Target)>;

@@ -42,6 +42,8 @@ pub struct Request {
     pub format: String,
     /// The user's text, perhaps empty. It needs escaping wherever it is written.
     pub title: String,
+    /// The wants that this host has. To want any other is an error.
+    pub offers: Wants,
     pub(crate) options: Vec<(String, String)>,
 }
 
@@ -92,8 +94,12 @@ impl Wants {
     pub const OBJECT_IDS: Self = Self(16);
     /// The plane of face ids.
     pub const FACE_IDS: Self = Self(32);
-    /// Every part that this version knows.
-    pub const ALL: Self = Self(63);
+    /// The plane of normals. Older hosts lack it: see [`Request::offers`].
+    pub const NORMALS: Self = Self(64);
+    /// Every part that this version knows. In a target, it means those of them that are offered.
+    pub const ALL: Self = Self(127);
+    /// What the first hosts had, whose requests do not say.
+    pub(crate) const ALWAYS_OFFERED: Self = Self(63);
 
     /// Whether all of `parts` are in the set.
     pub fn contains(self, parts: Self) -> bool {

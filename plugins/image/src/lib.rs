@@ -8,7 +8,7 @@ mod y4m;
 use std::ffi::CStr;
 
 use trilane_api::{
-    Backend, Drawing, Frame, Host, Request, Result, Setting, Target, Tolerance, Wants,
+    Backend, Drawing, Frame, Host, Request, Result, Setting, Target, Tolerance, Traits, Wants,
 };
 use trilane_support::{FORMAT_OPTION, Format, npy, png};
 
@@ -59,6 +59,7 @@ impl Backend for Image {
         Setting::new(c"bits", c"8", c"The bits of a PNG's samples, 8 or 16"),
         FORMAT_OPTION,
     ];
+    const TRAITS: Traits = Traits::BINARY;
 
     fn open(request: &Request, host: &mut Host) -> Result<(Self, Target)> {
         let kind = Kind::choose(request)?;

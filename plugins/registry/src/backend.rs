@@ -8,7 +8,7 @@ use trilane::Size;
 
 use crate::error::listed;
 use crate::ffi::Table;
-use crate::{Error, Output, Result, Sequence};
+use crate::{Error, Output, Result, Sequence, Traits};
 
 /// A backend that is ready to be opened, any number of times and from any thread.
 #[derive(Clone, Debug)]
@@ -31,7 +31,7 @@ pub struct OptionInfo {
 /// A job for a backend.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
-    /// In the backend's own unit: cells for text, and otherwise pixels.
+    /// In the backend's own unit: cells if it has [`Traits::CELLS`], and otherwise pixels.
     pub size: Size,
     /// The file's extension, or empty for the backend's own choice.
     pub format: String,
@@ -103,6 +103,11 @@ impl Backend {
     /// The size to ask for when the user names none.
     pub fn default_size(&self) -> Size {
         self.table.default_size
+    }
+
+    /// What it says of its output.
+    pub fn traits(&self) -> Traits {
+        self.table.traits
     }
 
     /// The library that it came from, or `None` if it is linked in.

@@ -24,4 +24,4 @@ pub use error::{Error, Result};
 pub use output::{Drawing, Output};
 pub use pass::{Needs, Pass};
 pub use registry::Registry;
-pub use trilane_api::{Sequence, Tolerance};
+pub use trilane_api::{Sequence, Tolerance, Traits};

@@ -4,9 +4,10 @@ use std::borrow::Borrow;
 
 use trilane::film::{Darkroom, Film};
 use trilane::{
-    Buffers, Camera, DrawList, EMPTY_DEPTH, NO_ID, Outputs, Renderer, Scene, Shadows, Size,
+    Buffers, Camera, DrawList, EMPTY_DEPTH, NO_ID, Outputs, ProjectionKind, Renderer, Scene,
+    Shadows, Size,
 };
-use trilane_api::Wants;
+use trilane_api::{Wants, abi};
 
 /// What an [`Output`](crate::Output), or the host itself, wants of each frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +31,7 @@ impl Needs {
             (Wants::DEPTH, Outputs::DEPTH),
             (Wants::OBJECT_IDS, Outputs::OBJECT_IDS),
             (Wants::FACE_IDS, Outputs::FACE_IDS),
+            (Wants::NORMALS, Outputs::NORMALS),
         ];
         let wanted = planes.into_iter().filter(|&(plane, _)| wants.contains(plane));
         Self {
@@ -84,6 +86,7 @@ pub struct Pass {
 #[derive(Debug)]
 pub(crate) struct Picture {
     pub(crate) time: f64,
+    pub(crate) intrinsics: abi::Intrinsics,
     pub(crate) buffers: Buffers,
     pub(crate) coverage: Vec<f32>,
     pub(crate) list: DrawList,
@@ -136,6 +139,7 @@ impl Pass {
         self.unlisted_effect = unlisted_effect(scene, film);
         for (needs, picture) in self.targets.iter().zip(&mut self.pictures) {
             picture.time = time;
+            picture.intrinsics = intrinsics(&needs.fit(&camera), needs.size, film);
             if needs.list {
                 self.renderer.draw_list(
                     scene,
@@ -164,9 +168,9 @@ impl Pass {
             let layout = |picture: &Picture| (picture.buffers.size(), picture.buffers.outputs());
             if self.pictures.get(index).map(layout) != Some((needs.size, needs.buffers)) {
                 self.pictures.truncate(index);
-                let (time, coverage, list) = Default::default();
+                let (time, intrinsics, coverage, list) = Default::default();
                 let buffers = Buffers::new(needs.size, needs.buffers)?;
-                self.pictures.push(Picture { time, buffers, coverage, list });
+                self.pictures.push(Picture { time, intrinsics, buffers, coverage, list });
             }
             let samples = if needs.coverage { needs.size.pixels()? } else { 0 };
             self.pictures[index].coverage.resize(samples, 0.0);
@@ -212,6 +216,12 @@ impl Pass {
     pub(crate) fn renderer(&mut self) -> &mut Renderer {
         &mut self.renderer
     }
+}
+
+fn intrinsics(camera: &Camera, size: Size, film: &Film) -> abi::Intrinsics {
+    let trilane::Intrinsics { fx, fy, cx, cy, .. } = camera.intrinsics(size);
+    let orthographic = (camera.projection.kind() == ProjectionKind::Orthographic).into();
+    abi::Intrinsics { fx, fy, cx, cy, orthographic, distorted: film.distorts().into() }
 }
 
 fn unlisted_effect(scene: &Scene, film: &Film) -> Option<&'static str> {

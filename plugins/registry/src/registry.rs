@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use crate::error::listed;
-use crate::{Backend, Error, Result};
+use crate::{Backend, Error, Result, Traits};
 
 /// The built-in backends, and those discovered since.
 #[derive(Debug)]
@@ -84,6 +84,13 @@ impl Registry {
             name: name.to_owned(),
             known: listed(self.backends.iter().map(Backend::name)),
         })
+    }
+
+    /// The backend for standard output when none is named: the first that draws in a terminal.
+    pub fn for_terminal(&self) -> Backend {
+        let found =
+            self.backends.iter().find(|backend| backend.traits().contains(Traits::TERMINAL));
+        found.expect("a built-in backend does").clone()
     }
 
     /// The first backend that claims an extension, given in any case and without its dot.

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::io::Write;
 
 use trilane_api::{
-    Backend, Drawing, Frame, Host, Request, Result, Sequence, Setting, Target, Wants,
+    Backend, Drawing, Frame, Host, Request, Result, Sequence, Setting, Target, Traits, Wants,
 };
 use trilane_support::{FORMAT_OPTION, Format};
 
@@ -53,6 +53,7 @@ impl Backend for Tui {
         FORMAT_OPTION,
     ];
     const DEFAULT_SIZE: (u32, u32) = (80, 32);
+    const TRAITS: Traits = Traits::TERMINAL.and(Traits::CELLS);
 
     fn open(request: &Request, host: &mut Host) -> Result<(Self, Target)> {
         let (columns, rows) = (request.width, request.height);

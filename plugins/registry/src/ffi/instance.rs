@@ -19,6 +19,8 @@ pub(crate) struct Instance {
     functions: Functions,
     state: *mut c_void,
     pub(crate) target: abi::Target,
+    /// The frame's normals with y down, as the ABI has them.
+    normals: Vec<[f32; 3]>,
 }
 
 // SAFETY: the contract lets calls on an instance come from any thread, and `&mut` keeps them apart.
@@ -43,6 +45,8 @@ impl Instance {
             format: format.as_ptr(),
             title: title.as_ptr(),
             options: options.as_ptr(),
+            offers: Wants::ALL.0,
+            reserved: 0,
         };
         let size = record_size::<abi::Target>();
         let mut target = abi::Target { size, width, height, aspect: 1.0, wants: 0 };
@@ -54,7 +58,7 @@ impl Instance {
             status
         });
         // One that claims success despite a failed service still has to be closed.
-        let instance = opened.then(|| Self { functions, state, target });
+        let instance = opened.then(|| Self { functions, state, target, normals: Vec::new() });
         result.map(|()| instance.expect("a call succeeds only if the backend says so"))
     }
 
@@ -69,6 +73,10 @@ impl Instance {
         let lend = |part: Wants, plane: Plane| if wanted(part) { plane } else { Plane::ABSENT };
         let list = lend_list(&picture.list).filter(|_| wanted(Wants::DRAW_LIST));
         let buffers = &picture.buffers;
+        self.normals.clear();
+        if wanted(Wants::NORMALS) {
+            self.normals.extend(buffers.normals().iter().map(|&[x, y, z]| [x, 0.0 - y, z]));
+        }
         let frame = abi::Frame {
             size: record_size::<abi::Frame>(),
             index,
@@ -79,6 +87,8 @@ impl Instance {
             depth: lend(Wants::DEPTH, Plane::lend(buffers.depth(), width, height)),
             object_ids: lend(Wants::OBJECT_IDS, Plane::lend(buffers.object_ids(), width, height)),
             face_ids: lend(Wants::FACE_IDS, Plane::lend(buffers.face_ids(), width, height)),
+            intrinsics: picture.intrinsics,
+            normals: Plane::lend(&self.normals, width, height),
         };
         // SAFETY: the instance is open, and the frame's memory is borrowed for the whole call.
         host.call(|host| unsafe { (self.functions.draw)(self.state, host, &frame) })

@@ -3,14 +3,14 @@
 use std::error::Error;
 use std::ffi::{c_char, c_void};
 use std::io::{self, Write};
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::slice;
 
 use trilane::{DrawList, DrawTriangle, ProjectionKind, Renderer, Shading, Size, Target};
-use trilane_api::abi;
+use trilane_api::abi::{self, read_record};
 
 use super::float_mode::FloatMode;
-use super::read_record;
 use crate::error::printable;
 
 /// Why a call failed.
@@ -37,7 +37,13 @@ impl Services<'_> {
     pub(super) fn call(self, enter: impl FnOnce(&abi::Host) -> i32) -> Result<(), Failure> {
         let mut call = Call { services: self, hosts_mode: FloatMode::current(), failure: None };
         let (size, context) = (abi::record_size::<abi::Host>(), (&raw mut call).cast());
-        let status = enter(&abi::Host { size, context, write, fail, rasterize });
+        let status = enter(&abi::Host {
+            size,
+            context,
+            write: Some(write),
+            fail: Some(fail),
+            rasterize: Some(rasterize),
+        });
         call.hosts_mode.restore();
         match call.failure {
             Some(failure) => Err(failure),
@@ -90,7 +96,9 @@ unsafe extern "C" fn rasterize(
             return Err("the list is null".into());
         }
         // SAFETY: the contract: the list starts with its size, and has `count` values a column.
-        let list = copy_list(unsafe { read_record(list).columns() })?;
+        let list = unsafe { read_record(list).columns() };
+        check_apart([depth, luma], &list)?;
+        let list = copy_list(list)?;
         let (mut target, pixels) = (Target::new(list.size()), list.size().pixels()?);
         // SAFETY: the contract: each plane is null, or has a value for each of the list's pixels.
         let plane = |data: *mut f32| unsafe { slice::from_raw_parts_mut(data, pixels) };
@@ -106,6 +114,27 @@ unsafe extern "C" fn rasterize(
     };
     // SAFETY: the contract: `host` is ours.
     unsafe { serve(host, work) }
+}
+
+/// Refuses planes that share memory with each other or with the list, before any slice of them is made.
+fn check_apart(planes: [*mut f32; 2], list: &trilane_api::DrawList) -> Result<(), Box<dyn Error>> {
+    fn bytes<T>(start: *const T, count: usize) -> Range<usize> {
+        let count = if start.is_null() { 0 } else { count };
+        start.addr()..start.addr().saturating_add(count * size_of::<T>())
+    }
+    let overlap = |a: &Range<usize>, b: &Range<usize>| a.start.max(b.start) < a.end.min(b.end);
+    let pixels = Size::new(list.width, list.height).pixels()?;
+    let [depth, luma] = planes.map(|plane| bytes(plane, pixels));
+    if overlap(&depth, &luma) {
+        return Err("the depth and the luma overlap".into());
+    }
+    let floats = [list.x, list.y, list.depth, list.luma].into_iter().flatten();
+    let ids = [list.object_ids, list.face_ids].map(|ids| bytes(ids.as_ptr(), ids.len()));
+    let mut columns = floats.map(|column| bytes(column.as_ptr(), column.len())).chain(ids);
+    if columns.any(|column| overlap(&column, &depth) || overlap(&column, &luma)) {
+        return Err("a plane overlaps a column of the list".into());
+    }
+    Ok(())
 }
 
 /// A backend's list as the kernel's, which checks every triangle. No plane of ids is drawn from it.

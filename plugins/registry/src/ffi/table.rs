@@ -5,10 +5,10 @@ use std::path::Path;
 
 use libloading::Library;
 use trilane::Size;
-use trilane_api::abi;
+use trilane_api::Traits;
+use trilane_api::abi::{self, read_record};
 
 use super::float_mode::FloatMode;
-use super::read_record;
 use crate::OptionInfo;
 use crate::error::printable;
 
@@ -22,6 +22,7 @@ pub(crate) struct Table {
     pub(crate) extensions: Vec<String>,
     pub(crate) options: Vec<OptionInfo>,
     pub(crate) default_size: Size,
+    pub(crate) traits: Traits,
     pub(super) functions: Functions,
 }
 
@@ -86,6 +87,7 @@ impl Table {
             extensions: text(table.extensions).split_whitespace().map(str::to_lowercase).collect(),
             options: options.iter().map(option).collect(),
             default_size: if default_size.pixels().is_ok() { default_size } else { USUAL_SIZE },
+            traits: Traits(table.traits),
             functions: Functions::of(&table)?,
         })
     }

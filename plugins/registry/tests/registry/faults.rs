@@ -58,6 +58,8 @@ fn breaches_of_the_contract_are_errors_on_one_clean_line() {
         ("fail_second_frame", "the second frame  [2Jfailed"),
         ("bad_target", "its target's aspect must be finite and positive"),
         ("bad_list", "cannot rasterize its list: cannot render 0x61 pixels"),
+        ("shared_planes", "cannot rasterize its list: the depth and the luma overlap"),
+        ("plane_in_list", "cannot rasterize its list: a plane overlaps a column of the list"),
         ("bad_drawing", "it handed back a plane of 97x62, not of 97x61"),
     ] {
         let message = fixture(name).frames(2).error();

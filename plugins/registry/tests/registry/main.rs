@@ -4,6 +4,7 @@ mod browser;
 mod canvas;
 mod common;
 mod faults;
+mod growth;
 mod image;
 mod loading;
 mod pass;
