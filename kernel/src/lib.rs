@@ -15,39 +15,32 @@
 //! - Buffers are row-major, top row first. Luma is linear, from 0 to 1.
 //! - A triangle's front is the side that `(b - a) × (c - a)` points to in its own mesh.
 
-mod bounds;
 mod camera;
-mod draw_list;
 mod engine;
 mod error;
 pub mod film;
 mod lanes;
-pub mod lens;
-mod mesh;
+mod output;
+mod pipeline;
 mod pool;
-pub mod primitives;
 pub mod reference;
 mod renderer;
+mod rule;
 mod scene;
-mod setup;
 mod sort;
-mod stages;
 #[cfg(feature = "proptest")]
 pub mod strategies;
-mod target;
-pub mod time;
-pub mod transforms;
 
-pub use bounds::Bounds;
-pub use camera::{Camera, Intrinsics, Projection, ProjectionKind};
-pub use draw_list::{DrawList, DrawTriangle};
+pub use camera::{Camera, Intrinsics, Projection, ProjectionKind, lens};
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use glam;
-pub use mesh::{Mesh, MeshData, Normals};
+pub use output::{Buffers, DrawList, DrawTriangle, Outputs, Size, Target};
 pub use renderer::Renderer;
-pub use scene::{Cull, Light, Object, Scene, Shading, Shadows};
-pub use target::{Buffers, Outputs, Size, Target};
+pub use scene::{
+    Bounds, Cull, Light, Mesh, MeshData, Normals, Object, Scene, Shading, Shadows, primitives,
+    time, transforms,
+};
 
 /// The depth of a pixel that nothing covers.
 pub const EMPTY_DEPTH: f32 = 1e30;

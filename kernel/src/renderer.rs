@@ -4,8 +4,9 @@ use std::fmt;
 use std::num::NonZero;
 
 use crate::lanes::Simd;
+use crate::pipeline::Pipeline;
+use crate::pipeline::dispatch::Executor;
 use crate::pool::Pool;
-use crate::stages::{Crew, Pipeline};
 use crate::{Camera, DrawList, Engine, Error, MAX_THREADS, Result, Scene, Size, Target, reference};
 
 /// Draws frames. Keep one for many: it reuses its memory, so a steady frame allocates nothing.
@@ -75,7 +76,7 @@ impl Renderer {
     ) -> Result<()> {
         match self.simd {
             Some(simd) => self.pipeline.render(
-                Crew { simd, pool: &mut self.pool },
+                Executor { simd, pool: &mut self.pool },
                 scene,
                 camera,
                 target.into(),
@@ -98,7 +99,7 @@ impl Renderer {
     ) -> Result<()> {
         match self.simd {
             Some(simd) => self.pipeline.draw_list(
-                Crew { simd, pool: &mut self.pool },
+                Executor { simd, pool: &mut self.pool },
                 scene,
                 camera,
                 size,
@@ -116,9 +117,11 @@ impl Renderer {
     /// If the target is not of the list's size, or asks for normals, which a list does not have.
     pub fn rasterize<'a>(&mut self, list: &DrawList, target: impl Into<Target<'a>>) -> Result<()> {
         match self.simd {
-            Some(simd) => {
-                self.pipeline.rasterize(Crew { simd, pool: &mut self.pool }, list, target.into())
-            }
+            Some(simd) => self.pipeline.rasterize(
+                Executor { simd, pool: &mut self.pool },
+                list,
+                target.into(),
+            ),
             None => reference::rasterize(list, target),
         }
     }

@@ -3,16 +3,8 @@
 use super::MAX_SUPERSAMPLE;
 use super::plane::{BAND_PIXELS, bands, read, write};
 use crate::lanes::{LANES, Lanes, with_lanes};
+use crate::rule::Samples;
 use crate::{EMPTY_DEPTH, Renderer, Size, reference};
-
-/// A picture with `factor` x `factor` samples for each pixel of another.
-#[derive(Clone, Copy)]
-pub(crate) struct Samples<'a> {
-    pub values: &'a [f32],
-    /// The values are depths, which count as 1 where something is seen and as 0 elsewhere.
-    pub is_coverage: bool,
-    pub factor: usize,
-}
 
 /// Sets each pixel to the mean of its samples.
 pub(super) fn resolve(renderer: &mut Renderer, samples: Samples<'_>, size: Size, into: &mut [f32]) {

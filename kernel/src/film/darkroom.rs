@@ -3,11 +3,12 @@
 use std::borrow::Borrow;
 use std::fmt;
 
-use super::blend::{Samples, average, resolve};
+use super::blend::{average, resolve};
 use super::plane::Plane;
 use super::warp::Warp;
 use super::{Film, Flow, FlowSearch};
 use crate::error::require_length;
+use crate::rule::Samples;
 use crate::{Camera, Error, Outputs, Renderer, Result, Scene, Size, Target};
 
 /// Develops frames on a [`Film`]. Keep one beside each renderer: it reuses its memory, so a steady

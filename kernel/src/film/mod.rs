@@ -32,13 +32,11 @@ mod rays;
 mod resample;
 mod warp;
 
-pub(crate) use self::blend::Samples;
 pub use self::darkroom::Darkroom;
-pub use self::flow::{Flow, FlowSearch};
-pub(crate) use self::rays::{Extent, Solver};
-pub(crate) use self::warp::Pinhole;
+pub use self::flow::Flow;
 use crate::error::{require, require_positive};
 use crate::lens::Distortion;
+pub use crate::rule::FlowSearch;
 use crate::{MAX_SIDE, Result, Size};
 
 const MAX_SUPERSAMPLE: u32 = 16;

@@ -3,9 +3,9 @@
 //! The four samples around a ray each offer their triangle, or the empty backdrop. The nearest of
 //! those that the ray really meets wins. If it meets none, the closest sample's triangle is used.
 
-use super::Pinhole;
 use super::plane::{BAND_PIXELS, gather_or, read, write};
 use crate::lanes::{Floats, Ints, LANES, Lanes, Mask, three, with_lanes};
+use crate::rule::Pinhole;
 use crate::{EMPTY_DEPTH, NO_ID, Renderer, Target, reference};
 
 /// Where 16 rays end.

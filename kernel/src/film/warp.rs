@@ -9,9 +9,9 @@ use std::mem;
 
 use super::plane::Plane;
 use super::resample::resample;
-use super::{Extent, Solver};
 use crate::error::require;
 use crate::lens::Distortion;
+use crate::rule::{Extent, Pinhole, Solver};
 use crate::{
     Camera, DrawList, Intrinsics, MAX_SIDE, Projection, ProjectionKind, Renderer, Result, Scene,
     Shadows, Size, Target,
@@ -35,25 +35,6 @@ pub(super) struct Warp {
     triangles: Plane,
     luma: Plane,
     normals: Plane,
-}
-
-/// The finer, undistorted picture.
-#[derive(Clone, Copy)]
-pub(crate) struct Pinhole<'a> {
-    pub size: Size,
-    pub focal: [f32; 2],
-    pub center: [f32; 2],
-    pub list: &'a DrawList,
-    /// Each sample's row in `list`, or [`NO_ID`](crate::NO_ID).
-    pub triangles: &'a [u32],
-    pub luma: &'a [f32],
-    pub normals: &'a [[f32; 3]],
-}
-
-impl Pinhole<'_> {
-    /// Twice the area of a sample. A smaller triangle may have neighbours that no sample saw. If it
-    /// is the one closest to a ray, it stands in for them.
-    pub(crate) const TINY_AREA: f32 = 2.0;
 }
 
 impl Warp {

@@ -1,7 +1,7 @@
 //! The film's steps, a pixel at a time.
 
 use super::{max, min};
-use crate::film::{Extent, FlowSearch, Pinhole, Samples, Solver};
+use crate::rule::{Extent, FlowSearch, Pinhole, Samples, Solver};
 use crate::{DrawTriangle, EMPTY_DEPTH, NO_ID, Size, Target};
 
 /// Sets each pixel to the mean of its samples, which are summed down each column first.

@@ -2,7 +2,7 @@
 
 use super::shadow::ShadowMap;
 use super::{dot, max, min, scaled_to, transform};
-use crate::setup::{Placement, SHADOWED, SUNLIT, View, clip};
+use crate::rule::{Placement, SHADOWED, UNSHADOWED, Uniforms, clip};
 use crate::{DrawTriangle, Scene, Shading, Shadows, Size};
 
 /// A screen triangle, with what only the scene knows about it.
@@ -18,18 +18,19 @@ pub(super) struct Triangle {
 /// Calls `emit` with each triangle that is drawn, in scene order.
 pub(super) fn for_each_triangle(
     scene: &Scene,
-    view: &View,
+    uniforms: &Uniforms,
     shadows: Shadows,
     map: Option<&ShadowMap>,
     mut emit: impl FnMut(&Triangle),
 ) {
     for (index, object) in scene.objects.iter().enumerate() {
-        let (mesh, placement) = (&object.mesh, Placement::new(view, object, index));
+        let (mesh, placement) = (&object.mesh, Placement::new(uniforms, object, index));
         let lit_faces = map.filter(|_| shadows == Shadows::Face).map(|map| map.lit_faces(object));
 
         for triangle in 0..mesh.triangles().len() {
             let corners = mesh.corners(triangle);
-            let polygon = clip(view, corners.map(|corner| transform(&placement.position, corner)));
+            let polygon =
+                clip(uniforms, corners.map(|corner| transform(&placement.position, corner)));
             let sign = polygon.sign();
             if sign == 0.0 || sign == placement.culled_sign {
                 continue;
@@ -41,12 +42,12 @@ pub(super) fn for_each_triangle(
             });
             // A face that turns from the light would lie in its own object's shadow, although its
             // smooth corners may not.
-            let incidence = lambert(view, flat);
+            let incidence = lambert(uniforms, flat);
             let lit =
                 lit_faces.as_ref().filter(|_| incidence > 0.0).map_or(1.0, |lit| lit[triangle]);
             let light = |normal: [f32; 3]| match shadows {
-                Shadows::Pixel => lambert(view, normal),
-                Shadows::Face | Shadows::Off => luma(view, lambert(view, normal), lit),
+                Shadows::Pixel => lambert(uniforms, normal),
+                Shadows::Face | Shadows::Off => luma(uniforms, lambert(uniforms, normal), lit),
             };
 
             for piece in polygon.pieces() {
@@ -66,7 +67,7 @@ pub(super) fn for_each_triangle(
                         [0, 1, 2].map(|axis| dot(corner.weights, normals.map(|unit| unit[axis])))
                     })
                 });
-                if overlaps(&drawn, view.screen.size) {
+                if overlaps(&drawn, uniforms.screen.size) {
                     emit(&Triangle { drawn, normals, incidence });
                 }
             }
@@ -89,12 +90,12 @@ pub(super) fn seen_normal(placement: &Placement, normal: [f32; 3], sign: f32) ->
     scaled_to(sign, placement.normal.map(|row| dot(row, normal)))
 }
 
-pub(super) fn luma(view: &View, lambert: f32, lit: f32) -> f32 {
-    view.ambient + (1.0 - view.ambient) * (lambert * (SHADOWED + SUNLIT * lit))
+pub(super) fn luma(uniforms: &Uniforms, lambert: f32, lit: f32) -> f32 {
+    uniforms.ambient + (1.0 - uniforms.ambient) * (lambert * (SHADOWED + UNSHADOWED * lit))
 }
 
-fn lambert(view: &View, normal: [f32; 3]) -> f32 {
-    min(max(dot(normal, view.light), 0.0), 1.0)
+fn lambert(uniforms: &Uniforms, normal: [f32; 3]) -> f32 {
+    min(max(dot(normal, uniforms.light), 0.0), 1.0)
 }
 
 /// Whether the triangle's box overlaps the target.

@@ -24,34 +24,36 @@ mod raster;
 mod shadow;
 
 use self::geometry::{Triangle, for_each_triangle};
-use self::raster::Canvas;
+use self::raster::Framebuffer;
 use self::shadow::ShadowMap;
-use crate::setup::{Screen, View};
+use crate::rule::{Screen, Uniforms};
 use crate::{Camera, DrawList, Result, Scene, Shadows, Size, Target};
 
 /// Draws `scene` into `target`, as [`Renderer::render`](crate::Renderer::render) must.
 pub fn render<'a>(scene: &Scene, camera: &Camera, target: impl Into<Target<'a>>) -> Result<()> {
     let target = target.into();
     target.outputs()?;
-    let view = View::new(scene, camera, target.size)?;
-    let map = ShadowMap::new(scene, &view)?;
+    let uniforms = Uniforms::new(scene, camera, target.size)?;
+    let map = ShadowMap::new(scene, &uniforms)?;
 
-    let mut canvas = Canvas::new(view.screen, scene.shading);
-    for_each_triangle(scene, &view, scene.shadows, map.as_ref(), |triangle| canvas.draw(triangle));
+    let mut framebuffer = Framebuffer::new(uniforms.screen, scene.shading);
+    for_each_triangle(scene, &uniforms, scene.shadows, map.as_ref(), |triangle| {
+        framebuffer.draw(triangle)
+    });
     if let (Shadows::Pixel, Some(map)) = (scene.shadows, &map) {
-        map.shade_pixels(&view, &mut canvas);
+        map.shade_pixels(&uniforms, &mut framebuffer);
     }
-    canvas.write(target);
+    framebuffer.write(target);
     Ok(())
 }
 
 /// Fills `list`, as [`Renderer::draw_list`](crate::Renderer::draw_list) must.
 pub fn draw_list(scene: &Scene, camera: &Camera, size: Size, list: &mut DrawList) -> Result<()> {
-    let view = View::new(scene, camera, size)?;
-    let map = ShadowMap::new(scene, &view)?;
+    let uniforms = Uniforms::new(scene, camera, size)?;
+    let map = ShadowMap::new(scene, &uniforms)?;
 
-    list.reset(size, view.screen.kind, scene.shading);
-    for_each_triangle(scene, &view, Shadows::Face, map.as_ref(), |triangle| {
+    list.reset(size, uniforms.screen.kind, scene.shading);
+    for_each_triangle(scene, &uniforms, Shadows::Face, map.as_ref(), |triangle| {
         list.push_unchecked(triangle.drawn);
     });
     Ok(())
@@ -62,11 +64,11 @@ pub fn rasterize<'a>(list: &DrawList, target: impl Into<Target<'a>>) -> Result<(
     let target = target.into();
     list.check_target(&target)?;
 
-    let mut canvas = Canvas::new(Screen::new(list.size(), list.kind())?, list.shading());
+    let mut framebuffer = Framebuffer::new(Screen::new(list.size(), list.kind())?, list.shading());
     for drawn in list.iter() {
-        canvas.draw(&Triangle { drawn, ..Triangle::default() });
+        framebuffer.draw(&Triangle { drawn, ..Triangle::default() });
     }
-    canvas.write(target);
+    framebuffer.write(target);
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::geometry::Triangle;
 use super::{max, min, scaled_to};
-use crate::setup::{MAX_SLOPE, SUBPIXELS, Screen};
+use crate::rule::{MAX_SLOPE, SUBPIXELS, Screen};
 use crate::{EMPTY_DEPTH, NO_ID, Shading, Target};
 
 const STEPS: i64 = SUBPIXELS as i64;
@@ -20,13 +20,13 @@ pub(super) struct Pixel {
     normal: [f32; 3],
 }
 
-pub(super) struct Canvas {
+pub(super) struct Framebuffer {
     screen: Screen,
     shading: Shading,
     pub pixels: Vec<Pixel>,
 }
 
-impl Canvas {
+impl Framebuffer {
     pub(super) fn new(screen: Screen, shading: Shading) -> Self {
         let empty = Pixel {
             nearness: screen.invert(EMPTY_DEPTH),
@@ -50,7 +50,7 @@ impl Canvas {
         }
         let [a, b, c] = snapped;
         let clockwise = if area > 0 { [a, b, c] } else { [a, c, b] };
-        let planes = Planes::new(&self.screen, triangle, snapped, area);
+        let gradients = Gradients::new(&self.screen, triangle, snapped, area);
 
         let width = self.screen.size.width;
         for row in samples(snapped.map(|[_, y]| y), self.screen.size.height) {
@@ -59,12 +59,12 @@ impl Canvas {
                     continue;
                 }
                 let center = [column as f32 + 0.5, row as f32 + 0.5];
-                let nearness = planes.nearness(center);
+                let nearness = gradients.nearness(center);
                 let pixel = &mut self.pixels[(row * i64::from(width) + column) as usize];
                 if nearness > pixel.nearness {
                     let value = |corners: [f32; 3]| match self.shading {
                         Shading::Flat => corners[0],
-                        Shading::Smooth => planes.interpolate(corners, center, nearness),
+                        Shading::Smooth => gradients.interpolate(corners, center, nearness),
                     };
                     let normal = [0, 1, 2].map(|axis| value(normals.map(|normal| normal[axis])));
                     let (luma, face, object) = (value(drawn.luma), drawn.face, drawn.object);
@@ -111,7 +111,7 @@ fn covers([a, b, c]: [[i64; 2]; 3], sample: [i64; 2]) -> bool {
 }
 
 /// Interpolates across one triangle, from its farthest corner.
-struct Planes {
+struct Gradients {
     is_perspective: bool,
     /// The triangle's corners, rotated so that the farthest is first.
     order: [usize; 3],
@@ -121,7 +121,7 @@ struct Planes {
     area: f32,
 }
 
-impl Planes {
+impl Gradients {
     fn new(screen: &Screen, triangle: &Triangle, snapped: [[i64; 2]; 3], area: i64) -> Self {
         let q = triangle.drawn.depth.map(|depth| screen.invert(depth));
         let farthest = (1..3).fold(0, |best, next| if q[next] < q[best] { next } else { best });

@@ -22,8 +22,8 @@
 //! ```
 
 mod dice;
+mod frustum;
 mod objects;
-mod stage;
 mod triangles;
 
 use proptest::collection::vec;
@@ -32,12 +32,12 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use self::dice::{Dice, seeds};
-use self::objects::Prop;
-use self::stage::Stage;
+use self::frustum::Frustum;
+use self::objects::Arrangement;
 use self::triangles::Triangles;
 use crate::film::{Exposure, Film, FlowSearch};
 use crate::lens::Distortion;
-use crate::setup::{FARTHEST, NEAREST, Screen};
+use crate::rule::{FARTHEST, NEAREST, Screen};
 use crate::{
     Camera, DrawList, DrawTriangle, MAX_SIDE, ProjectionKind, Scene, Shading, Shadows, Size,
 };
@@ -84,24 +84,24 @@ pub fn sizes(load: Load) -> BoxedStrategy<Size> {
 /// Scenes with their cameras, in every projection, shading and kind of shadow.
 pub fn frames(load: Load) -> impl Strategy<Value = Frame> {
     let largest_map = if load == Load::Light { 40_u32 } else { 300 };
-    let props = vec((select(&Prop::ALL), seeds(), counts(load, 12)), 0..=5);
+    let arrangements = vec((select(&Arrangement::ALL), seeds(), counts(load, 12)), 0..=5);
     let shadows = select(&[Shadows::Off, Shadows::Off, Shadows::Face, Shadows::Pixel]);
-    (props, sizes(load), seeds(), shadings(), shadows, 4..=largest_map).prop_map(
-        |(props, size, seed, shading, shadows, map)| {
+    (arrangements, sizes(load), seeds(), shadings(), shadows, 4..=largest_map).prop_map(
+        |(arrangements, size, seed, shading, shadows, map)| {
             let mut dice = Dice::new(seed);
-            let stage = Stage::new(&mut dice, size);
-            let objects = props
-                .into_iter()
-                .flat_map(|(prop, seed, count)| prop.build(&mut Dice::new(seed), &stage, count));
+            let frustum = Frustum::new(&mut dice, size);
+            let objects = arrangements.into_iter().flat_map(|(arrangement, seed, count)| {
+                arrangement.build(&mut Dice::new(seed), &frustum, count)
+            });
             let scene = Scene {
                 objects: objects.collect(),
-                light: stage::light(&mut dice),
+                light: frustum::light(&mut dice),
                 ambient: dice.pick(&[0.0, 0.0, 0.15, 1.0]),
                 shading,
                 shadows,
                 shadow_map_size: Some(map),
             };
-            Frame { scene, camera: stage.camera, size }
+            Frame { scene, camera: frustum.camera, size }
         },
     )
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 use super::dice::Dice;
-use super::stage::Stage;
+use super::frustum::Frustum;
 use super::triangles::Triangles;
 use crate::transforms::shear;
 use crate::{Cull, Mesh, MeshData, Normals, Object, primitives};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Prop {
+pub(super) enum Arrangement {
     /// Unconnected triangles of every kind.
     Soup,
     /// A closed mesh, from a few pixels across to larger than the picture.
@@ -24,21 +24,21 @@ pub(super) enum Prop {
     Cards,
 }
 
-impl Prop {
+impl Arrangement {
     pub(super) const ALL: [Self; 7] =
         [Self::Cards, Self::Soup, Self::Soup, Self::Solid, Self::Solid, Self::Crowd, Self::Layers];
 
     /// Objects that have about `count` triangles between them.
-    pub(super) fn build(self, dice: &mut Dice, stage: &Stage, count: usize) -> Vec<Object> {
-        let longest = f64::from(stage.size.width.max(stage.size.height));
+    pub(super) fn build(self, dice: &mut Dice, frustum: &Frustum, count: usize) -> Vec<Object> {
+        let longest = f64::from(frustum.size.width.max(frustum.size.height));
         let (data, mut poses): (_, Vec<_>) = match self {
-            Self::Soup => (soup(dice, stage, count), vec![DAffine3::IDENTITY]),
+            Self::Soup => (soup(dice, frustum, count), vec![DAffine3::IDENTITY]),
             Self::Solid => {
                 let (data, instances) = (solid(dice, count), dice.pick(&[1, 2, 3]));
                 let pose = |_| {
                     let radii = [dice.magnitude(0.05, 2.0) * longest, dice.magnitude(2.0, 60.0)];
                     let radius = dice.pick(&radii);
-                    place(dice, stage, radius)
+                    place(dice, frustum, radius)
                 };
                 (data, (0..instances).map(pose).collect())
             }
@@ -46,21 +46,21 @@ impl Prop {
                 let data = solid(dice, 12);
                 let pose = |_| {
                     let radius = dice.magnitude(0.2, 16.0);
-                    place(dice, stage, radius)
+                    place(dice, frustum, radius)
                 };
                 (data, (0..count.div_ceil(24)).map(pose).collect())
             }
             Self::Layers => {
                 let (layers, gap) = (dice.pick(&[1, 2, 5]), dice.pick(&[-0.1, 1e-6, 0.3]));
                 let behind = |layer| DAffine3::from_translation(DVec3::Z * gap * f64::from(layer));
-                (sheet(dice, stage, count), (0..layers).map(behind).collect())
+                (sheet(dice, frustum, count), (0..layers).map(behind).collect())
             }
             Self::Cards => {
                 let depth = dice.pick(&[1.0, 2.0, 7.3]);
                 let pose = |_| {
-                    let center = stage.unproject(somewhere(dice, stage, depth));
+                    let center = frustum.unproject(somewhere(dice, frustum, depth));
                     let (some, past_guard_band) = (dice.magnitude(2.0, 2.0 * longest), 1e5);
-                    let reach = stage.length(dice.pick(&[some, some, past_guard_band]), depth);
+                    let reach = frustum.length(dice.pick(&[some, some, past_guard_band]), depth);
                     DAffine3::from_translation(center)
                         * DAffine3::from_scale([reach, reach, 1.0].into())
                 };
@@ -71,13 +71,13 @@ impl Prop {
             // A twin in the very same place, which must lose every tie.
             poses.push(poses[0]);
         }
-        instances(dice, stage, data, &poses)
+        instances(dice, frustum, data, &poses)
     }
 }
 
 fn instances(
     dice: &mut Dice,
-    stage: &Stage,
+    frustum: &Frustum,
     mut data: MeshData,
     poses: &[DAffine3],
 ) -> Vec<Object> {
@@ -86,7 +86,7 @@ fn instances(
     let mesh = Arc::new(Mesh::from_data(data).expect("indices in range"));
     let instance = |pose: &DAffine3| Object {
         mesh: Arc::clone(&mesh),
-        transform: stage.to_world * *pose * from_own,
+        transform: frustum.to_world * *pose * from_own,
         cull: dice.pick(&[Cull::None, Cull::None, Cull::Back, Cull::Back, Cull::Front]),
         id: dice.one_in(4).then(|| dice.id()),
     };
@@ -134,11 +134,11 @@ fn decorate(dice: &mut Dice, data: &mut MeshData) {
     }
 }
 
-fn soup(dice: &mut Dice, stage: &Stage, count: usize) -> MeshData {
-    let mut source = Triangles::new(dice, stage.size, count);
+fn soup(dice: &mut Dice, frustum: &Frustum, count: usize) -> MeshData {
+    let mut source = Triangles::new(dice, frustum.size, count);
     let corners = (0..count).flat_map(|_| source.next(dice));
     MeshData {
-        positions: corners.map(|corner| narrow(stage.unproject(corner))).collect(),
+        positions: corners.map(|corner| narrow(frustum.unproject(corner))).collect(),
         triangles: (0..count as u32).map(|at| [0, 1, 2].map(|corner| 3 * at + corner)).collect(),
         ..MeshData::default()
     }
@@ -175,7 +175,7 @@ fn card() -> MeshData {
 }
 
 /// A grid over the picture or a part of it, tilted and rippled in depth.
-fn sheet(dice: &mut Dice, stage: &Stage, count: usize) -> MeshData {
+fn sheet(dice: &mut Dice, frustum: &Frustum, count: usize) -> MeshData {
     let cells = (count / 2).isqrt().max(1) as u32;
     let (depth, tilt) = (dice.between(2.0, 8.0), dice.vector() * dice.pick(&[0.0, 1.0, 6.0]));
     let (ripple, span) = (dice.pick(&[0.0, 0.0, 0.01, 0.5]), dice.pick(&[1.0, 1.3, 0.6]));
@@ -184,9 +184,9 @@ fn sheet(dice: &mut Dice, stage: &Stage, count: usize) -> MeshData {
         for column in 0..=cells {
             let [u, v] = [column, row].map(|at| (f64::from(at) / f64::from(cells) - 0.5) * span);
             let depth = depth + u * tilt.x + v * tilt.y + dice.between(-ripple, ripple);
-            let x = (u + 0.5) * f64::from(stage.size.width);
-            let y = (v + 0.5) * f64::from(stage.size.height);
-            data.positions.push(narrow(stage.unproject([x, y, depth.max(0.05)])));
+            let x = (u + 0.5) * f64::from(frustum.size.width);
+            let y = (v + 0.5) * f64::from(frustum.size.height);
+            data.positions.push(narrow(frustum.unproject([x, y, depth.max(0.05)])));
             if row < cells && column < cells {
                 let (here, below) = (row * (cells + 1) + column, (row + 1) * (cells + 1) + column);
                 data.triangles.extend([[here, here + 1, below], [here + 1, below + 1, below]]);
@@ -197,18 +197,18 @@ fn sheet(dice: &mut Dice, stage: &Stage, count: usize) -> MeshData {
 }
 
 /// Puts a solid somewhere in view, so many `pixels` in radius. A large one swallows the camera.
-fn place(dice: &mut Dice, stage: &Stage, pixels: f64) -> DAffine3 {
+fn place(dice: &mut Dice, frustum: &Frustum, pixels: f64) -> DAffine3 {
     let depth = dice.between(1.0, 10.0);
     let squash = dice.pick(&[1.0, 1.0, 1.0, 1.0, 0.2, 4.0, 1e-4, 0.0]);
-    let scale = DVec3::new(dice.sign(), squash, 1.0) * stage.length(pixels, depth);
-    let center = stage.unproject(somewhere(dice, stage, depth));
+    let scale = DVec3::new(dice.sign(), squash, 1.0) * frustum.length(pixels, depth);
+    let center = frustum.unproject(somewhere(dice, frustum, depth));
     DAffine3::from_scale_rotation_translation(scale, dice.rotation(), center)
         * shear(DVec3::X, DVec3::Y * dice.pick(&[0.0, 0.0, 0.0, 1.5]))
         * DAffine3::from_quat(dice.rotation())
 }
 
-fn somewhere(dice: &mut Dice, stage: &Stage, depth: f64) -> [f64; 3] {
-    let sides = [stage.size.width, stage.size.height];
+fn somewhere(dice: &mut Dice, frustum: &Frustum, depth: f64) -> [f64; 3] {
+    let sides = [frustum.size.width, frustum.size.height];
     let [x, y] = sides.map(|side| f64::from(side) * dice.between(-0.1, 1.1));
     [x, y, depth]
 }

@@ -1,0 +1,197 @@
+//! Where a picture is taken from, and through what projection.
+
+mod distortion;
+pub mod lens;
+
+use glam::{DAffine3, DMat3, DVec3};
+
+use crate::error::require;
+use crate::{Result, Size};
+
+/// A pose, a projection and the range of depths that is drawn.
+///
+/// The camera carries the handedness, so a mesh is never mirrored to suit it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// From the world to camera space: x right, y up, z forward.
+    pub view: DAffine3,
+    /// From camera space to the screen.
+    pub projection: Projection,
+    /// The least depth that is drawn. By default it is 2⁻⁴⁰ of the distance to the scene's
+    /// farthest corner, or 0 if orthographic.
+    pub near: Option<f64>,
+    /// The greatest depth that is drawn. By default there is no far plane.
+    pub far: Option<f64>,
+    /// A pixel's width divided by its height: 1 for pictures, about 0.5 for a terminal's cells.
+    /// [`Projection::Pinhole`] ignores it, having a focal length for each axis.
+    pub pixel_aspect: f64,
+}
+
+/// How camera space maps to the screen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Projection {
+    /// A centred perspective.
+    Perspective {
+        /// The angle from the top of the picture to the bottom, in radians.
+        fov_y: f64,
+    },
+    /// A centred parallel projection.
+    Orthographic {
+        /// The distance from the top of the picture to the bottom, in the scene's units.
+        height: f64,
+    },
+    /// The perspective of a calibrated camera.
+    Pinhole(Intrinsics),
+}
+
+/// Whether depth divides, which decides how it is interpolated across a triangle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ProjectionKind {
+    /// 1/z is linear on the screen.
+    #[default]
+    Perspective,
+    /// z is linear on the screen.
+    Orthographic,
+}
+
+/// A calibration in pixels, with the first pixel's centre at (0.5, 0.5), as in COLMAP.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Intrinsics {
+    /// The focal length across. A negative one mirrors the picture.
+    pub fx: f64,
+    /// The focal length down. A negative one turns the picture upside down.
+    pub fy: f64,
+    /// The principal point, from the left edge.
+    pub cx: f64,
+    /// The principal point, from the top edge.
+    pub cy: f64,
+    /// The size that was calibrated. A target of another size shows the same view, rescaled.
+    pub size: Size,
+}
+
+impl Intrinsics {
+    /// Converts from OpenCV's convention, where the first pixel's centre is (0, 0).
+    pub fn from_opencv(fx: f64, fy: f64, cx: f64, cy: f64, size: Size) -> Self {
+        Self { fx, fy, cx: cx + 0.5, cy: cy + 0.5, size }
+    }
+}
+
+impl Projection {
+    /// Whether depth divides.
+    pub fn kind(&self) -> ProjectionKind {
+        match self {
+            Self::Perspective { .. } | Self::Pinhole(_) => ProjectionKind::Perspective,
+            Self::Orthographic { .. } => ProjectionKind::Orthographic,
+        }
+    }
+}
+
+impl Camera {
+    /// A camera whose `view` takes the world to x right, y up, z forward.
+    pub fn new(view: DAffine3, projection: Projection) -> Self {
+        Self { view, projection, near: None, far: None, pixel_aspect: 1.0 }
+    }
+
+    /// Looks from `eye` at `target` in a left-handed world, such as Direct3D's.
+    ///
+    /// When the view runs along `up`, the top of the picture is the world's +y instead, or +z
+    /// if the view is mostly along y.
+    ///
+    /// # Errors
+    ///
+    /// If a vector is not finite, `up` is zero, or `eye` is `target`.
+    pub fn look_at_lh(
+        eye: impl Into<DVec3>,
+        target: impl Into<DVec3>,
+        up: impl Into<DVec3>,
+        projection: Projection,
+    ) -> Result<Self> {
+        let (eye, target, up) = (eye.into(), target.into(), up.into());
+        require(eye.is_finite() && target.is_finite(), "the camera's eye and target", "finite")?;
+        let (forward, up) = ((target - eye).normalize_or_zero(), up.normalize_or_zero());
+        require(forward != DVec3::ZERO, "the camera's eye and target", "apart")?;
+        require(up != DVec3::ZERO, "the camera's up vector", "finite and not zero")?;
+
+        // Below this sine, the roll would be decided by rounding.
+        let along_up = up.cross(forward).length() < 1e-12;
+        let spare_up = if forward.y.abs() < 0.75 { DVec3::Y } else { DVec3::Z };
+        let right = if along_up { spare_up } else { up }.cross(forward).normalize();
+        let axes = DMat3::from_cols(right, forward.cross(right), forward).transpose();
+        Ok(Self::new(DAffine3::from_mat3_translation(axes, -(axes * eye)), projection))
+    }
+
+    /// Looks from `eye` at `target` in a right-handed world, as mesh files and OpenGL have.
+    ///
+    /// # Errors
+    ///
+    /// As [`Camera::look_at_lh`], which also says what happens when the view runs along `up`.
+    pub fn look_at_rh(
+        eye: impl Into<DVec3>,
+        target: impl Into<DVec3>,
+        up: impl Into<DVec3>,
+        projection: Projection,
+    ) -> Result<Self> {
+        let left_handed = Self::look_at_lh(eye, target, up, projection)?;
+        Ok(Self::new(mirror(DVec3::X) * left_handed.view, projection))
+    }
+
+    /// Takes OpenCV's and COLMAP's extrinsics: the world to x right, y down, z forward.
+    pub fn from_opencv(world_to_camera: DAffine3, projection: Projection) -> Self {
+        Self::new(mirror(DVec3::Y) * world_to_camera, projection)
+    }
+
+    /// Takes the pose of OpenGL, Blender and NeRF: from x right, y up, z backward to the world.
+    pub fn from_opengl(camera_to_world: DAffine3, projection: Projection) -> Self {
+        Self::new(mirror(DVec3::Z) * camera_to_world.inverse(), projection)
+    }
+
+    /// Sets the least depth that is drawn.
+    #[must_use]
+    pub fn with_near(self, near: f64) -> Self {
+        Self { near: Some(near), ..self }
+    }
+
+    /// Sets the greatest depth that is drawn.
+    #[must_use]
+    pub fn with_far(self, far: f64) -> Self {
+        Self { far: Some(far), ..self }
+    }
+
+    /// Sets a pixel's width divided by its height.
+    #[must_use]
+    pub fn with_pixel_aspect(self, pixel_aspect: f64) -> Self {
+        Self { pixel_aspect, ..self }
+    }
+
+    /// Checks all that a render of `size` would, apart from the scene, and allocates nothing.
+    ///
+    /// # Errors
+    ///
+    /// If the size or a setting is out of range.
+    pub fn check(&self, size: Size) -> Result<()> {
+        crate::rule::Uniforms::new(&crate::Scene::default(), self, size).map(drop)
+    }
+
+    /// The projection onto a target of `size`. A point of camera space lands at
+    /// `(cx + fx·x/z, cy - fy·y/z)`, without the division if orthographic.
+    pub fn intrinsics(&self, size: Size) -> Intrinsics {
+        let (width, height) = (f64::from(size.width), f64::from(size.height));
+        let fy = match self.projection {
+            Projection::Perspective { fov_y } => 0.5 * height / libm::tan(0.5 * fov_y),
+            Projection::Orthographic { height: extent } => height / extent,
+            Projection::Pinhole(Intrinsics { fx, fy, cx, cy, size: calibrated }) => {
+                let across = width / f64::from(calibrated.width);
+                let down = height / f64::from(calibrated.height);
+                let (fx, fy, cx, cy) = (fx * across, fy * down, cx * across, cy * down);
+                return Intrinsics { fx, fy, cx, cy, size };
+            }
+        };
+        Intrinsics { fx: fy / self.pixel_aspect, fy, cx: 0.5 * width, cy: 0.5 * height, size }
+    }
+}
+
+fn mirror(axis: DVec3) -> DAffine3 {
+    DAffine3::from_scale(1.0 - 2.0 * axis)
+}

@@ -1,0 +1,140 @@
+//! What every stage reads of a frame, and none writes.
+
+use std::ops::Range;
+
+use super::shade::channels::Channels;
+use super::shade::shadow_map::ShadowMap;
+use crate::pool::Pool;
+use crate::rule::{Placement, Uniforms};
+use crate::{Mesh, Object, Scene};
+
+/// Enough objects to be worth handing to another thread.
+const OBJECTS_PER_JOB: usize = 256;
+
+pub(crate) struct Frame<'a> {
+    pub uniforms: &'a Uniforms,
+    pub objects: &'a [Object],
+    pub placed: &'a Placed,
+    pub channels: Channels,
+    /// The map, if shadows are per face.
+    pub face_shadows: Option<&'a ShadowMap>,
+    /// Whether the luma channel holds the bare Lambert term, for `resolve` to shadow.
+    pub defers_light: bool,
+}
+
+/// One object of a frame.
+#[derive(Clone, Copy)]
+pub(crate) struct Instance<'a> {
+    pub index: usize,
+    pub mesh: &'a Mesh,
+    pub placement: &'a Placement,
+    /// The place in scene order of its first triangle.
+    pub first_triangle: usize,
+}
+
+impl<'a> Frame<'a> {
+    /// A frame without shadows.
+    pub(crate) fn new(
+        uniforms: &'a Uniforms,
+        scene: &'a Scene,
+        placed: &'a Placed,
+        channels: Channels,
+    ) -> Self {
+        Self {
+            uniforms,
+            objects: &scene.objects,
+            placed,
+            channels,
+            face_shadows: None,
+            defers_light: false,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn instance(&self, index: usize) -> Instance<'a> {
+        Instance {
+            index,
+            mesh: &self.objects[index].mesh,
+            placement: &self.placed.placements[index],
+            first_triangle: self.placed.triangles.start(index),
+        }
+    }
+}
+
+/// A scene's objects as one view sees them.
+#[derive(Default)]
+pub(crate) struct Placed {
+    placements: Vec<Placement>,
+    pub triangles: Numbering,
+    /// Numbers the vectors of 16 group boxes.
+    pub boxes: Numbering,
+}
+
+impl Placed {
+    /// With `two_sided`, no object is culled by its facing.
+    pub(crate) fn place(
+        &mut self,
+        pool: &mut Pool,
+        scene: &Scene,
+        uniforms: &Uniforms,
+        two_sided: bool,
+    ) {
+        let objects = &scene.objects;
+        self.triangles.count(objects.iter().map(|object| object.mesh.triangles().len()));
+        self.boxes.count(objects.iter().map(|object| object.mesh.clusters().boxes.len()));
+        self.placements.resize(objects.len(), Placement::default());
+        pool.for_each(self.placements.chunks_mut(OBJECTS_PER_JOB).enumerate(), |(job, chunk)| {
+            for (index, placement) in (job * OBJECTS_PER_JOB..).zip(chunk) {
+                *placement = Placement::new(uniforms, &objects[index], index);
+                if two_sided {
+                    placement.culled_sign = 0.0;
+                }
+            }
+        });
+    }
+}
+
+/// Numbers the parts of all objects in one run, so that it can be cut into even jobs.
+#[derive(Default)]
+pub(crate) struct Numbering {
+    /// The number of each object's first part, and then the total.
+    starts: Vec<usize>,
+}
+
+impl Numbering {
+    fn count(&mut self, counts: impl Iterator<Item = usize>) {
+        let mut total = 0;
+        self.starts.clear();
+        self.starts.extend(counts.chain([0]).map(|count| {
+            total += count;
+            total - count
+        }));
+    }
+
+    #[inline(always)]
+    pub(crate) fn start(&self, object: usize) -> usize {
+        self.starts[object]
+    }
+
+    pub(crate) fn total(&self) -> usize {
+        self.starts.last().copied().unwrap_or(0)
+    }
+
+    /// Each object that has parts among `numbers`, with the range of its own parts that those are.
+    pub(crate) fn spans(
+        &self,
+        numbers: Range<usize>,
+    ) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let first = self.starts.partition_point(|&start| start <= numbers.start).saturating_sub(1);
+        let objects = (first..).zip(self.starts[first..].windows(2));
+        objects.take_while(move |(_, own)| own[0] < numbers.end).map(move |(object, own)| {
+            (object, numbers.start.saturating_sub(own[0])..numbers.end.min(own[1]) - own[0])
+        })
+    }
+}
+
+/// The `job`th of `jobs` even parts of `0..total`.
+pub(crate) fn share(total: usize, job: usize, jobs: usize) -> Range<usize> {
+    let step = total.div_ceil(jobs);
+    (job * step).min(total)..((job + 1) * step).min(total)
+}

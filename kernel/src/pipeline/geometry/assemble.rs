@@ -1,0 +1,252 @@
+//! Turns a few clusters into a tile's queue.
+//!
+//! A cheap sieve over all of a cluster's triangles drops those that face away, or have no pixel
+//! centre in their box. Only the rest, packed together, pay for exact set-up and shading.
+
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+
+use super::transform::{Projected, SNAP, is_facing, sign, snapped_area, transform};
+use crate::lanes::{LANES, Lanes, Table, each, first_lanes, prefetch, three};
+use crate::pipeline::frame::{Frame, Instance};
+use crate::pipeline::raster::queue::{CAPACITY, Column, Queue};
+use crate::pipeline::shade::Shader;
+use crate::pipeline::shade::channels::Channels;
+use crate::pipeline::shade::light::{face_normal, to_camera};
+use crate::pipeline::tile::rect::{Rect, pixel_in};
+use crate::scene::mesh::{CLUSTER_TRIANGLES, Cluster};
+
+/// The most clusters that are assembled together.
+pub(crate) const MAX_CLUSTERS: usize = CAPACITY / CLUSTER_TRIANGLES;
+
+/// A cluster to draw.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pending {
+    pub object: usize,
+    pub cluster: Cluster,
+    /// Whether it has triangles that need clipping, which are left out.
+    pub is_cut: bool,
+}
+
+#[derive(Clone, Copy, Zeroable)]
+pub(crate) struct Assembler {
+    slots: [Slot; MAX_CLUSTERS],
+    /// For each queued triangle: its index in its mesh, and its normal in camera space.
+    sources: Column,
+    normals: [Column; 3],
+}
+
+/// The scratch space of one cluster.
+#[derive(Clone, Copy, Zeroable)]
+struct Slot {
+    /// Each vertex's x, y, nearness and first pixel.
+    screen: Table,
+    /// Each vertex's position in the mesh.
+    positions: Table,
+    /// The triangles that passed the sieve.
+    triangles: [u32; CLUSTER_TRIANGLES + LANES],
+    kept: usize,
+}
+
+/// The frame and the tile that clusters are assembled for.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub frame: &'a Frame<'a>,
+    pub tile: Rect,
+    pub channels: Channels,
+}
+
+impl Assembler {
+    /// Replaces `queue` with what may be seen of `clusters`.
+    #[inline(always)]
+    pub(crate) fn assemble<L: Lanes>(
+        &mut self,
+        lanes: L,
+        context: Context,
+        clusters: &[Pending],
+        queue: &mut Queue,
+    ) {
+        let Context { frame, channels, .. } = context;
+        for (slot, &pending) in self.slots.iter_mut().zip(clusters) {
+            slot.project(lanes, context, pending);
+        }
+        let needs_sources = frame.face_shadows.is_some() || !channels.is_plain();
+        self.sieve(lanes, context, clusters, needs_sources);
+        self.fetch(lanes, context, clusters, queue);
+        if channels == Channels::NONE {
+            return;
+        }
+
+        // Plain luma needs nothing more of an object, so all of them are shaded as one.
+        let (mut first, mut slots) = (0, self.slots.iter());
+        for run in clusters.chunk_by(|a, b| !needs_sources || a.object == b.object) {
+            let len: usize = slots.by_ref().take(run.len()).map(|slot| slot.kept).sum();
+            self.shade(lanes, context, frame.instance(run[0].object), first..first + len, queue);
+            first += len;
+        }
+    }
+
+    #[inline(always)]
+    fn sieve<L: Lanes>(
+        &mut self,
+        lanes: L,
+        context: Context,
+        clusters: &[Pending],
+        needs_sources: bool,
+    ) {
+        let mut len = 0;
+        for (slot, pending) in self.slots.iter_mut().zip(clusters) {
+            let (instance, sources) =
+                (context.frame.instance(pending.object), &mut self.sources.words()[len..]);
+            slot.sieve(lanes, instance, pending.cluster, needs_sources.then_some(&mut *sources));
+            if context.channels.is_smooth() {
+                let normals = instance.mesh.corner_normals();
+                for &triangle in &sources[..slot.kept] {
+                    prefetch::<1, _>(normals, triangle as usize);
+                }
+            }
+            len += slot.kept;
+        }
+    }
+
+    /// Queues the corners of what the sieve kept, and settles its facing exactly.
+    #[inline(always)]
+    fn fetch<L: Lanes>(
+        &mut self,
+        lanes: L,
+        context: Context,
+        clusters: &[Pending],
+        queue: &mut Queue,
+    ) {
+        let Context { frame, channels, .. } = context;
+        let needs_normals = frame.face_shadows.is_some() || channels.needs_face_normal();
+        queue.len = 0;
+        for (slot, pending) in self.slots.iter().zip(clusters) {
+            let normals = needs_normals.then_some(&mut self.normals);
+            slot.fetch(lanes, frame.instance(pending.object), queue, normals);
+        }
+        for batch in queue.batches() {
+            let area = snapped_area(queue.corners(lanes, 0, batch), queue.corners(lanes, 1, batch));
+            let culled_sign = queue.area.load(lanes, batch);
+            queue.area.0[batch] = area.when(is_facing(area, culled_sign), 0.0).store();
+        }
+    }
+
+    /// Paints a run of queued triangles, and anything on the 15 after it.
+    #[inline(always)]
+    fn shade<L: Lanes>(
+        &self,
+        lanes: L,
+        context: Context,
+        instance: Instance,
+        run: Range<usize>,
+        queue: &mut Queue,
+    ) {
+        for first in run.clone().step_by(LANES) {
+            // A spare lane must not send the shader to another mesh's triangle.
+            let exists = lanes.first(run.end - first);
+            let triangles = self.sources.read(lanes, first).bits().when(exists, 0).store();
+            let sign = sign(queue.area.read(lanes, first));
+            let shader = Shader { frame: context.frame, instance, triangles: &triangles, sign };
+            let normal = three!(axis => self.normals[axis].read(lanes, first));
+            shader.shade(
+                context.channels,
+                normal,
+                #[inline(always)]
+                |channel, corner, values| {
+                    queue.attributes[channel][corner].write(first, values);
+                },
+            );
+        }
+    }
+}
+
+impl Slot {
+    #[inline(always)]
+    fn project<L: Lanes>(
+        &mut self,
+        lanes: L,
+        context: Context,
+        Pending { object, cluster, is_cut }: Pending,
+    ) {
+        let (uniforms, Instance { mesh, placement, .. }) =
+            (context.frame.uniforms, context.frame.instance(object));
+        for (batch, [x, y, z]) in mesh.clusters().positions(cluster).enumerate() {
+            let points = [lanes.load(x), lanes.load(y), lanes.load(z)];
+            let vertices = Projected::new(uniforms, transform(&placement.position, points));
+            let Projected { mut x, y, nearness, .. } = vertices;
+            let pixel = pixel_in(context.tile, x, y);
+            if is_cut {
+                // The sieve's test of facing fails on NaN.
+                x = x.when(vertices.is_inside(uniforms), f32::NAN);
+            }
+            lanes.fill_table(&mut self.screen, batch, [x, y, nearness, pixel.as_floats()]);
+            let [x, y, z] = points;
+            lanes.fill_table(&mut self.positions, batch, [x, y, z, z]);
+        }
+    }
+
+    /// Keeps the triangles that may cover a pixel of the tile, and their indices in `sources`.
+    #[inline(always)]
+    fn sieve<L: Lanes>(
+        &mut self,
+        lanes: L,
+        instance: Instance,
+        cluster: Cluster,
+        mut sources: Option<&mut [i32]>,
+    ) {
+        let (mut kept, mut left) = (0, usize::from(cluster.triangles));
+        for (triangles, indices) in instance.mesh.clusters().triangles(cluster) {
+            let corners = three!(corner => lanes.look_up(&self.screen, triangles, corner));
+
+            // Corners that share their first pixel along an axis have no centre between them.
+            let [a, b, c] = three!(corner => corners[corner][3].bits());
+            let differences = (a ^ b) | (a ^ c);
+            let has_pixels = (differences & 0xffff).gt(0) & differences.gt(0xffff);
+
+            // Rounding can make the two products equal, but cannot reverse them.
+            let [x, y] = each!(axis in [0, 1] => three!(corner => corners[corner][axis] + SNAP));
+            let area = (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0]);
+            let may_face = (area * instance.placement.culled_sign).le(0.0);
+
+            let keep = (has_pixels & may_face).bits() & first_lanes(left);
+            lanes.load_ints(triangles).compress(keep, &mut self.triangles[kept..]);
+            if let Some(sources) = &mut sources {
+                lanes.load_ints(indices).compress(keep, &mut sources[kept..]);
+            }
+            kept += keep.count_ones() as usize;
+            left = left.wrapping_sub(LANES);
+        }
+        self.kept = kept;
+    }
+
+    /// Adds the corners of the kept triangles to `queue`, and their normals to `normals`.
+    #[inline(always)]
+    fn fetch<L: Lanes>(
+        &self,
+        lanes: L,
+        instance: Instance,
+        queue: &mut Queue,
+        mut normals: Option<&mut [Column; 3]>,
+    ) {
+        let batches = &self.triangles.as_chunks().0[..self.kept.div_ceil(LANES)];
+        for (first, triangles) in (queue.len..).step_by(LANES).zip(batches) {
+            three!(corner => {
+                let values = lanes.look_up(&self.screen, triangles, corner);
+                three!(axis => queue.corners[axis][corner].write(first, values[axis]))
+            });
+            // The sign that is culled waits where the area will be.
+            queue.area.write(first, lanes.splat(instance.placement.culled_sign));
+            if let Some(normals) = &mut normals {
+                let corners = three!(corner => {
+                    let [x, y, z, _] = lanes.look_up(&self.positions, triangles, corner);
+                    [x, y, z]
+                });
+                let normal = to_camera(instance.placement, face_normal(corners));
+                three!(axis => normals[axis].write(first, normal[axis]));
+            }
+        }
+        queue.len += self.kept;
+    }
+}

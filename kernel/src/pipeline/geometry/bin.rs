@@ -1,0 +1,153 @@
+//! Hands groups, clusters and loose triangles to the tiles that they touch.
+//!
+//! The work before the tiles is cut into jobs, each with bins of its own. A job's share is fixed,
+//! whichever thread takes it, so its memory stops growing once a frame has been seen.
+
+use std::ops::Range;
+
+use super::columns::MAX_COLUMNS;
+use super::transform::range;
+use crate::DrawList;
+use crate::lanes::{Floats, LANES, Lanes, Line, each, first_lanes, set_bits, three};
+use crate::pipeline::frame::Instance;
+use crate::pipeline::tile::grid::Grid;
+use crate::pipeline::tile::rect::{Rect, pixels};
+use crate::sort::counting_sort;
+
+/// A group or a cluster of one object.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Node {
+    pub object: u32,
+    pub group: u32,
+    pub part: Part,
+    /// None of its triangles is nearer than this.
+    pub depth: f32,
+    pub rect: Rect,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Part {
+    #[default]
+    Group,
+    Cluster {
+        lane: u8,
+        /// Whether some of its triangles were clipped, and are drawn as loose pieces.
+        is_cut: bool,
+    },
+}
+
+impl Node {
+    #[inline(always)]
+    pub(crate) fn new(instance: Instance, group: usize, part: Part, depth: f32) -> Self {
+        Self {
+            object: instance.index as u32,
+            group: group as u32,
+            part,
+            depth,
+            rect: Rect::default(),
+        }
+    }
+}
+
+/// For each tile, the indices of the things that touch it, in the order that they were added.
+#[derive(Default)]
+pub(crate) struct Bins {
+    /// A tile and an index.
+    added: Vec<[u32; 2]>,
+    sorted: Vec<u32>,
+    /// Where each tile's run in `sorted` starts.
+    starts: Vec<u32>,
+}
+
+impl Bins {
+    #[inline(always)]
+    fn add(&mut self, grid: &Grid, index: usize, rect: Rect) {
+        let (columns, rows) = grid.tiles_under(rect);
+        for row in rows {
+            for column in columns.clone() {
+                self.added.push([row * grid.columns + column, index as u32]);
+            }
+        }
+    }
+
+    fn sort(&mut self, grid: &Grid) {
+        self.starts.clear();
+        self.starts.resize(grid.len() + 1, 0);
+        self.sorted.resize(self.added.len(), 0);
+        let entries = self.added.iter().map(|&[tile, index]| (tile as usize, index));
+        counting_sort(entries, &mut self.starts, &mut self.sorted);
+        self.added.clear();
+    }
+
+    #[inline(always)]
+    pub(crate) fn of(&self, tile: usize) -> &[u32] {
+        &self.sorted[self.starts[tile] as usize..self.starts[tile + 1] as usize]
+    }
+}
+
+/// What one job found.
+#[derive(Default)]
+pub(crate) struct Job {
+    pub nodes: Vec<Node>,
+    pub node_bins: Bins,
+    /// The pieces of clipped triangles, or a part of a draw list that is being made.
+    pub pieces: [Vec<u32>; MAX_COLUMNS],
+    pub row_bins: Bins,
+}
+
+impl Job {
+    pub(crate) fn clear(&mut self) {
+        self.nodes.clear();
+        self.pieces.iter_mut().for_each(Vec::clear);
+    }
+
+    #[inline(always)]
+    pub(crate) fn add(&mut self, node: Node, rect: Rect) {
+        if !rect.is_empty() {
+            self.nodes.push(Node { rect, ..node });
+        }
+    }
+
+    /// Bins the nodes, and either `rows` of a list or else the job's own pieces.
+    #[inline(always)]
+    pub(crate) fn bin<L: Lanes>(
+        &mut self,
+        lanes: L,
+        grid: &Grid,
+        list: Option<(&DrawList, Range<usize>)>,
+    ) {
+        for (index, node) in self.nodes.iter().enumerate() {
+            self.node_bins.add(grid, index, node.rect);
+        }
+        self.node_bins.sort(grid);
+
+        let (columns, rows) = match list {
+            Some((list, rows)) => (&list.columns[..], rows),
+            None => (&self.pieces[..], 0..self.pieces[0].len()),
+        };
+        for first in rows.clone().step_by(LANES) {
+            let [x, y] = each!(axis in [DrawList::X, DrawList::Y] => {
+                range(three!(corner => load_padded(lanes, &columns[axis + corner][first..])))
+            });
+            let [left, top] = pixels(grid.size, x[0], y[0]);
+            let [right, bottom] = pixels(grid.size, x[1], y[1]);
+            let has_pixels = (right.gt(left) & bottom.gt(top)).bits();
+            let edges: [Line; 4] = each!(edge in [left, top, right, bottom] => edge.store());
+            for lane in set_bits(has_pixels & first_lanes(rows.end - first)) {
+                self.row_bins.add(grid, first + lane, Rect::in_lane(&edges, lane));
+            }
+        }
+        self.row_bins.sort(grid);
+    }
+}
+
+/// The first 16 words, with zeros for those that there are not.
+#[inline(always)]
+fn load_padded<L: Lanes>(lanes: L, words: &[u32]) -> Floats<L> {
+    if words.len() >= LANES {
+        return lanes.load_first(words);
+    }
+    let mut padded = [0; LANES];
+    padded[..words.len()].copy_from_slice(words);
+    lanes.load(&padded)
+}

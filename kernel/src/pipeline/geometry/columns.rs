@@ -1,0 +1,105 @@
+//! Screen triangles that are stored one by one: those of a draw list, and clipped pieces.
+//!
+//! Both are kept as columns of words. The first nine are x, y and depth by corner, and the rest
+//! are attributes.
+
+use super::transform::{invert, range, snapped_area};
+use crate::lanes::{Floats, LANES, Lanes, Mask};
+use crate::pipeline::raster::queue::Queue;
+use crate::pipeline::shade::channels::{
+    Attributes, CHANNELS, Channels, FACE, INCIDENCE, LUMA, OBJECT, RANK,
+};
+use crate::pipeline::shade::rank;
+use crate::rule::Screen;
+use crate::{DrawList, Size};
+
+pub(crate) type Columns = [Vec<u32>];
+
+const _: () = assert!(DrawList::X == 0 && DrawList::Y == 3 && DrawList::DEPTH == 6);
+
+/// Room for every channel.
+pub(crate) const MAX_COLUMNS: usize = column(CHANNELS - 1, 2) + 1;
+
+/// Which column holds a channel's value at a corner. A draw list's columns are the first 14.
+#[inline(always)]
+pub(crate) const fn column(channel: usize, corner: usize) -> usize {
+    match channel {
+        OBJECT => DrawList::OBJECT,
+        FACE => DrawList::FACE,
+        LUMA => DrawList::LUMA + corner,
+        RANK => DrawList::LUMA + 3,
+        _ => DrawList::LUMA + 4 + 3 * (channel - INCIDENCE) + corner,
+    }
+}
+
+/// Sixteen screen triangles: x, y and depth, each by corner.
+pub(crate) type Corners<L> = [[Floats<L>; 3]; 3];
+
+/// Adds the triangles that `keep` names to `columns`.
+#[inline(always)]
+pub(crate) fn append<L: Lanes>(
+    columns: &mut Columns,
+    corners: Corners<L>,
+    attributes: &Attributes,
+    channels: Channels,
+    keep: u16,
+) {
+    let lanes = corners[0][0].lanes;
+    for (column, values) in columns.iter_mut().zip(corners.as_flattened()) {
+        push(column, *values, keep);
+    }
+    for (channel, corner) in channels.slots() {
+        push(&mut columns[column(channel, corner)], lanes.load(&attributes[channel][corner]), keep);
+    }
+}
+
+#[inline(always)]
+fn push<L: Lanes>(column: &mut Vec<u32>, values: Floats<L>, keep: u16) {
+    let mut kept = [0; LANES];
+    values.bits().compress(keep, &mut kept);
+    // A copy of fixed size is a single store.
+    column.extend_from_slice(&kept);
+    column.truncate(column.len() - keep.count_zeros() as usize);
+}
+
+/// The triangles whose boxes overlap the target.
+#[inline(always)]
+pub(crate) fn overlaps<L: Lanes>([x, y, _]: Corners<L>, size: Size) -> Mask<L> {
+    let ([left, right], [top, bottom]) = (range(x), range(y));
+    (right.gt(0.0) & left.lt(size.width as f32)) & (bottom.gt(0.0) & top.lt(size.height as f32))
+}
+
+/// Replaces `queue` with the `rows` of `columns`, which must fit it.
+#[inline(always)]
+pub(crate) fn enqueue<L: Lanes>(
+    lanes: L,
+    screen: &Screen,
+    channels: Channels,
+    columns: &Columns,
+    rows: &[u32],
+    queue: &mut Queue,
+) {
+    queue.len = rows.len();
+    for (batch, chunk) in rows.chunks(LANES).enumerate() {
+        let mut rows = [chunk[0]; LANES];
+        rows[..chunk.len()].copy_from_slice(chunk);
+        for (column, values) in queue.corners.as_flattened_mut().iter_mut().zip(columns) {
+            column.0[batch] = lanes.gather(values, &rows).store();
+        }
+        for (channel, corner) in channels.slots() {
+            queue.attributes[channel][corner].0[batch] = match columns.get(column(channel, corner))
+            {
+                Some(values) => lanes.gather(values, &rows).store(),
+                // A list has no column of ranks, being in order.
+                None => rank(lanes.load_ints(&rows)).store(),
+            };
+        }
+    }
+    for batch in queue.batches() {
+        for depth in &mut queue.corners[2] {
+            depth.0[batch] = invert(screen, depth.load(lanes, batch)).store();
+        }
+        let area = snapped_area(queue.corners(lanes, 0, batch), queue.corners(lanes, 1, batch));
+        queue.area.0[batch] = area.store();
+    }
+}

@@ -1,0 +1,144 @@
+//! The three things that a renderer does, as sequences of stages.
+
+pub(crate) mod dispatch;
+mod frame;
+mod geometry;
+mod raster;
+mod shade;
+mod tile;
+
+use self::dispatch::{Executor, Scratch, WORK_PER_THREAD};
+use self::frame::{Frame, Placed, share};
+use self::geometry::list::list_triangles;
+use self::shade::channels::{Channels, INCIDENCE, LUMA};
+use self::shade::shadow::{PixelShadows, light_faces};
+use self::shade::shadow_map::{ShadowMap, Texels};
+use crate::lanes::with_lanes;
+use crate::rule::{LightView, Screen, Uniforms};
+use crate::{Camera, DrawList, Outputs, Result, Scene, Shading, Shadows, Size, Target};
+
+#[derive(Default)]
+pub(crate) struct Pipeline {
+    placed: Placed,
+    scratch: Scratch,
+    shadow_map: ShadowMap,
+}
+
+impl Pipeline {
+    pub(crate) fn render(
+        &mut self,
+        mut executor: Executor,
+        scene: &Scene,
+        camera: &Camera,
+        target: Target,
+    ) -> Result<()> {
+        let outputs = target.outputs()?;
+        let uniforms = Uniforms::new(scene, camera, target.size)?;
+        let light = LightView::new(scene, &uniforms)?.filter(|_| outputs.contains(Outputs::LUMA));
+        if let Some(light) = &light {
+            self.cast_shadows(&mut executor, scene, light, scene.shadows);
+        }
+        self.placed.place(executor.pool, scene, &uniforms, false);
+
+        let mut frame =
+            Frame::new(&uniforms, scene, &self.placed, Channels::new(outputs, scene.shading));
+        frame.face_shadows =
+            light.filter(|_| scene.shadows == Shadows::Face).map(|_| &self.shadow_map);
+        let pixel_shadows = light.filter(|_| scene.shadows == Shadows::Pixel).map(|light| {
+            let incidence = if scene.shading == Shading::Smooth { INCIDENCE } else { LUMA };
+            (frame.channels, frame.defers_light) = (frame.channels.with(incidence), true);
+            let map = Texels { depth: &self.shadow_map.depth, side: light.side() };
+            PixelShadows {
+                uniforms: &uniforms,
+                receiver: light.receiver(&uniforms),
+                map,
+                incidence,
+            }
+        });
+        executor.draw_scene(&mut self.scratch, &frame, pixel_shadows, target);
+        Ok(())
+    }
+
+    pub(crate) fn draw_list(
+        &mut self,
+        mut executor: Executor,
+        scene: &Scene,
+        camera: &Camera,
+        size: Size,
+        list: &mut DrawList,
+    ) -> Result<()> {
+        let uniforms = Uniforms::new(scene, camera, size)?;
+        let light = LightView::new(scene, &uniforms)?;
+        if let Some(light) = &light {
+            self.cast_shadows(&mut executor, scene, light, Shadows::Face);
+        }
+        self.placed.place(executor.pool, scene, &uniforms, false);
+
+        let outputs = Outputs::LUMA | Outputs::FACE_IDS | Outputs::OBJECT_IDS;
+        let mut frame =
+            Frame::new(&uniforms, scene, &self.placed, Channels::new(outputs, scene.shading));
+        frame.face_shadows = light.map(|_| &self.shadow_map);
+        list.reset(size, uniforms.screen.kind, scene.shading);
+
+        // The first job writes to the list itself, and the others' parts are added to it.
+        let (simd, total) = (executor.simd, self.placed.triangles.total());
+        let count = executor.jobs(total);
+        let jobs = self.scratch.jobs.take(count - 1);
+        let others = jobs.iter_mut().map(|job| &mut job.pieces[..]);
+        let parts = std::iter::once(&mut list.columns[..]).chain(others);
+        executor.pool.for_each(parts.enumerate(), |(job, columns)| {
+            let triangles = share(total, job, count);
+            with_lanes!(simd, lanes => list_triangles(lanes, &frame, triangles, columns));
+        });
+        if count > 1 {
+            executor.pool.for_each(list.columns.iter_mut().enumerate(), |(index, column)| {
+                jobs.iter().for_each(|job| column.extend_from_slice(&job.pieces[index]));
+            });
+        }
+        Ok(())
+    }
+
+    pub(crate) fn rasterize(
+        &mut self,
+        mut executor: Executor,
+        list: &DrawList,
+        target: Target,
+    ) -> Result<()> {
+        let channels = Channels::new(list.check_target(&target)?, list.shading());
+        let screen = Screen::new(list.size(), list.kind())?;
+        executor.rasterize_list(&mut self.scratch, screen, channels, list, target);
+        Ok(())
+    }
+
+    /// Brings the map up to date for `shadows`.
+    fn cast_shadows(
+        &mut self,
+        executor: &mut Executor,
+        scene: &Scene,
+        light: &LightView,
+        shadows: Shadows,
+    ) {
+        let map = &mut self.shadow_map;
+        let needs_drawing = map.turn_to(scene, light);
+        let needs_faces = shadows == Shadows::Face && map.lit_faces.is_empty();
+        if !needs_drawing && !needs_faces {
+            return;
+        }
+
+        self.placed.place(executor.pool, scene, &light.uniforms, true);
+        let frame = Frame::new(&light.uniforms, scene, &self.placed, Channels::NONE);
+        if needs_drawing {
+            let target = Target::new(light.uniforms.screen.size).with_depth(&mut map.depth);
+            executor.draw_scene(&mut self.scratch, &frame, None, target);
+        }
+        if needs_faces {
+            let (simd, texels) = (executor.simd, Texels { depth: &map.depth, side: light.side() });
+            map.lit_faces.resize(self.placed.triangles.total(), 0.0);
+            let jobs = map.lit_faces.chunks_mut(WORK_PER_THREAD).enumerate();
+            executor.pool.for_each(jobs, |(job, shares)| {
+                let triangles = job * WORK_PER_THREAD..job * WORK_PER_THREAD + shares.len();
+                with_lanes!(simd, lanes => light_faces(lanes, &frame, texels, triangles, shares));
+            });
+        }
+    }
+}

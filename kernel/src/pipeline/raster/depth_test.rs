@@ -1,0 +1,139 @@
+//! The depth test and the painting of one block, or one pixel.
+//!
+//! The earlier of two equally near triangles wins, but keeping each pixel's rank costs a third
+//! more, and ties that matter are rare. So a tile is first drawn without ranks, and drawn again
+//! with them if it meets one.
+
+use std::hint::select_unpredictable;
+
+use super::setup::Triangles;
+use crate::lanes::{Floats, Ints, LANES, Lanes};
+use crate::pipeline::shade::channels::{Channels, RANK};
+use crate::pipeline::tile::{Framebuffer, PATCH, SPARE_PIXEL, words};
+
+/// One triangle over one block.
+pub(super) struct Fragments<L: Lanes> {
+    pub triangle: usize,
+    pub block: usize,
+    /// The pixels' centres, from the triangle's origin.
+    pub offset: [Floats<L>; 2],
+    /// NaN in the pixels that are not covered, which then lose every comparison.
+    pub nearness: Floats<L>,
+}
+
+/// Makes `nearness` NaN wherever one of three edge values is negative.
+#[inline(always)]
+pub(super) fn covered_only<L: Lanes>(nearness: Floats<L>, [a, b, c]: [Ints<L>; 3]) -> Floats<L> {
+    (nearness.bits() | (a | b | c) >> 31).as_floats()
+}
+
+/// A set of channels that is known when compiling, so that its loops are unrolled.
+#[derive(Clone, Copy)]
+pub(super) struct Fixed<const FLAT: u8, const SMOOTH: u8>;
+
+impl<const FLAT: u8, const SMOOTH: u8> DepthTest for Fixed<FLAT, SMOOTH> {
+    #[inline(always)]
+    fn channels(self) -> Channels {
+        Channels { flat: FLAT, smooth: SMOOTH }
+    }
+}
+
+impl DepthTest for Channels {
+    #[inline(always)]
+    fn channels(self) -> Channels {
+        self
+    }
+}
+
+pub(super) trait DepthTest: Copy {
+    fn channels(self) -> Channels;
+
+    /// Paints the pixels that the triangle wins, and returns the block's new nearness.
+    #[inline(always)]
+    fn draw_block<L: Lanes>(
+        self,
+        triangles: &Triangles,
+        fragments: Fragments<L>,
+        framebuffer: &mut Framebuffer,
+    ) -> Floats<L> {
+        let (channels, Fragments { triangle, block, offset, nearness }) =
+            (self.channels(), fragments);
+        let lanes = nearness.lanes;
+        let attributes = |channel: usize| triangles.queue.attributes[channel][0].int(triangle);
+        let old = lanes.load(&framebuffer.nearness[block]);
+
+        let (mut wins, ties) = (nearness.gt(old), nearness.eq(old));
+        if channels != Channels::NONE && ties.any() {
+            rarely();
+            if channels.has(RANK) {
+                wins = wins
+                    | (ties
+                        & lanes.load_ints(&framebuffer.channels[RANK][block]).gt(attributes(RANK)));
+            } else {
+                *framebuffer.has_tie |= channels.is_smooth();
+                for channel in channels.flat() {
+                    let is_same = lanes
+                        .load_ints(&framebuffer.channels[channel][block])
+                        .eq(attributes(channel));
+                    *framebuffer.has_tie |= (ties & !is_same).any();
+                }
+            }
+        }
+
+        for channel in channels.flat() {
+            lanes
+                .splat_int(attributes(channel))
+                .as_floats()
+                .store_where(wins, &mut framebuffer.channels[channel][block]);
+        }
+        for channel in channels.smooth() {
+            let values = triangles.gradients.smooth((triangle, channel), offset, nearness);
+            values.store_where(wins, &mut framebuffer.channels[channel][block]);
+        }
+        let nearest = nearness.max(old);
+        framebuffer.nearness[block] = nearest.store();
+        framebuffer.touched[block / PATCH] = true;
+        nearest
+    }
+
+    /// Paints one covered pixel if the triangle wins it. No channel may be smooth.
+    #[inline(always)]
+    fn draw_pixel(
+        self,
+        triangles: &Triangles,
+        triangle: usize,
+        pixel: usize,
+        nearness: f32,
+        framebuffer: &mut Framebuffer,
+    ) {
+        let channels = self.channels();
+        let attributes = |channel: usize| triangles.queue.attributes[channel][0].int(triangle);
+        let old: f32 = bytemuck::cast(words(framebuffer.nearness)[pixel]);
+
+        let mut wins = nearness > old;
+        if channels != Channels::NONE && nearness == old {
+            rarely();
+            if channels.has(RANK) {
+                wins = words(&mut framebuffer.channels[RANK])[pixel] > attributes(RANK);
+            } else {
+                for channel in channels.flat() {
+                    *framebuffer.has_tie |=
+                        words(&mut framebuffer.channels[channel])[pixel] != attributes(channel);
+                }
+            }
+        }
+
+        // A loser paints a pixel that nobody sees, which is cheaper than a branch.
+        let at = select_unpredictable(wins, pixel, SPARE_PIXEL);
+        for channel in channels.flat() {
+            words(&mut framebuffer.channels[channel])[at] = attributes(channel);
+        }
+        words(framebuffer.nearness)[at] = bytemuck::cast(nearness);
+        framebuffer.touched[pixel / (PATCH * LANES)] = true;
+    }
+}
+
+/// Tells the compiler that a branch is rarely taken.
+#[cold]
+#[inline(always)]
+fn rarely() {}

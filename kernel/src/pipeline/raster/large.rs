@@ -1,0 +1,204 @@
+//! Triangles of many blocks, one at a time.
+//!
+//! A vector tries 16 cells of a row against the three edges and the hi_z. The cells that are
+//! left are then drawn whole, or tested pixel by pixel if an edge crosses them.
+
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+
+use super::depth_test::{DepthTest, Fragments, covered_only};
+use super::gradients::Nearness;
+use super::setup::Triangles;
+use crate::lanes::{Ints, LANES, Lanes, each, first_lanes, set_bits, three};
+use crate::pipeline::tile::rect::Rect;
+use crate::pipeline::tile::{
+    BLOCK, BLOCK_X, BLOCK_Y, CELL, CELL_BLOCKS, TILE_HEIGHT, TILE_WIDTH, Tile, cell_block, farthest,
+};
+use crate::rule::SUBPIXELS;
+
+const COLUMNS: usize = TILE_WIDTH / CELL;
+const ROWS: usize = TILE_HEIGHT / CELL;
+
+/// From the first pixel of a cell to the last, along one axis.
+const CELL_SPAN: i32 = CELL as i32 - 1;
+
+// Corners are at most 2²² apart, so an edge's values span less than an `i32` within a tile.
+const _: () = assert!((TILE_WIDTH + TILE_HEIGHT) as u64 * (crate::MAX_SIDE as u64 * 256) < 1 << 31);
+
+/// One triangle's cells, each as `row * COLUMNS + column`.
+#[derive(Clone, Copy, Zeroable)]
+pub(super) struct Cells {
+    covered: [u32; COLUMNS * ROWS + LANES],
+    crossed: [u32; COLUMNS * ROWS + LANES],
+}
+
+#[derive(Clone, Copy)]
+struct Triangle<'a, L: Lanes> {
+    lanes: L,
+    triangles: &'a Triangles,
+    index: usize,
+    edges: [Edge; 3],
+    nearness: Nearness<L>,
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    a: i32,
+    b: i32,
+    c: i32,
+}
+
+impl Cells {
+    #[inline(always)]
+    pub(super) fn draw<L: Lanes>(
+        &mut self,
+        lanes: L,
+        test: impl DepthTest,
+        triangles: &Triangles,
+        tile: &mut Tile,
+    ) {
+        for batch in triangles.queue.batches() {
+            for index in set_bits(triangles.large[batch]).map(|lane| batch * LANES + lane) {
+                if let [Some(a), Some(b), Some(c)] =
+                    three!(from => Edge::new(triangles, index, from, tile.rect))
+                {
+                    let nearness = triangles.gradients.nearness(lanes, index);
+                    self.draw_one(
+                        test,
+                        Triangle { lanes, triangles, index, edges: [a, b, c], nearness },
+                        tile,
+                    );
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn draw_one<L: Lanes>(&mut self, test: impl DepthTest, triangle: Triangle<L>, tile: &mut Tile) {
+        let Triangle { lanes, edges, .. } = triangle;
+        let (covered, crossed) = self.find(triangle, tile);
+        for &cell in &self.covered[..covered] {
+            triangle.draw_cell(test, cell, None, tile);
+        }
+
+        let (x, y) = (lanes.load_ints(&BLOCK_X), lanes.load_ints(&BLOCK_Y));
+        let first_block = three!(edge => x * edges[edge].a + y * edges[edge].b + edges[edge].c);
+        for &cell in &self.crossed[..crossed] {
+            triangle.draw_cell(test, cell, Some(first_block), tile);
+        }
+    }
+
+    /// Lists the cells where the triangle may be seen, and returns how many of each kind.
+    #[inline(always)]
+    fn find<L: Lanes>(&mut self, triangle: Triangle<L>, tile: &Tile) -> (usize, usize) {
+        let Triangle { lanes, edges, nearness, .. } = triangle;
+        let [columns, rows] = triangle.cells();
+        // A plane is monotonic along each axis, so one corner of a cell is its nearest.
+        let [near_x, near_y] = each!(axis in [(0, tile.rect.left), (1, tile.rect.top)] => {
+            let rises = nearness.slopes[axis.0].gt(0.0);
+            lanes.splat(CELL_SPAN as f32).when(rises, 0.0) + (axis.1 as f32 + 0.5)
+        });
+        let spreads = three!(edge => (edges[edge].a.abs() + edges[edge].b.abs()) * CELL_SPAN);
+
+        let (mut covered, mut crossed) = (0, 0);
+        for column in columns.clone().step_by(LANES) {
+            let (x, top) = (
+                (lanes.indices() + column as i32) << CELL.ilog2() as i32,
+                (rows.start * CELL) as i32,
+            );
+            let mut cells = lanes.indices() + (rows.start * COLUMNS + column) as i32;
+            // Each edge's greatest value in each cell.
+            let mut most = three!(edge => {
+                let Edge { a, b, c } = edges[edge];
+                x * a + (b * top + (a.max(0) + b.max(0)) * CELL_SPAN).wrapping_add(c)
+            });
+            let (offset_x, mut y) =
+                (nearness.offset(0, x.to_floats() + near_x), near_y + top as f32);
+
+            for row in rows.clone() {
+                let nearest = covered_only(nearness.at([offset_x, nearness.offset(1, y)]), most);
+                let hi_z = lanes.load_first(&tile.hi_z[row % ROWS][column % COLUMNS..]);
+                let seen = nearest.ge(hi_z).bits() & first_lanes(columns.end - column);
+                let [a, b, c] = three!(edge => most[edge] - spreads[edge]);
+                let whole = seen & (a | b | c).gt(-1).bits();
+
+                cells.compress(whole, &mut self.covered[covered..]);
+                cells.compress(seen ^ whole, &mut self.crossed[crossed..]);
+                covered += whole.count_ones() as usize;
+                crossed += (seen ^ whole).count_ones() as usize;
+
+                most = three!(edge => most[edge] + edges[edge].b * CELL as i32);
+                (cells, y) = (cells + COLUMNS as i32, y + CELL as f32);
+            }
+        }
+        (covered, crossed)
+    }
+}
+
+impl Edge {
+    /// The edge from one corner to the next, unless the whole tile is outside it.
+    #[inline(always)]
+    fn new(triangles: &Triangles, index: usize, from: usize, tile: Rect) -> Option<Self> {
+        let [from, to] = each!(corner in [from, (from + 1) % 3] => {
+            each!(axis in [0, 1] => triangles.snapped[axis][corner].int(index))
+        });
+        let (a, b) = (from[1] - to[1], to[0] - from[0]);
+        let is_top_left = a > 0 || (a == 0 && b > 0);
+        let [x, y] = each!(axis in [(0, tile.left), (1, tile.top)] => {
+            i64::from(axis.1 as i32 * SUBPIXELS + SUBPIXELS / 2 - from[axis.0])
+        });
+        let c =
+            (i64::from(a) * x + i64::from(b) * y + i64::from(is_top_left) - 1) >> SUBPIXELS.ilog2();
+
+        let (across, down) = (a * TILE_WIDTH as i32, b * TILE_HEIGHT as i32);
+        let (fall, rise) = (across.min(0) + down.min(0), across.max(0) + down.max(0));
+        // If the whole tile is inside, it may as well be just inside, which fits an `i32`.
+        (c + i64::from(rise) >= 0).then(|| Self { a, b, c: c.min((-fall).into()) as i32 })
+    }
+}
+
+impl<L: Lanes> Triangle<'_, L> {
+    /// The columns and rows of the cells under its box.
+    #[inline(always)]
+    fn cells(&self) -> [Range<usize>; 2] {
+        let [first, last] = each!(pixel in [&self.triangles.first, &self.triangles.last] => {
+            pixel.int(self.index) as usize
+        });
+        [
+            (first & 0xffff) / CELL..(last & 0xffff) / CELL + 1,
+            (first >> 16) / CELL..(last >> 16) / CELL + 1,
+        ]
+    }
+
+    /// `first_block` has the edges' values in the tile's first block, if any crosses the cell.
+    #[inline(always)]
+    fn draw_cell(
+        &self,
+        test: impl DepthTest,
+        cell: u32,
+        first_block: Option<[Ints<L>; 3]>,
+        tile: &mut Tile,
+    ) {
+        let Self { lanes, triangles, index: triangle, edges, nearness: plane } = *self;
+        let (column, row) = (cell as usize % COLUMNS, cell as usize / COLUMNS % ROWS);
+        let x = each!(k in [0, 1] => plane.offset(0, lanes.load(&tile.center_x[2 * column + k])));
+        let y = each!(k in [0, 1] => plane.offset(1, lanes.load(&tile.center_y[2 * row + k])));
+
+        let (mut framebuffer, _) = tile.framebuffer();
+        let blocks = each!(k in [0, 1, 2, 3] => {
+            let (block, offset) = (cell_block(column, row) + CELL_BLOCKS[k], [x[k % 2], y[k / 2]]);
+            let mut nearness = plane.at(offset);
+            if let Some(first_block) = first_block {
+                nearness = covered_only(nearness, three!(edge => {
+                    let Edge { a, b, .. } = edges[edge];
+                    let to_cell = (a * column as i32 + b * row as i32) * CELL as i32;
+                    let in_cell = first_block[edge] + to_cell;
+                    in_cell + (a * (k % 2) as i32 + b * (k / 2) as i32) * BLOCK as i32
+                }));
+            }
+            test.draw_block(triangles, Fragments { triangle, block, offset, nearness }, &mut framebuffer)
+        });
+        tile.hi_z[row][column] = farthest(blocks).least();
+    }
+}

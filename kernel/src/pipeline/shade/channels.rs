@@ -1,0 +1,106 @@
+//! What a triangle leaves in a pixel besides its nearness.
+
+use crate::lanes::{Line, set_bits};
+use crate::rule::MAX_PIECES;
+use crate::{MAX_TRIANGLES, NO_ID, Outputs, Shading};
+
+// The channels of a tile, the commonest first.
+pub(crate) const LUMA: usize = 0;
+/// A triangle's place in scene order, which breaks ties.
+pub(crate) const RANK: usize = 1;
+pub(crate) const FACE: usize = 2;
+pub(crate) const OBJECT: usize = 3;
+/// The flat face's Lambert term, for per-pixel shadows when luma is smooth.
+pub(crate) const INCIDENCE: usize = 4;
+/// The first of x, y and z.
+pub(crate) const NORMAL: usize = 5;
+pub(crate) const CHANNELS: usize = 8;
+
+/// What each channel resolves to where nothing is drawn.
+pub(crate) const fn blank(channel: usize) -> i32 {
+    if channel == FACE || channel == OBJECT { NO_ID as i32 } else { 0 }
+}
+
+/// A rank has this many low bits, to number the pieces of a clipped triangle. Its top bit is
+/// flipped, so that it compares as a signed number.
+pub(crate) const PIECE_BITS: i32 = 3;
+const _: () = assert!(MAX_PIECES <= 1 << PIECE_BITS && MAX_TRIANGLES <= 1 << (32 - PIECE_BITS));
+
+/// For 16 triangles, each channel's value at each corner. A flat channel uses only the first.
+pub(crate) type Attributes = [[Line; 3]; CHANNELS];
+
+/// Which channels a frame draws, as sets of bits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Channels {
+    pub flat: u8,
+    pub smooth: u8,
+}
+
+impl Channels {
+    pub(crate) const NONE: Self = Self { flat: 0, smooth: 0 };
+    pub(crate) const FLAT_LUMA: Self = Self { flat: 1 << LUMA, smooth: 0 };
+
+    pub(crate) fn new(outputs: Outputs, shading: Shading) -> Self {
+        let wanted = |output: Outputs, bits: u8| if outputs.contains(output) { bits } else { 0 };
+        let ids = wanted(Outputs::FACE_IDS, 1 << FACE) | wanted(Outputs::OBJECT_IDS, 1 << OBJECT);
+        let shaded = wanted(Outputs::LUMA, 1 << LUMA) | wanted(Outputs::NORMALS, 0b111 << NORMAL);
+        match shading {
+            Shading::Flat => Self { flat: ids | shaded, smooth: 0 },
+            Shading::Smooth => Self { flat: ids, smooth: shaded },
+        }
+    }
+
+    /// Adds a flat channel.
+    pub(crate) fn with(self, channel: usize) -> Self {
+        Self { flat: self.flat | 1 << channel, ..self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn has(self, channel: usize) -> bool {
+        (self.flat | self.smooth) & 1 << channel != 0
+    }
+
+    /// Adds ranks, unless there is no paint for a tie to change.
+    pub(crate) fn with_ranks(self) -> Self {
+        if self == Self::NONE { self } else { self.with(RANK) }
+    }
+
+    /// Whether there is nothing to paint but flat luma.
+    #[inline(always)]
+    pub(crate) fn is_plain(self) -> bool {
+        self == Self::NONE || self == Self::FLAT_LUMA
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_smooth(self) -> bool {
+        self.smooth != 0
+    }
+
+    /// Whether drawing needs the positions of a triangle's corners in its mesh.
+    #[inline(always)]
+    pub(crate) fn needs_face_normal(self) -> bool {
+        self.flat & (1 << LUMA | 1 << INCIDENCE | 1 << NORMAL) != 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn flat(self) -> impl Iterator<Item = usize> {
+        set_bits(self.flat)
+    }
+
+    #[inline(always)]
+    pub(crate) fn smooth(self) -> impl Iterator<Item = usize> {
+        set_bits(self.smooth)
+    }
+
+    /// Each channel and corner of a [`Attributes`] that is in use.
+    #[inline(always)]
+    pub(crate) fn slots(self) -> impl Iterator<Item = (usize, usize)> {
+        let corners = self.smooth().flat_map(|channel| [(channel, 0), (channel, 1), (channel, 2)]);
+        self.flat().map(|channel| (channel, 0)).chain(corners)
+    }
+
+    /// One more than the last channel in use.
+    pub(crate) fn end(self) -> usize {
+        (u8::BITS - (self.flat | self.smooth).leading_zeros()) as usize
+    }
+}

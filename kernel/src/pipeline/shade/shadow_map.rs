@@ -1,0 +1,75 @@
+//! The shadow map, which is kept between frames, and the test of a point against one texel.
+
+use glam::DAffine3;
+
+use crate::Scene;
+use crate::lanes::{Floats, Ints, Lanes};
+use crate::rule::LightView;
+
+#[derive(Default)]
+pub(crate) struct ShadowMap {
+    pub depth: Vec<f32>,
+    /// For each of the scene's triangles, how lit its face is. Empty until it is needed.
+    pub lit_faces: Vec<f32>,
+    /// What the map was drawn from: the light's pose, and each object's shape and transform.
+    light: Option<(DAffine3, u32)>,
+    objects: Vec<(u64, DAffine3)>,
+}
+
+impl ShadowMap {
+    /// Returns whether the map has to be drawn again, and if so takes it that it will be.
+    pub(crate) fn turn_to(&mut self, scene: &Scene, light: &LightView) -> bool {
+        let objects = scene.objects.iter().map(|object| (object.mesh.revision(), object.transform));
+        let pose = Some((light.uniforms.world_to_camera, light.side()));
+        if self.light == pose && objects.clone().eq(self.objects.iter().copied()) {
+            return false;
+        }
+        self.light = pose;
+        self.objects.clear();
+        self.objects.extend(objects);
+        self.lit_faces.clear();
+        self.depth.resize((light.side() as usize).pow(2), 0.0);
+        true
+    }
+}
+
+/// A map to read.
+#[derive(Clone, Copy)]
+pub(crate) struct Texels<'a> {
+    pub depth: &'a [f32],
+    pub side: u32,
+}
+
+impl Texels<'_> {
+    /// Rounds to a row or column that has another after it.
+    #[inline(always)]
+    pub(super) fn nearest<L: Lanes>(&self, at: Floats<L>) -> Ints<L> {
+        at.max(0.0).min((self.side - 2) as f32).round()
+    }
+
+    #[inline(always)]
+    pub(super) fn index<L: Lanes>(&self, x: Ints<L>, y: Ints<L>) -> Ints<L> {
+        y.pair_dot(self.side as i32) + x
+    }
+}
+
+/// Sixteen points on surfaces, in light space.
+#[derive(Clone, Copy)]
+pub(super) struct Points<L: Lanes> {
+    pub depth: Floats<L>,
+    pub cosine: Floats<L>,
+    pub margin: Floats<L>,
+}
+
+impl<L: Lanes> Points<L> {
+    /// 1 unless the texel, which lies `across` and `down` from the point, holds something in
+    /// front of the point's own plane.
+    #[inline(always)]
+    pub(super) fn lit(self, texel: Floats<L>, [across, down]: [Floats<L>; 2]) -> Floats<L> {
+        let (Self { depth, cosine, margin }, lanes) = (self, texel.lanes);
+        let height = ((depth - texel) * cosine - margin).max(0.0);
+        let allowed =
+            (across * across + down * down) * (lanes.splat(1.0) - cosine * cosine).max(0.0);
+        lanes.splat(0.0).when((height * height).gt(allowed), 1.0)
+    }
+}

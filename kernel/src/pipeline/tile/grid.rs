@@ -1,0 +1,58 @@
+//! Cuts a target into tiles.
+
+use std::ops::Range;
+
+use super::rect::Rect;
+use super::{TILE_HEIGHT, TILE_WIDTH};
+use crate::Size;
+
+/// With several threads, tiles are made smaller until each thread has about this many.
+const TILES_PER_THREAD: usize = 12;
+
+/// Below this size, a cluster would be transformed by too many tiles.
+const LEAST_SIDE: u32 = 64;
+
+/// The tiles of a target, numbered row by row.
+#[derive(Clone, Copy)]
+pub(crate) struct Grid {
+    pub size: Size,
+    /// The threads that it is made for.
+    pub threads: usize,
+    pub columns: u32,
+    rows: u32,
+    /// The logarithms of a tile's width and height.
+    shifts: [u32; 2],
+}
+
+impl Grid {
+    pub(crate) fn new(size: Size, threads: usize) -> Self {
+        let (mut width, mut height) = (TILE_WIDTH as u32, TILE_HEIGHT as u32);
+        loop {
+            let (columns, rows) = (size.width.div_ceil(width), size.height.div_ceil(height));
+            let grid =
+                Self { size, threads, columns, rows, shifts: [width.ilog2(), height.ilog2()] };
+            if threads == 1 || grid.len() >= threads * TILES_PER_THREAD || width == LEAST_SIDE {
+                return grid;
+            }
+            *(if width > height { &mut width } else { &mut height }) /= 2;
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        (self.columns * self.rows) as usize
+    }
+
+    /// The columns and rows of the tiles under a rectangle that is not empty.
+    #[inline(always)]
+    pub(crate) fn tiles_under(&self, rect: Rect) -> (Range<u32>, Range<u32>) {
+        let [x, y] = self.shifts;
+        (rect.left >> x..((rect.right - 1) >> x) + 1, rect.top >> y..((rect.bottom - 1) >> y) + 1)
+    }
+
+    pub(super) fn rect(&self, tile: u32) -> Rect {
+        let [x, y] = self.shifts;
+        let (left, top) = ((tile % self.columns) << x, (tile / self.columns) << y);
+        let right = (left + (1 << x)).min(self.size.width);
+        Rect { left, top, right, bottom: (top + (1 << y)).min(self.size.height) }
+    }
+}

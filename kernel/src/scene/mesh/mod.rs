@@ -1,0 +1,209 @@
+//! Triangle meshes, prepared once for any number of frames.
+
+mod clusters;
+mod extent;
+mod faces;
+mod normals;
+mod partition;
+mod winding;
+
+use std::fmt;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+pub(crate) use self::clusters::{Boxes, Cluster, Clusters};
+pub use self::normals::Normals;
+pub(crate) use self::partition::CLUSTER_TRIANGLES;
+use crate::error::{require_length, require_triangles};
+use crate::{Bounds, Error, Result};
+
+/// What a [`Mesh`] is made from.
+#[derive(Clone, Debug, Default)]
+pub struct MeshData {
+    /// The vertices. Equal ones are kept apart, so that they can be moved apart later.
+    pub positions: Vec<[f32; 3]>,
+    /// Three indices into `positions` for each triangle.
+    pub triangles: Vec<[u32; 3]>,
+    /// The face id of each triangle: the same for the run of triangles that one polygon was cut
+    /// into. By default each triangle is a face, numbered in order.
+    pub faces: Option<Vec<u32>>,
+    /// The normals for smooth shading.
+    pub normals: Normals,
+}
+
+/// Triangles, cut into small clusters that can be culled whole.
+///
+/// Prepare a mesh once, then share it between objects, scenes and threads in an `Arc`. Triangles
+/// with a vertex that is not finite are never drawn.
+///
+/// ```
+/// let mut positions = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+/// let mut mesh = trilane::Mesh::new(&positions, &[[0, 1, 2]])?;
+///
+/// positions[2][1] = 3.0;
+/// mesh.set_positions(&positions)?;
+/// assert_eq!(mesh.bounds().unwrap().max.y, 3.0);
+/// # Ok::<(), trilane::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Mesh {
+    data: MeshData,
+    clusters: Clusters,
+    bounds: Option<Bounds>,
+    revision: u64,
+    corner_normals: OnceLock<Vec<[[f32; 3]; 3]>>,
+    face_quads: OnceLock<Vec<[u32; 4]>>,
+}
+
+impl Mesh {
+    /// Prepares a copy of `positions` and of the `triangles` that index them.
+    ///
+    /// # Errors
+    ///
+    /// If an index is out of range, or there are too many triangles.
+    pub fn new(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<Self> {
+        require_triangles(triangles.len() as u64)?;
+        let (positions, triangles) = (positions.to_vec(), triangles.to_vec());
+        Self::from_data(MeshData { positions, triangles, ..MeshData::default() })
+    }
+
+    /// Prepares `data`, which can also carry face ids and normals.
+    ///
+    /// # Errors
+    ///
+    /// As [`Mesh::new`], and if there are too few or too many face ids or normals.
+    pub fn from_data(mut data: MeshData) -> Result<Self> {
+        data.check()?;
+        data.positions.shrink_to_fit();
+        data.triangles.shrink_to_fit();
+        data.faces.take_if(|faces| faces.iter().copied().eq(0..faces.len() as u32));
+
+        let mut clusters = Clusters::new(&data.positions, &data.triangles);
+        Ok(Self {
+            bounds: clusters.refit(&data.positions),
+            data,
+            clusters,
+            revision: next_revision(),
+            corner_normals: OnceLock::new(),
+            face_quads: OnceLock::new(),
+        })
+    }
+
+    /// Moves the vertices, far faster than preparing the mesh again.
+    ///
+    /// The picture is right however far they move, but culling is best while neighbours stay
+    /// neighbours. To move a mesh that is in a scene, use `Arc::make_mut(&mut object.mesh)`.
+    ///
+    /// # Errors
+    ///
+    /// If the number of positions is not what it was.
+    pub fn set_positions(&mut self, positions: &[[f32; 3]]) -> Result<()> {
+        require_length(positions.len(), self.data.positions.len(), "positions")?;
+        self.data.positions.copy_from_slice(positions);
+        self.revision = next_revision();
+        self.corner_normals.take();
+        self.face_quads.take();
+        self.bounds = self.clusters.refit(positions);
+        Ok(())
+    }
+
+    /// The vertices, as they were given.
+    pub fn positions(&self) -> &[[f32; 3]] {
+        &self.data.positions
+    }
+
+    /// The triangles, as they were given.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.data.triangles
+    }
+
+    /// The face id of a triangle, or [`NO_ID`](crate::NO_ID) if there is no such triangle.
+    pub fn face(&self, triangle: usize) -> u32 {
+        if triangle >= self.triangles().len() {
+            return crate::NO_ID;
+        }
+        self.faces().map_or(triangle as u32, |faces| faces[triangle])
+    }
+
+    /// The box around the triangles that have an area and finite corners, if there are any.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.bounds
+    }
+
+    /// Counts the triangles that are never drawn because a vertex is not finite.
+    pub fn non_finite_triangles(&self) -> usize {
+        let is_finite =
+            |corners: [[f32; 3]; 3]| corners.as_flattened().iter().all(|x| x.is_finite());
+        (0..self.triangles().len()).filter(|&triangle| !is_finite(self.corners(triangle))).count()
+    }
+
+    /// The heap memory that the mesh holds, in bytes.
+    pub fn memory_bytes(&self) -> usize {
+        size_of_val(self.positions())
+            + size_of_val(self.triangles())
+            + self.faces().map_or(0, size_of_val)
+            + self.clusters.memory_bytes()
+            + self.data.normals.memory_bytes()
+            + self.corner_normals.get().map_or(0, |normals| size_of_val(&normals[..]))
+            + self.face_quads.get().map_or(0, |quads| size_of_val(&quads[..]))
+    }
+
+    pub(crate) fn clusters(&self) -> &Clusters {
+        &self.clusters
+    }
+
+    pub(crate) fn corners(&self, triangle: usize) -> [[f32; 3]; 3] {
+        self.data.triangles[triangle].map(|vertex| self.data.positions[vertex as usize])
+    }
+
+    /// Each triangle's face id, unless that is just its index.
+    pub(crate) fn faces(&self) -> Option<&[u32]> {
+        self.data.faces.as_deref()
+    }
+
+    /// A number that no other shape has had, for caches to compare.
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Each triangle's three unit normals, on its front side.
+    pub(crate) fn corner_normals(&self) -> &[[[f32; 3]; 3]] {
+        self.corner_normals.get_or_init(|| normals::by_corner(self))
+    }
+
+    /// For each triangle, the four vertices that stand for its face in per-face shadows.
+    pub(crate) fn face_quads(&self) -> &[[u32; 4]] {
+        self.face_quads.get_or_init(|| faces::quads(self))
+    }
+}
+
+impl fmt::Debug for Mesh {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // A large mesh would bury the message that it is printed in.
+        if self.triangles().len() <= 64 {
+            return self.data.fmt(formatter);
+        }
+        let (vertices, triangles) = (self.positions().len(), self.triangles().len());
+        write!(formatter, "Mesh({vertices} vertices, {triangles} triangles)")
+    }
+}
+
+impl MeshData {
+    fn check(&self) -> Result<()> {
+        let (vertices, triangles) = (self.positions.len(), self.triangles.len());
+        require_triangles(triangles as u64)?;
+        let indices = self.triangles.as_flattened();
+        if let Some(at) = indices.iter().position(|&index| index as usize >= vertices) {
+            return Err(Error::Index { triangle: at / 3, index: indices[at], vertices });
+        }
+        if let Some(faces) = &self.faces {
+            require_length(faces.len(), triangles, "face ids")?;
+        }
+        self.normals.check(vertices, triangles)
+    }
+}
+
+fn next_revision() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
