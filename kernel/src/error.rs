@@ -1,6 +1,6 @@
 //! Everything that the kernel refuses.
 
-use crate::{Engine, MAX_SIDE, MAX_THREADS, MAX_TRIANGLES, Size};
+use crate::{Engine, MAX_SIDE, MAX_THREADS, MAX_TRIANGLES, Outputs, Size};
 
 /// The result of a call that checks its input.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -55,6 +55,10 @@ pub enum Error {
     /// No engine has this name.
     #[error("there is no engine named {0:?}: choose auto, scalar, portable, avx2 or avx512")]
     UnknownEngine(String),
+
+    /// No layer has this name.
+    #[error("there is no output named {0:?}: choose from {all}", all = Outputs::ALL)]
+    UnknownLayer(String),
 
     /// This CPU lacks the engine's instructions.
     #[error("this CPU cannot run the {0} engine")]

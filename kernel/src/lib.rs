@@ -15,10 +15,13 @@
 //! - Buffers are row-major, top row first. Luma is linear, from 0 to 1.
 //! - A triangle's front is the side that `(b - a) × (c - a)` points to in its own mesh.
 
+mod aligned;
+pub mod batch;
 mod camera;
 mod engine;
 mod error;
 pub mod film;
+mod float_mode;
 mod lanes;
 mod output;
 mod pipeline;
@@ -31,11 +34,12 @@ mod sort;
 #[cfg(feature = "proptest")]
 pub mod strategies;
 
-pub use camera::{Camera, Intrinsics, Projection, ProjectionKind, lens};
+pub use camera::{Camera, Intrinsics, Projection, ProjectionKind, View, lens};
 pub use engine::Engine;
 pub use error::{Error, Result};
+pub use float_mode::with_default_float_mode;
 pub use glam;
-pub use output::{Buffers, DrawList, DrawTriangle, Outputs, Size, Target};
+pub use output::{Buffers, Difference, DrawList, DrawTriangle, Outputs, Size, Target, layers};
 pub use renderer::Renderer;
 pub use scene::{
     Bounds, Cull, Light, Mesh, MeshData, Normals, Object, Scene, Shading, Shadows, primitives,

@@ -3,6 +3,9 @@
 //! A frame is often over before a sleeping thread wakes. So workers spin for a moment before they
 //! park, the caller works too, and it never waits for a worker that has not yet joined in. General
 //! pools do none of this, and allocate for each job.
+//!
+//! The child of a `fork` has the pool's memory but none of its threads. So the pool remembers which
+//! process started them, and in any other it abandons them and starts its own.
 
 #![allow(unsafe_code, reason = "lends a job on the caller's stack to threads that outlive it")]
 
@@ -12,6 +15,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 /// A waiting thread spins this often, and then yields this often before it parks: some tens of
 /// microseconds in all, about what it costs to wake one. Yielding matters when the thread that it
@@ -19,12 +23,21 @@ use std::thread::{self, JoinHandle};
 const SPINS: u32 = 100;
 const YIELDS: u32 = 500;
 
+/// The caller has nobody to wake it. It yields for some milliseconds, which is longer than any tile
+/// takes, and then naps, since the last item of a batch can take minutes.
+const CALLER_YIELDS: u32 = 10_000;
+const NAP: Duration = Duration::from_micros(200);
+
 type Job<'a> = &'a (dyn Fn(usize) + Sync);
 
 pub(crate) struct Pool {
     threads: usize,
     workers: Vec<JoinHandle<()>>,
     shared: Arc<Shared>,
+    /// The process that started the workers.
+    process: u32,
+    /// Whether even the least work is shared out, so that small tests meet every seam.
+    pub is_eager: bool,
 }
 
 #[derive(Default)]
@@ -41,11 +54,21 @@ struct Shared {
 
 impl Pool {
     pub(crate) fn new(threads: usize) -> Self {
-        Self { threads, workers: Vec::new(), shared: Arc::default() }
+        Self { threads, workers: Vec::new(), shared: Arc::default(), process: 0, is_eager: false }
     }
 
     pub(crate) fn threads(&self) -> usize {
         self.threads
+    }
+
+    /// Sets the most threads that it uses from now on.
+    pub(crate) fn set_threads(&mut self, threads: usize) {
+        self.threads = threads;
+    }
+
+    /// How many items a thread should take at a time, if `usual` are worth waking one for.
+    pub(crate) fn grain(&self, usual: usize) -> usize {
+        if self.is_eager { 3 } else { usual }
     }
 
     /// Calls `work` on each item, with the scratch space of whichever thread takes it.
@@ -62,7 +85,14 @@ impl Pool {
             return items.for_each(|item| work(&mut scratch[0], item));
         }
         let (items, spaces) = (Mutex::new(items), Spaces(scratch.as_mut_ptr()));
-        let next = || items.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let is_eager = self.is_eager;
+        let next = || {
+            if is_eager {
+                // Or the caller would be done before anyone else had woken.
+                thread::yield_now();
+            }
+            items.lock().unwrap_or_else(PoisonError::into_inner).next()
+        };
         self.run(threads, &|thread| {
             if thread < threads {
                 // SAFETY: `run` gives each thread another number, and this one is within `scratch`.
@@ -91,26 +121,40 @@ impl Pool {
 
         let outcome = catch_unwind(AssertUnwindSafe(|| job(0)));
         shared.job.store(std::ptr::null_mut(), SeqCst);
-        wait_until(|| shared.busy.load(SeqCst) == 0, thread::yield_now);
+        wait_until(|| shared.busy.load(SeqCst) == 0, CALLER_YIELDS, || thread::sleep(NAP));
+        let worker_panicked = shared.panicked.swap(false, SeqCst);
         outcome.unwrap_or_else(|panic| resume_unwind(panic));
-        assert!(!shared.panicked.swap(false, SeqCst), "a render thread panicked");
+        assert!(!worker_panicked, "a render thread panicked");
     }
 
     fn start_workers(&mut self, count: usize) {
+        self.abandon_if_forked();
         while self.workers.len() < count {
             let (shared, number) = (Arc::clone(&self.shared), self.workers.len() + 1);
             match thread::Builder::new().name("trilane".into()).spawn(move || shared.serve(number))
             {
-                Ok(worker) => self.workers.push(worker),
+                Ok(worker) => {
+                    self.workers.push(worker);
+                    self.process = std::process::id();
+                }
                 // Fewer threads draw the same picture.
                 Err(_) => return self.threads = number,
             }
+        }
+    }
+
+    fn abandon_if_forked(&mut self) {
+        if !self.workers.is_empty() && self.process != std::process::id() {
+            // Even to drop a handle would detach a thread that is not there.
+            self.workers.drain(..).for_each(std::mem::forget);
+            self.shared = Arc::default();
         }
     }
 }
 
 impl Drop for Pool {
     fn drop(&mut self) {
+        self.abandon_if_forked();
         self.shared.closed.store(true, SeqCst);
         self.shared.round.fetch_add(1, SeqCst);
         for worker in self.workers.drain(..) {
@@ -125,7 +169,7 @@ impl Shared {
     fn serve(&self, number: usize) {
         let mut served = 0;
         loop {
-            wait_until(|| self.round.load(SeqCst) != served, thread::park);
+            wait_until(|| self.round.load(SeqCst) != served, YIELDS, thread::park);
             served = self.round.load(SeqCst);
             if self.closed.load(SeqCst) {
                 return;
@@ -143,8 +187,8 @@ impl Shared {
     }
 }
 
-fn wait_until(is_done: impl Fn() -> bool, give_way: fn()) {
-    let mut tries = 0..SPINS + YIELDS;
+fn wait_until(is_done: impl Fn() -> bool, yields: u32, give_way: fn()) {
+    let mut tries = 0..SPINS + yields;
     while !is_done() {
         match tries.next() {
             Some(..SPINS) => spin_loop(),
@@ -163,5 +207,115 @@ unsafe impl<S: Send> Sync for Spaces<S> {}
 impl<S> Spaces<S> {
     fn at(&self, index: usize) -> *mut S {
         self.0.wrapping_add(index)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+    use std::sync::Barrier;
+
+    use super::*;
+
+    /// Makes each of so many threads take one item, since none can go on until all have.
+    fn meet(pool: &mut Pool, threads: usize, then: impl Fn() + Sync) {
+        let barrier = Barrier::new(threads);
+        pool.for_each(0..threads, |_| {
+            barrier.wait();
+            then();
+        });
+    }
+
+    fn threads_that_meet(pool: &mut Pool, threads: usize) -> HashSet<thread::ThreadId> {
+        let seen = Mutex::new(HashSet::new());
+        meet(pool, threads, || _ = seen.lock().unwrap().insert(thread::current().id()));
+        seen.into_inner().unwrap()
+    }
+
+    #[test]
+    fn every_item_is_taken_once_with_a_space_of_the_threads_own() {
+        let mut pool = Pool::new(7);
+        pool.is_eager = true;
+        for round in 0..300 {
+            let mut spaces = vec![Vec::new(); 1 + round % 9];
+            pool.for_each_with(&mut spaces, 0..round, |space, item| {
+                space.push((item, thread::current().id()));
+            });
+            assert!(spaces.iter().all(|space| space.iter().all(|taken| taken.1 == space[0].1)));
+            let mut taken = Vec::from_iter(spaces.iter().flatten().map(|taken| taken.0));
+            taken.sort_unstable();
+            assert!(taken.into_iter().eq(0..round));
+        }
+    }
+
+    #[test]
+    fn the_same_threads_serve_each_job_and_wake_from_sleep() {
+        let mut pool = Pool::new(5);
+        let first = threads_that_meet(&mut pool, 5);
+        thread::sleep(Duration::from_millis(50));
+        assert_eq!((first.len(), &first), (5, &threads_that_meet(&mut pool, 5)));
+        assert!(first.contains(&thread::current().id()));
+    }
+
+    #[test]
+    fn no_more_threads_start_than_there_are_items() {
+        let mut pool = Pool::new(64);
+        for (items, workers) in [(0, 0), (1, 0), (3, 2), (2, 2)] {
+            pool.for_each(0..items, drop);
+            assert_eq!(pool.workers.len(), workers);
+        }
+    }
+
+    #[test]
+    fn a_job_outlives_its_slowest_worker() {
+        let (caller, done) = (thread::current().id(), AtomicUsize::new(0));
+        meet(&mut Pool::new(3), 3, || {
+            if thread::current().id() != caller {
+                thread::sleep(Duration::from_millis(30));
+            }
+            done.fetch_add(1, SeqCst);
+        });
+        assert_eq!(done.into_inner(), 3);
+    }
+
+    #[test]
+    fn a_panic_on_any_thread_reaches_the_caller_and_spoils_nothing() {
+        let (mut pool, caller) = (Pool::new(3), thread::current().id());
+        for (on_caller, on_workers) in [(true, false), (false, true), (true, true)] {
+            let panics = || if thread::current().id() == caller { on_caller } else { on_workers };
+            let job = AssertUnwindSafe(|| meet(&mut pool, 3, || assert!(!panics())));
+            assert!(catch_unwind(job).is_err());
+            assert_eq!(threads_that_meet(&mut pool, 3).len(), 3);
+        }
+    }
+
+    #[test]
+    fn dropping_a_pool_ends_its_threads() {
+        let mut pool = Pool::new(4);
+        meet(&mut pool, 4, || {});
+        let shared = Arc::clone(&pool.shared);
+        drop(pool);
+        assert_eq!(Arc::strong_count(&shared), 1);
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn the_child_of_a_fork_gets_threads_of_its_own_and_can_drop_the_pool() {
+        let (mut used, mut unused) = (Pool::new(3), Pool::new(3));
+        meet(&mut used, 3, || {});
+        meet(&mut unused, 3, || {});
+        // SAFETY: the child only uses the pools, and leaves without returning to the harness.
+        unsafe {
+            let child = libc::fork();
+            if child == 0 {
+                libc::alarm(60);
+                let threads = threads_that_meet(&mut used, 3).len();
+                drop((used, unused));
+                libc::_exit(threads as i32);
+            }
+            let mut status = 0;
+            libc::waitpid(child, &raw mut status, 0);
+            assert_eq!((libc::WIFEXITED(status), libc::WEXITSTATUS(status)), (true, 3));
+        }
     }
 }

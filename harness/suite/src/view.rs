@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use trilane::film::{Darkroom, Film};
 use trilane::glam::{DAffine3, DQuat, DVec3};
-use trilane::{Buffers, Camera, Engine, Projection, Renderer, Scene, Size};
+use trilane::{Buffers, Camera, Engine, Outputs, Projection, Renderer, Scene, Size};
 
 use crate::Result;
 
@@ -68,6 +68,13 @@ impl Studio {
         Self::new(Engine::Scalar, 1)
     }
 
+    /// Every layer of a view, drawn over values that no frame has.
+    pub(crate) fn all_layers(&mut self, scene: &Scene, view: &View) -> Result<Buffers> {
+        let mut buffers = soiled_buffers(view.size, Outputs::ALL)?;
+        self.render(scene, view, &mut buffers, None)?;
+        Ok(buffers)
+    }
+
     /// On plain film and without `coverage`, this is `Renderer::render`.
     pub(crate) fn render(
         &mut self,
@@ -85,6 +92,15 @@ impl Studio {
             coverage,
         )
     }
+}
+
+/// Buffers full of values that no frame has, so that a pixel which is not written shows.
+pub(crate) fn soiled_buffers(size: Size, outputs: Outputs) -> Result<Buffers> {
+    let mut buffers = Buffers::new(size, outputs)?;
+    outputs
+        .layers()
+        .for_each(|layer| buffers.target().remove(layer).unwrap_or_default().fill(0xfe));
+    Ok(buffers)
 }
 
 /// Views from a circle around a scene and a little above it.

@@ -1,8 +1,41 @@
-//! Radial and tangential distortion.
+//! How lenses bend rays.
+
+use crate::Result;
+use crate::error::require;
+
+/// Which ray each pixel sees.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum CameraModel {
+    /// Straight lines stay straight.
+    #[default]
+    Pinhole,
+    /// OpenCV's radial and tangential distortion. It needs a perspective camera.
+    ///
+    /// Depth is taken along each pixel's own ray. Where the model folds back on itself, so that no
+    /// ray reaches a pixel, the pixel is empty.
+    OpenCv(Distortion),
+}
+
+impl CameraModel {
+    /// The distortion, unless it bends nothing.
+    pub(crate) fn distortion(self) -> Option<Distortion> {
+        match self {
+            Self::OpenCv(distortion) if distortion != Distortion::default() => Some(distortion),
+            _ => None,
+        }
+    }
+}
+
+impl From<Distortion> for CameraModel {
+    fn from(distortion: Distortion) -> Self {
+        Self::OpenCv(distortion)
+    }
+}
 
 /// How a real lens bends straight lines, in OpenCV's model. The default bends nothing.
 ///
-/// A [`Film`](crate::film::Film) applies it.
+/// Give it to a camera with [`Camera::with_model`](crate::Camera::with_model).
 ///
 /// ```
 /// let barrel = trilane::lens::Distortion { radial: [-0.25, 0.0, 0.0, 0.0], ..Default::default() };
@@ -27,6 +60,11 @@ impl Distortion {
             x * gain + 2.0 * p1 * x * y + p2 * (square + 2.0 * x * x),
             y * gain + 2.0 * p2 * x * y + p1 * (square + 2.0 * y * y),
         ]
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let mut terms = self.radial.iter().chain(&self.divisor).chain(&self.tangential);
+        require(terms.all(|k| k.is_finite()), "the lens distortion", "finite")
     }
 
     /// The factor by which the radial terms move a point, given the `square` of its radius.

@@ -13,7 +13,7 @@
 
 use std::str::FromStr;
 
-pub use super::distortion::Distortion;
+pub use super::distortion::{CameraModel, Distortion};
 use crate::error::require_positive;
 use crate::{Error, Projection, Result};
 

@@ -2,13 +2,16 @@
 
 mod distortion;
 pub mod lens;
+mod view;
 
 use glam::{DAffine3, DMat3, DVec3};
 
+use self::lens::CameraModel;
+pub use self::view::View;
 use crate::error::require;
-use crate::{Result, Size};
+use crate::{Result, Size, with_default_float_mode};
 
-/// A pose, a projection and the range of depths that is drawn.
+/// A pose, a projection, a lens and the range of depths that is drawn.
 ///
 /// The camera carries the handedness, so a mesh is never mirrored to suit it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,6 +21,8 @@ pub struct Camera {
     pub view: DAffine3,
     /// From camera space to the screen.
     pub projection: Projection,
+    /// How the lens bends the projection's rays.
+    pub model: CameraModel,
     /// The least depth that is drawn. By default it is 2⁻⁴⁰ of the distance to the scene's
     /// farthest corner, or 0 if orthographic.
     pub near: Option<f64>,
@@ -91,7 +96,8 @@ impl Projection {
 impl Camera {
     /// A camera whose `view` takes the world to x right, y up, z forward.
     pub fn new(view: DAffine3, projection: Projection) -> Self {
-        Self { view, projection, near: None, far: None, pixel_aspect: 1.0 }
+        let model = CameraModel::default();
+        Self { view, projection, model, near: None, far: None, pixel_aspect: 1.0 }
     }
 
     /// Looks from `eye` at `target` in a left-handed world, such as Direct3D's.
@@ -108,18 +114,8 @@ impl Camera {
         up: impl Into<DVec3>,
         projection: Projection,
     ) -> Result<Self> {
-        let (eye, target, up) = (eye.into(), target.into(), up.into());
-        require(eye.is_finite() && target.is_finite(), "the camera's eye and target", "finite")?;
-        let (forward, up) = ((target - eye).normalize_or_zero(), up.normalize_or_zero());
-        require(forward != DVec3::ZERO, "the camera's eye and target", "apart")?;
-        require(up != DVec3::ZERO, "the camera's up vector", "finite and not zero")?;
-
-        // Below this sine, the roll would be decided by rounding.
-        let along_up = up.cross(forward).length() < 1e-12;
-        let spare_up = if forward.y.abs() < 0.75 { DVec3::Y } else { DVec3::Z };
-        let right = if along_up { spare_up } else { up }.cross(forward).normalize();
-        let axes = DMat3::from_cols(right, forward.cross(right), forward).transpose();
-        Ok(Self::new(DAffine3::from_mat3_translation(axes, -(axes * eye)), projection))
+        let view = with_default_float_mode(|| look_at(eye.into(), target.into(), up.into()))?;
+        Ok(Self::new(view, projection))
     }
 
     /// Looks from `eye` at `target` in a right-handed world, as mesh files and OpenGL have.
@@ -134,17 +130,28 @@ impl Camera {
         projection: Projection,
     ) -> Result<Self> {
         let left_handed = Self::look_at_lh(eye, target, up, projection)?;
-        Ok(Self::new(mirror(DVec3::X) * left_handed.view, projection))
+        Ok(Self::new(mirror(DVec3::X, || left_handed.view), projection))
     }
 
     /// Takes OpenCV's and COLMAP's extrinsics: the world to x right, y down, z forward.
     pub fn from_opencv(world_to_camera: DAffine3, projection: Projection) -> Self {
-        Self::new(mirror(DVec3::Y) * world_to_camera, projection)
+        Self::new(mirror(DVec3::Y, || world_to_camera), projection)
     }
 
     /// Takes the pose of OpenGL, Blender and NeRF: from x right, y up, z backward to the world.
     pub fn from_opengl(camera_to_world: DAffine3, projection: Projection) -> Self {
-        Self::new(mirror(DVec3::Z) * camera_to_world.inverse(), projection)
+        Self::new(mirror(DVec3::Z, || camera_to_world.inverse()), projection)
+    }
+
+    /// Sets how the lens bends rays, such as by a [`Distortion`](lens::Distortion).
+    #[must_use]
+    pub fn with_model(self, model: impl Into<CameraModel>) -> Self {
+        Self { model: model.into(), ..self }
+    }
+
+    /// Whether straight lines are bent. A [`DrawList`](crate::DrawList) cannot show that.
+    pub fn distorts(&self) -> bool {
+        self.model.distortion().is_some()
     }
 
     /// Sets the least depth that is drawn.
@@ -171,7 +178,12 @@ impl Camera {
     ///
     /// If the size or a setting is out of range.
     pub fn check(&self, size: Size) -> Result<()> {
-        crate::rule::Uniforms::new(&crate::Scene::default(), self, size).map(drop)
+        let is_perspective = self.projection.kind() == ProjectionKind::Perspective;
+        let what = "a camera with lens distortion";
+        require(is_perspective || !self.distorts(), what, "a perspective one")?;
+        self.model.distortion().unwrap_or_default().check()?;
+        let straight = self.with_model(CameraModel::Pinhole);
+        crate::rule::Uniforms::new(&crate::Scene::default(), &straight, size).map(drop)
     }
 
     /// The projection onto a target of `size`. A point of camera space lands at
@@ -192,6 +204,21 @@ impl Camera {
     }
 }
 
-fn mirror(axis: DVec3) -> DAffine3 {
-    DAffine3::from_scale(1.0 - 2.0 * axis)
+fn look_at(eye: DVec3, target: DVec3, up: DVec3) -> Result<DAffine3> {
+    require(eye.is_finite() && target.is_finite(), "the camera's eye and target", "finite")?;
+    let (forward, up) = ((target - eye).normalize_or_zero(), up.normalize_or_zero());
+    require(forward != DVec3::ZERO, "the camera's eye and target", "apart")?;
+    require(up != DVec3::ZERO, "the camera's up vector", "finite and not zero")?;
+
+    // Below this sine, the roll would be decided by rounding.
+    let along_up = up.cross(forward).length() < 1e-12;
+    let spare_up = if forward.y.abs() < 0.75 { DVec3::Y } else { DVec3::Z };
+    let right = if along_up { spare_up } else { up }.cross(forward).normalize();
+    let axes = DMat3::from_cols(right, forward.cross(right), forward).transpose();
+    Ok(DAffine3::from_mat3_translation(axes, -(axes * eye)))
+}
+
+/// Turns one axis of camera space round.
+fn mirror(axis: DVec3, view: impl FnOnce() -> DAffine3) -> DAffine3 {
+    with_default_float_mode(|| DAffine3::from_scale(1.0 - 2.0 * axis) * view())
 }

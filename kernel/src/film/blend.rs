@@ -1,10 +1,10 @@
 //! The two averages: over the samples of a pixel, and over time.
 
 use super::MAX_SUPERSAMPLE;
-use super::plane::{BAND_PIXELS, bands, read, write};
+use super::bands::{BAND_PIXELS, bands};
 use crate::lanes::{LANES, Lanes, with_lanes};
 use crate::rule::Samples;
-use crate::{EMPTY_DEPTH, Renderer, Size, reference};
+use crate::{Renderer, Size, reference};
 
 /// Sets each pixel to the mean of its samples.
 pub(super) fn resolve(renderer: &mut Renderer, samples: Samples<'_>, size: Size, into: &mut [f32]) {
@@ -15,7 +15,7 @@ pub(super) fn resolve(renderer: &mut Renderer, samples: Samples<'_>, size: Size,
     renderer.pool.for_each(bands(into, width), |(top, band)| {
         for (row, pixels) in (top..).zip(band.chunks_mut(width)) {
             let values = &samples.values[row * width * samples.factor * samples.factor..];
-            let with = |factor| Samples { values, factor, ..samples };
+            let with = |factor| Samples { values, factor };
             // With a constant factor, picking every n-th column becomes a shuffle.
             with_lanes!(simd, lanes => match samples.factor {
                 1 => resolve_row(lanes, with(1), pixels),
@@ -30,7 +30,7 @@ pub(super) fn resolve(renderer: &mut Renderer, samples: Samples<'_>, size: Size,
 
 #[inline(always)]
 fn resolve_row<L: Lanes>(lanes: L, samples: Samples<'_>, pixels: &mut [f32]) {
-    let Samples { values, is_coverage, factor } = samples;
+    let Samples { values, factor } = samples;
     let stride = pixels.len() * factor;
     let mut columns = [[0.0_f32; LANES]; MAX_SUPERSAMPLE as usize];
     for (vector, pixels) in pixels.chunks_mut(LANES).enumerate() {
@@ -38,9 +38,7 @@ fn resolve_row<L: Lanes>(lanes: L, samples: Samples<'_>, pixels: &mut [f32]) {
             let left = ((vector * factor + part) * LANES).min(stride);
             let mut sum = lanes.splat(0.0);
             for row in 0..factor {
-                let value = read(lanes, &values[row * stride + left..]);
-                let covered = lanes.splat(1.0).when(value.lt(EMPTY_DEPTH), 0.0);
-                sum = sum + if is_coverage { covered } else { value };
+                sum = sum + lanes.load_padded(&values[row * stride + left..]);
             }
             *sums = sum.store();
         }
@@ -49,7 +47,7 @@ fn resolve_row<L: Lanes>(lanes: L, samples: Samples<'_>, pixels: &mut [f32]) {
             let indices = std::array::from_fn(|lane| (lane * factor + column) as u32);
             sum = sum + lanes.gather(columns.as_flattened(), &indices);
         }
-        write(sum / (factor * factor) as f32, pixels);
+        (sum / (factor * factor) as f32).store_into(pixels);
     }
 }
 
@@ -64,8 +62,8 @@ pub(super) fn average(renderer: &mut Renderer, sample: &[f32], count: u32, mean:
     renderer.pool.for_each(parts, |(mean, sample)| {
         with_lanes!(simd, lanes => {
             for (mean, sample) in mean.chunks_mut(LANES).zip(sample.chunks(LANES)) {
-                let old = read(lanes, mean);
-                write(old + (read(lanes, sample) - old) * (1.0 / count as f32), mean);
+                let old = lanes.load_padded(mean);
+                (old + (lanes.load_padded(sample) - old) * (1.0 / count as f32)).store_into(mean);
             }
         });
     });

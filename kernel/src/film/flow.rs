@@ -2,12 +2,13 @@
 
 use std::fmt;
 
+use super::bands::bands;
 use super::matching::Matcher;
-use super::plane::{Plane, bands, gather_or, read, write};
+use crate::aligned::Aligned;
 use crate::error::{require, require_length};
 use crate::lanes::{LANES, Lanes, with_lanes};
 use crate::rule::FlowSearch;
-use crate::{Renderer, Result, Size, reference};
+use crate::{Renderer, Result, Size, reference, with_default_float_mode};
 
 /// For each pixel of a picture, where it was in an earlier one. It reuses its memory.
 ///
@@ -28,7 +29,7 @@ use crate::{Renderer, Result, Size, reference};
 #[derive(Default)]
 pub struct Flow {
     size: Size,
-    displacements: Plane,
+    displacements: Aligned,
     matcher: Matcher,
 }
 
@@ -55,13 +56,13 @@ impl Flow {
         require_length(current.len(), size.pixels()?, "values in the current picture")?;
         self.size = size;
         let (pictures, field) = ([previous, current], self.displacements.fit(size)?);
-        match renderer.simd {
-            Some(simd) => {
-                self.matcher.run(simd, &mut renderer.pool, size, pictures, search, field)?
-            }
-            None => reference::film::estimate(size, pictures, search, field),
-        }
-        Ok(())
+        with_default_float_mode(|| {
+            let Some(simd) = renderer.simd else {
+                reference::film::estimate(size, pictures, search, field);
+                return Ok(());
+            };
+            self.matcher.run(simd, &mut renderer.pool, size, pictures, search, field)
+        })
     }
 
     /// Each pixel's displacement to the right and down. What has moved right has a negative one.
@@ -88,10 +89,12 @@ impl Flow {
             reference::film::align(self.size, field, previous, aligned);
             return Ok(());
         };
-        renderer.pool.for_each(bands(aligned, width), |(top, band)| {
-            for (row, pixels) in (top..).zip(band.chunks_mut(width)) {
-                with_lanes!(simd, lanes => align_row(lanes, field, previous, row, pixels));
-            }
+        with_default_float_mode(|| {
+            renderer.pool.for_each(bands(aligned, width), |(top, band)| {
+                for (row, pixels) in (top..).zip(band.chunks_mut(width)) {
+                    with_lanes!(simd, lanes => align_row(lanes, field, previous, row, pixels));
+                }
+            })
         });
         Ok(())
     }
@@ -107,12 +110,12 @@ fn align_row<L: Lanes>(
 ) {
     let width = pixels.len();
     for (left, pixels) in (0..).step_by(LANES).zip(pixels.chunks_mut(LANES)) {
-        let pairs = read(lanes, &field[row * width + left..]).bits();
+        let pairs = lanes.load_padded(&field[row * width + left..]).bits();
         let x = lanes.indices() + left as i32 + ((pairs << 16) >> 16);
         let y = (pairs >> 16) + row as i32;
         // Above or below the picture, the index is out of range by itself.
         let source = (y * width as i32 + x).when(x.gt(-1) & !x.gt(width as i32 - 1), -1);
-        write(gather_or(previous, source, 0.0), pixels);
+        source.gather_or(previous, 0.0).store_into(pixels);
     }
 }
 

@@ -6,7 +6,8 @@
 //! zeros, which leaves the inner loops without edges.
 
 use super::FlowSearch;
-use super::plane::{Plane, bands, write};
+use super::bands::bands;
+use crate::aligned::Aligned;
 use crate::lanes::{LANES, Lanes, Line, Simd, with_lanes};
 use crate::pool::Pool;
 use crate::{Result, Size};
@@ -15,7 +16,7 @@ const TILE_ROWS: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Matcher {
-    padded: [Plane; 2],
+    padded: [Aligned; 2],
     shortest_first: Vec<[i16; 2]>,
 }
 
@@ -44,13 +45,13 @@ impl Matcher {
             size.height.next_multiple_of(TILE_ROWS as u32) + 2 * border,
         );
         let stride = padded.width as usize;
-        for (plane, picture) in self.padded.iter_mut().zip(pictures) {
-            pad(pool, picture, width, border as usize, plane.fit(padded)?, stride);
+        for (memory, picture) in self.padded.iter_mut().zip(pictures) {
+            pad(pool, picture, width, border as usize, memory.fit(padded)?, stride);
         }
         self.list_displacements(search.radius as i16);
 
         let pair = Pair {
-            pictures: self.padded.each_ref().map(Plane::get),
+            pictures: self.padded.each_ref().map(Aligned::get),
             stride,
             radius: search.radius as usize,
             displacements: &self.shortest_first,
@@ -108,7 +109,7 @@ impl Pair<'_> {
         for left in (0..width).step_by(LANES) {
             let best = self.match_tile(lanes, side, top * self.stride + left);
             for (row, best) in field.chunks_mut(width).zip(&best) {
-                write(lanes.load(best), &mut row[left..]);
+                lanes.load(best).store_into(&mut row[left..]);
             }
         }
     }

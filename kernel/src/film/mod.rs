@@ -1,11 +1,11 @@
-//! Combines renders: supersampling, exposure over time, optical flow and lens distortion.
+//! Combines renders: supersampling, exposure over time and optical flow.
 //!
-//! A [`Film`] says what is wanted, and a [`Darkroom`] does it. Only luma and coverage are ever
-//! blended. Depth, ids and normals come from one sample at each pixel's centre, at the frame's own
-//! time. As everywhere, each engine and thread count gives the same bytes.
+//! A [`Film`] says what is wanted, and [`Renderer::develop`](crate::Renderer::develop) does it.
+//! Only [luma and coverage](crate::Outputs::BLENDED) are ever blended. Depth, ids, masks and normals
+//! come from one sample at each pixel's centre, at the frame's own time. As everywhere, each engine and thread count gives the same bytes.
 //!
 //! ```
-//! use trilane::film::{Darkroom, Exposure, Film};
+//! use trilane::film::{Exposure, Film};
 //! use trilane::*;
 //!
 //! let scene = Scene::new([Object::new(primitives::cube(1.0)?)]);
@@ -17,17 +17,16 @@
 //!
 //! let film = Film::default().with_supersample(2).with_exposure(Exposure::new(1.0 / 30.0));
 //! let mut buffers = Buffers::new(Size::new(64, 48), Outputs::DEPTH | Outputs::LUMA)?;
-//! let (mut darkroom, mut renderer) = (Darkroom::default(), Renderer::new());
-//! darkroom.develop(&mut renderer, &film, passing_by, 0.0, &mut buffers, None)?;
+//! Renderer::new().develop(&film, passing_by, 0.0, &mut buffers)?;
 //! assert_eq!(buffers.depth()[24 * 64 + 32], 4.0);
 //! # Ok::<(), Error>(())
 //! ```
 
+mod bands;
 mod blend;
 mod darkroom;
 mod flow;
 mod matching;
-mod plane;
 mod rays;
 mod resample;
 mod warp;
@@ -51,10 +50,7 @@ pub struct Film {
     pub supersample: u32,
     /// Blurs what moves.
     pub exposure: Option<Exposure>,
-    /// Bends every buffer as a real lens would. It needs a perspective camera.
-    ///
-    /// Depth is taken along each pixel's own ray. Where the model folds back on itself, so that no
-    /// ray reaches a pixel, the pixel is empty.
+    /// A lens to look through instead of each camera's own [`model`](crate::Camera::model).
     pub distortion: Option<Distortion>,
 }
 
@@ -95,7 +91,7 @@ impl Film {
         Self { exposure: exposure.into(), ..self }
     }
 
-    /// Sets the distortion.
+    /// Sets a lens to look through instead of each camera's own.
     #[must_use]
     pub fn with_distortion(self, distortion: impl Into<Option<Distortion>>) -> Self {
         Self { distortion: distortion.into(), ..self }
@@ -106,7 +102,7 @@ impl Film {
         self.exposure.is_some_and(|exposure| exposure.samples > 1)
     }
 
-    /// Whether straight lines are bent.
+    /// Whether it bends straight lines, even through a camera that does not.
     pub fn distorts(&self) -> bool {
         self.distortion.is_some_and(|distortion| distortion != Distortion::default())
     }
@@ -124,9 +120,7 @@ impl Film {
     pub fn check(&self) -> Result<()> {
         let is_factor = (1..=MAX_SUPERSAMPLE).contains(&self.supersample);
         require(is_factor, "the supersampling", "from 1 to 16")?;
-        let Distortion { radial, divisor, tangential } = self.distortion.unwrap_or_default();
-        let is_finite = radial.iter().chain(&divisor).chain(&tangential).all(|k| k.is_finite());
-        require(is_finite, "the lens distortion", "finite")?;
+        self.distortion.unwrap_or_default().check()?;
         self.exposure.map_or(Ok(()), |exposure| exposure.check())
     }
 

@@ -6,7 +6,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::plane::{bands, write};
+use super::bands::bands;
 use crate::lanes::{Floats, LANES, Lanes, with_lanes};
 use crate::rule::{Extent, Solver};
 use crate::{Renderer, reference};
@@ -43,8 +43,8 @@ impl Solver {
             let columns = (lanes.indices() + left as i32).to_floats().min(last);
             let goal_x = (columns + 0.5 - self.center[0]) / self.focal[0];
             let (ray, stretch) = self.find(lanes, [goal_x, goal_y]);
-            write(ray[0], &mut xs[left..]);
-            write(ray[1], &mut ys[left..]);
+            ray[0].store_into(&mut xs[left..]);
+            ray[1].store_into(&mut ys[left..]);
             for axis in 0..2 {
                 (min[axis], max[axis]) = (ray[axis].min(min[axis]), ray[axis].max(max[axis]));
             }

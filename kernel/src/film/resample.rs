@@ -3,7 +3,7 @@
 //! The four samples around a ray each offer their triangle, or the empty backdrop. The nearest of
 //! those that the ray really meets wins. If it meets none, the closest sample's triangle is used.
 
-use super::plane::{BAND_PIXELS, gather_or, read, write};
+use super::bands::BAND_PIXELS;
 use crate::lanes::{Floats, Ints, LANES, Lanes, Mask, three, with_lanes};
 use crate::rule::Pinhole;
 use crate::{EMPTY_DEPTH, NO_ID, Renderer, Target, reference};
@@ -27,29 +27,16 @@ pub(super) fn resample(
     let Some(simd) = renderer.simd else {
         return reference::film::resample(pinhole, [xs, ys], target);
     };
-    let parts = xs.chunks(BAND_PIXELS).zip(ys.chunks(BAND_PIXELS)).map(|(xs, ys)| {
-        let part = Target {
-            size: target.size,
-            depth: split_off(&mut target.depth, xs.len()),
-            luma: split_off(&mut target.luma, xs.len()),
-            face_ids: split_off(&mut target.face_ids, xs.len()),
-            object_ids: split_off(&mut target.object_ids, xs.len()),
-            normals: split_off(&mut target.normals, xs.len()),
-        };
-        (xs, ys, part)
-    });
+    let parts = xs.chunks(BAND_PIXELS).zip(ys.chunks(BAND_PIXELS));
+    let parts = parts.map(|(xs, ys)| (xs, ys, target.split_off(xs.len())));
     renderer.pool.for_each(parts, |(xs, ys, mut part)| {
         with_lanes!(simd, lanes => {
             for at in (0..xs.len()).step_by(LANES) {
-                let hit = pinhole.trace([read(lanes, &xs[at..]), read(lanes, &ys[at..])]);
+                let hit = pinhole.trace([lanes.load_padded(&xs[at..]), lanes.load_padded(&ys[at..])]);
                 pinhole.show(hit, &mut part, at);
             }
         });
     });
-}
-
-fn split_off<'a, T>(buffer: &mut Option<&'a mut [T]>, pixels: usize) -> Option<&'a mut [T]> {
-    buffer.as_mut()?.split_off_mut(..pixels)
 }
 
 impl Pinhole<'_> {
@@ -64,10 +51,10 @@ impl Pinhole<'_> {
         // A pixel without a ray looks so far outside the picture that its neighbours do too.
         let closest = (row * width + column).when(ray[0].eq(ray[0]), i32::MIN);
 
-        let first = gather_or(self.triangles, closest, NO_ID).bits();
+        let first = closest.gather_or(self.triangles, NO_ID).bits();
         let mut best = self.hit(point, closest, first, Self::TINY_AREA);
         for step in [across, down, across + down] {
-            let triangle = gather_or(self.triangles, closest + step, NO_ID).bits();
+            let triangle = (closest + step).gather_or(self.triangles, NO_ID).bits();
             if !(!triangle.eq(first)).any() {
                 continue;
             }
@@ -130,16 +117,23 @@ impl Pinhole<'_> {
     #[inline(always)]
     fn show<L: Lanes>(&self, hit: Hit<L>, target: &mut Target<'_>, at: usize) {
         if let Some(depth) = &mut target.depth {
-            write(hit.nearness.lanes.splat(1.0) / hit.nearness, &mut depth[at..]);
+            (hit.nearness.lanes.splat(1.0) / hit.nearness).store_into(&mut depth[at..]);
         }
         if let Some(luma) = &mut target.luma {
-            write(gather_or(self.luma, hit.sample, 0.0), &mut luma[at..]);
+            hit.sample.gather_or(self.luma, 0.0).store_into(&mut luma[at..]);
         }
         if let Some(ids) = &mut target.face_ids {
-            write(gather_or(self.list.face_ids(), hit.triangle, NO_ID), &mut ids[at..]);
+            hit.triangle.gather_or(self.list.face_ids(), NO_ID).store_into(&mut ids[at..]);
         }
         if let Some(ids) = &mut target.object_ids {
-            write(gather_or(self.list.object_ids(), hit.triangle, NO_ID), &mut ids[at..]);
+            hit.triangle.gather_or(self.list.object_ids(), NO_ID).store_into(&mut ids[at..]);
+        }
+        let covered = hit.nearness.lanes.splat_int(0).when(hit.triangle.eq(NO_ID as i32), 1);
+        if let Some(coverage) = &mut target.coverage {
+            covered.to_floats().store_into(&mut coverage[at..]);
+        }
+        if let Some(mask) = &mut target.mask {
+            mask[at..].iter_mut().zip(covered.narrow()).for_each(|(slot, value)| *slot = value);
         }
         if let Some(normals) = &mut target.normals {
             for (normal, sample) in normals[at..].iter_mut().zip(hit.sample.store::<[u32; LANES]>())

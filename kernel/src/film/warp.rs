@@ -7,14 +7,14 @@
 
 use std::mem;
 
-use super::plane::Plane;
 use super::resample::resample;
+use crate::aligned::Aligned;
 use crate::error::require;
-use crate::lens::Distortion;
+use crate::lens::{CameraModel, Distortion};
 use crate::rule::{Extent, Pinhole, Solver};
 use crate::{
-    Camera, DrawList, Intrinsics, MAX_SIDE, Projection, ProjectionKind, Renderer, Result, Scene,
-    Shadows, Size, Target,
+    Camera, DrawList, Intrinsics, MAX_SIDE, Projection, Renderer, Result, Scene, Shadows, Size,
+    Target,
 };
 
 /// The pinhole picture has this many samples along each pixel, if that fits the limit on sizes.
@@ -27,14 +27,14 @@ const MARGIN: f64 = 2.0;
 pub(super) struct Warp {
     /// The camera that `rays` are of, and what they span.
     solved: Option<((Distortion, Intrinsics), Extent)>,
-    rays: [Plane; 2],
+    rays: [Aligned; 2],
     list: DrawList,
     /// 0, 1, 2 ..., which stand in for the list's face ids while it is drawn.
     numbers: Vec<u32>,
     unshadowed: Scene,
-    triangles: Plane,
-    luma: Plane,
-    normals: Plane,
+    triangles: Aligned,
+    luma: Aligned,
+    normals: Aligned,
 }
 
 impl Warp {
@@ -46,16 +46,17 @@ impl Warp {
         camera: &Camera,
         lens: Distortion,
         factor: u32,
-        target: Target<'_>,
+        mut target: Target<'_>,
     ) -> Result<()> {
-        let is_perspective = camera.projection.kind() == ProjectionKind::Perspective;
-        require(is_perspective, "a camera with lens distortion", "a perspective one")?;
-        camera.check(target.size)?;
-
+        camera.with_model(lens).check(target.size)?;
         let grid = camera.intrinsics(target.size);
         let extent = self.solve(renderer, lens, grid)?;
         let fine = fit_pinhole(&grid, extent, factor)?;
-        let camera = Camera { projection: Projection::Pinhole(fine), ..*camera };
+        let camera = Camera {
+            projection: Projection::Pinhole(fine),
+            model: CameraModel::Pinhole,
+            ..*camera
+        };
         self.draw(renderer, scene, &camera, fine.size, &target)?;
 
         let pinhole = Pinhole {
@@ -67,7 +68,8 @@ impl Warp {
             luma: self.luma.get(),
             normals: self.normals.get(),
         };
-        resample(renderer, &pinhole, self.rays.each_ref().map(Plane::get), target);
+        resample(renderer, &pinhole, self.rays.each_ref().map(Aligned::get), target.reborrow());
+        target.apply_conventions();
         Ok(())
     }
 
@@ -100,9 +102,10 @@ impl Warp {
         wanted: &Target<'_>,
     ) -> Result<()> {
         let mut from_scene = Target::new(size);
-        from_scene.normals = self.normals.fit_if(wanted.normals.is_some(), size)?;
+        from_scene.normals =
+            wanted.normals.is_some().then(|| self.normals.fit(size)).transpose()?;
         let mut from_list = Target::new(size).with_face_ids(self.triangles.fit(size)?);
-        from_list.luma = self.luma.fit_if(wanted.luma.is_some(), size)?;
+        from_list.luma = wanted.luma.is_some().then(|| self.luma.fit(size)).transpose()?;
         if scene.shadows == Shadows::Pixel {
             from_scene.luma = from_list.luma.take();
         }

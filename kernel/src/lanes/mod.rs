@@ -193,6 +193,17 @@ pub(crate) trait Lanes: Copy + Send + Sync {
         }
     }
 
+    /// Reads the first 16 words of a slice, with zeros for any that it lacks.
+    #[inline(always)]
+    fn load_padded<T: Pod>(self, from: &[T]) -> Floats<Self> {
+        if from.len() >= LANES {
+            return self.load_first(from);
+        }
+        let mut words = [0_u32; LANES];
+        words[..from.len()].copy_from_slice(bytemuck::cast_slice(from));
+        self.load(&words)
+    }
+
     /// Reads the word at each of 16 indices.
     #[inline(always)]
     fn gather<T: Pod>(self, from: &[T], indices: &[u32; LANES]) -> Floats<Self> {

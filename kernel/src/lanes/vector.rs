@@ -144,6 +144,17 @@ impl<L: Lanes> Floats<L> {
         self.lanes.raw_store_where(mask.raw, self.raw, line);
     }
 
+    /// Writes as many of the lanes as `into` has room for.
+    #[inline(always)]
+    pub(crate) fn store_into<T: Pod>(self, into: &mut [T]) {
+        let (words, into): ([u32; LANES], &mut [u32]) =
+            (self.store(), bytemuck::cast_slice_mut(into));
+        match into.first_chunk_mut() {
+            Some(whole) => *whole = words,
+            None => into.copy_from_slice(&words[..into.len()]),
+        }
+    }
+
     /// The least lane, if none is NaN.
     #[inline(always)]
     pub(crate) fn least(self) -> f32 {
@@ -181,6 +192,26 @@ impl<L: Lanes> Ints<L> {
     #[inline(always)]
     pub(crate) fn as_floats(self) -> Floats<L> {
         Floats { raw: self.raw, lanes: self.lanes }
+    }
+
+    /// The low byte of each lane.
+    #[inline(always)]
+    pub(crate) fn narrow(self) -> [u8; LANES] {
+        let mut bytes = [0; LANES];
+        for (byte, word) in bytes.iter_mut().zip(self.store::<[i32; LANES]>()) {
+            *byte = word as u8;
+        }
+        bytes
+    }
+
+    /// The word at each of these indices, or `outside` where that is out of range.
+    #[inline(always)]
+    pub(crate) fn gather_or<T: Pod>(self, from: &[T], outside: T) -> Floats<L> {
+        let mut words: [u32; LANES] = self.store();
+        for word in &mut words {
+            *word = cast(*from.get(*word as usize).unwrap_or(&outside));
+        }
+        self.lanes.load(&words)
     }
 
     /// The low half of `self`, under the low half of `high`.

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::error::{require, require_triangles};
 use crate::rule::{FARTHEST, NEAREST, Screen};
-use crate::{Outputs, ProjectionKind, Result, Shading, Size, Target};
+use crate::{Error, Outputs, ProjectionKind, Result, Shading, Size, Target};
 
 /// Clipped, culled and shaded screen triangles in scene order, as a structure of arrays.
 ///
@@ -171,7 +171,10 @@ impl DrawList {
     pub(crate) fn check_target(&self, target: &Target<'_>) -> Result<Outputs> {
         let outputs = target.outputs()?;
         require(target.size == self.size, "the target's size", "that of the draw list")?;
-        require(target.normals.is_none(), "normals", "drawn from a scene, not a draw list")?;
+        if let Some(layer) = (outputs - Outputs::LISTED).layers().next() {
+            let requirement = "drawn from a scene, not a draw list";
+            return Err(Error::Invalid { what: layer.name(), requirement });
+        }
         require_triangles(self.len() as u64)?;
         Ok(outputs)
     }

@@ -61,8 +61,7 @@ impl Executor<'_> {
     ) {
         let (simd, screen) = (self.simd, frame.uniforms.screen);
         let work = frame.placed.triangles.total() + screen.pixels() / 8;
-        let (grid, boxes) =
-            (Grid::new(screen.size, self.threads(work)), frame.placed.boxes.total());
+        let (grid, boxes) = (self.grid(screen, work), frame.placed.boxes.total());
         let count = self.jobs(work).min(boxes).max(1);
         let jobs = scratch.jobs.take(count);
         self.pool.for_each(jobs.iter_mut().enumerate(), |(index, job)| {
@@ -89,7 +88,7 @@ impl Executor<'_> {
         target: Target,
     ) {
         let (simd, count) = (self.simd, self.jobs(list.len()));
-        let grid = Grid::new(screen.size, self.threads(list.len() + screen.pixels() / 8));
+        let grid = self.grid(screen, list.len() + screen.pixels() / 8);
         let jobs = scratch.jobs.take(count);
         self.pool.for_each(jobs.iter_mut().enumerate(), |(index, job)| {
             let rows = share(list.len(), index, count);
@@ -118,9 +117,13 @@ impl Executor<'_> {
         });
     }
 
+    fn grid(&self, screen: Screen, work: usize) -> Grid {
+        Grid::new(screen.size, self.threads(work), self.pool.is_eager)
+    }
+
     /// How many threads `work`, counted in triangles, is worth.
     fn threads(&self, work: usize) -> usize {
-        (work / WORK_PER_THREAD).clamp(1, self.pool.threads())
+        (work / self.pool.grain(WORK_PER_THREAD)).clamp(1, self.pool.threads())
     }
 
     /// How many jobs `work` is cut into.

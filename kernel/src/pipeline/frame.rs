@@ -83,8 +83,9 @@ impl Placed {
         self.triangles.count(objects.iter().map(|object| object.mesh.triangles().len()));
         self.boxes.count(objects.iter().map(|object| object.mesh.clusters().boxes.len()));
         self.placements.resize(objects.len(), Placement::default());
-        pool.for_each(self.placements.chunks_mut(OBJECTS_PER_JOB).enumerate(), |(job, chunk)| {
-            for (index, placement) in (job * OBJECTS_PER_JOB..).zip(chunk) {
+        let grain = pool.grain(OBJECTS_PER_JOB);
+        pool.for_each(self.placements.chunks_mut(grain).enumerate(), |(job, chunk)| {
+            for (index, placement) in (job * grain..).zip(chunk) {
                 *placement = Placement::new(uniforms, &objects[index], index);
                 if two_sided {
                     placement.culled_sign = 0.0;

@@ -134,9 +134,10 @@ impl Pipeline {
         if needs_faces {
             let (simd, texels) = (executor.simd, Texels { depth: &map.depth, side: light.side() });
             map.lit_faces.resize(self.placed.triangles.total(), 0.0);
-            let jobs = map.lit_faces.chunks_mut(WORK_PER_THREAD).enumerate();
+            let grain = executor.pool.grain(WORK_PER_THREAD);
+            let jobs = map.lit_faces.chunks_mut(grain).enumerate();
             executor.pool.for_each(jobs, |(job, shares)| {
-                let triangles = job * WORK_PER_THREAD..job * WORK_PER_THREAD + shares.len();
+                let triangles = job * grain..job * grain + shares.len();
                 with_lanes!(simd, lanes => light_faces(lanes, &frame, texels, triangles, shares));
             });
         }

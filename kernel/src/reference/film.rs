@@ -6,13 +6,10 @@ use crate::{DrawTriangle, EMPTY_DEPTH, NO_ID, Size, Target};
 
 /// Sets each pixel to the mean of its samples, which are summed down each column first.
 pub(crate) fn resolve(samples: Samples<'_>, width: usize, into: &mut [f32]) {
-    let Samples { values, is_coverage, factor } = samples;
+    let Samples { values, factor } = samples;
     for (index, pixel) in into.iter_mut().enumerate() {
         let (left, top) = (index % width * factor, index / width * factor);
-        let sample = |column: usize, row: usize| {
-            let value = values[(top + row) * width * factor + left + column];
-            if is_coverage { f32::from(value < EMPTY_DEPTH) } else { value }
-        };
+        let sample = |column, row| values[(top + row) * width * factor + left + column];
         let column = |column| (0..factor).fold(0.0, |sum, row| sum + sample(column, row));
         *pixel = (0..factor).fold(0.0, |sum, at| sum + column(at)) / (factor * factor) as f32;
     }
@@ -134,6 +131,12 @@ pub(crate) fn resample(pinhole: &Pinhole<'_>, [xs, ys]: [&[f32]; 2], mut target:
         }
         if let Some(normals) = &mut target.normals {
             normals[pixel] = hit.map_or([0.0; 3], |hit| pinhole.normals[hit.sample]);
+        }
+        if let Some(mask) = &mut target.mask {
+            mask[pixel] = triangle.is_some().into();
+        }
+        if let Some(coverage) = &mut target.coverage {
+            coverage[pixel] = triangle.is_some().into();
         }
     }
 }

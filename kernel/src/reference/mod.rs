@@ -14,8 +14,8 @@
 //! let mut fast = plain.clone();
 //! reference::render(&scene, &camera, &mut plain)?;
 //! Renderer::new().render(&scene, &camera, &mut fast)?;
-//! assert!(fast == plain);
-//! # Ok::<(), Error>(())
+//! fast.matches(&plain)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 pub(crate) mod film;
@@ -27,49 +27,62 @@ use self::geometry::{Triangle, for_each_triangle};
 use self::raster::Framebuffer;
 use self::shadow::ShadowMap;
 use crate::rule::{Screen, Uniforms};
-use crate::{Camera, DrawList, Result, Scene, Shadows, Size, Target};
+use crate::{
+    Camera, DrawList, Engine, Renderer, Result, Scene, Shadows, Size, Target,
+    with_default_float_mode,
+};
 
 /// Draws `scene` into `target`, as [`Renderer::render`](crate::Renderer::render) must.
 pub fn render<'a>(scene: &Scene, camera: &Camera, target: impl Into<Target<'a>>) -> Result<()> {
-    let target = target.into();
-    target.outputs()?;
-    let uniforms = Uniforms::new(scene, camera, target.size)?;
-    let map = ShadowMap::new(scene, &uniforms)?;
-
-    let mut framebuffer = Framebuffer::new(uniforms.screen, scene.shading);
-    for_each_triangle(scene, &uniforms, scene.shadows, map.as_ref(), |triangle| {
-        framebuffer.draw(triangle)
-    });
-    if let (Shadows::Pixel, Some(map)) = (scene.shadows, &map) {
-        map.shade_pixels(&uniforms, &mut framebuffer);
+    if camera.distorts() {
+        return Renderer::with(Engine::Scalar, 1)?.render(scene, camera, target);
     }
-    framebuffer.write(target);
-    Ok(())
+    with_default_float_mode(|| {
+        let target = target.into();
+        target.outputs()?;
+        let uniforms = Uniforms::new(scene, camera, target.size)?;
+        let map = ShadowMap::new(scene, &uniforms)?;
+
+        let mut framebuffer = Framebuffer::new(uniforms.screen, scene.shading);
+        for_each_triangle(scene, &uniforms, scene.shadows, map.as_ref(), |triangle| {
+            framebuffer.draw(triangle)
+        });
+        if let (Shadows::Pixel, Some(map)) = (scene.shadows, &map) {
+            map.shade_pixels(&uniforms, &mut framebuffer);
+        }
+        framebuffer.write(target);
+        Ok(())
+    })
 }
 
 /// Fills `list`, as [`Renderer::draw_list`](crate::Renderer::draw_list) must.
 pub fn draw_list(scene: &Scene, camera: &Camera, size: Size, list: &mut DrawList) -> Result<()> {
-    let uniforms = Uniforms::new(scene, camera, size)?;
-    let map = ShadowMap::new(scene, &uniforms)?;
+    with_default_float_mode(|| {
+        let uniforms = Uniforms::new(scene, camera, size)?;
+        let map = ShadowMap::new(scene, &uniforms)?;
 
-    list.reset(size, uniforms.screen.kind, scene.shading);
-    for_each_triangle(scene, &uniforms, Shadows::Face, map.as_ref(), |triangle| {
-        list.push_unchecked(triangle.drawn);
-    });
-    Ok(())
+        list.reset(size, uniforms.screen.kind, scene.shading);
+        for_each_triangle(scene, &uniforms, Shadows::Face, map.as_ref(), |triangle| {
+            list.push_unchecked(triangle.drawn);
+        });
+        Ok(())
+    })
 }
 
 /// Draws `list` into `target`, as [`Renderer::rasterize`](crate::Renderer::rasterize) must.
 pub fn rasterize<'a>(list: &DrawList, target: impl Into<Target<'a>>) -> Result<()> {
-    let target = target.into();
-    list.check_target(&target)?;
+    with_default_float_mode(|| {
+        let target = target.into();
+        list.check_target(&target)?;
 
-    let mut framebuffer = Framebuffer::new(Screen::new(list.size(), list.kind())?, list.shading());
-    for drawn in list.iter() {
-        framebuffer.draw(&Triangle { drawn, ..Triangle::default() });
-    }
-    framebuffer.write(target);
-    Ok(())
+        let mut framebuffer =
+            Framebuffer::new(Screen::new(list.size(), list.kind())?, list.shading());
+        for drawn in list.iter() {
+            framebuffer.draw(&Triangle { drawn, ..Triangle::default() });
+        }
+        framebuffer.write(target);
+        Ok(())
+    })
 }
 
 /// The lesser of two numbers, and `b` if they are equal or unordered, as `minps` has it.

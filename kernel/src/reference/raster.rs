@@ -74,17 +74,21 @@ impl Framebuffer {
         }
     }
 
-    pub(super) fn write(&self, target: Target<'_>) {
-        self.fill(target.depth, |pixel| self.screen.invert(pixel.nearness));
-        self.fill(target.luma, |pixel| pixel.luma);
-        self.fill(target.face_ids, |pixel| pixel.face);
-        self.fill(target.object_ids, |pixel| pixel.object);
+    pub(super) fn write(&self, mut target: Target<'_>) {
+        let is_covered = |pixel: &Pixel| pixel.nearness > self.screen.invert(EMPTY_DEPTH);
+        self.fill(&mut target.depth, |pixel| self.screen.invert(pixel.nearness));
+        self.fill(&mut target.luma, |pixel| pixel.luma);
+        self.fill(&mut target.face_ids, |pixel| pixel.face);
+        self.fill(&mut target.object_ids, |pixel| pixel.object);
         // Adding zero turns -0 into 0.
-        self.fill(target.normals, |pixel| scaled_to(1.0, pixel.normal).map(|part| part + 0.0));
+        self.fill(&mut target.normals, |pixel| scaled_to(1.0, pixel.normal).map(|part| part + 0.0));
+        self.fill(&mut target.mask, |pixel| is_covered(pixel).into());
+        self.fill(&mut target.coverage, |pixel| is_covered(pixel).into());
+        target.apply_conventions();
     }
 
-    fn fill<T>(&self, buffer: Option<&mut [T]>, value: impl Fn(&Pixel) -> T) {
-        for (slot, pixel) in buffer.into_iter().flatten().zip(&self.pixels) {
+    fn fill<T>(&self, buffer: &mut Option<&mut [T]>, value: impl Fn(&Pixel) -> T) {
+        for (slot, pixel) in buffer.as_deref_mut().into_iter().flatten().zip(&self.pixels) {
             *slot = value(pixel);
         }
     }

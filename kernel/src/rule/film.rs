@@ -7,8 +7,6 @@ use crate::error::require;
 #[derive(Clone, Copy)]
 pub(crate) struct Samples<'a> {
     pub values: &'a [f32],
-    /// The values are depths, which count as 1 where something is seen and as 0 elsewhere.
-    pub is_coverage: bool,
     pub factor: usize,
 }
 

@@ -91,6 +91,7 @@ fn check_scene(scene: &Scene) -> Result<()> {
 fn check_camera(camera: &Camera) -> Result<()> {
     let is_pose = camera.view.is_finite() && camera.view.matrix3.determinant().is_normal();
     require(is_pose, "the camera's pose", "finite and invertible")?;
+    require(!camera.distorts(), "the camera of a draw list", "free of lens distortion")?;
     require_positive(camera.pixel_aspect, "the pixel aspect")?;
     match camera.projection {
         Projection::Perspective { fov_y } => {

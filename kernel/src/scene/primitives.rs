@@ -12,114 +12,120 @@
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_6, PI, TAU};
 
 use crate::error::{require_positive, require_triangles};
-use crate::{Mesh, MeshData, Normals, Result};
+use crate::{Mesh, MeshData, Result, with_default_float_mode};
 
 /// A cube that reaches from `-half_size` to `half_size` on each axis.
 pub fn cube(half_size: f64) -> Result<Mesh> {
-    let mut shape = Shape::new(&[half_size], 12)?;
-    for z in [-half_size, half_size] {
-        for (x, y) in [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)] {
-            shape.positions.push([x * half_size, y * half_size, z].map(|value| value as f32));
+    Shape::build(&[half_size], 12, |shape| {
+        for z in [-half_size, half_size] {
+            for (x, y) in [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)] {
+                shape.positions.push([x * half_size, y * half_size, z].map(|value| value as f32));
+            }
         }
-    }
-    for quad in [[0, 3, 2, 1], [4, 5, 6, 7], [0, 4, 7, 3], [1, 2, 6, 5], [0, 1, 5, 4], [3, 7, 6, 2]]
-    {
-        shape.face(&quad);
-    }
-    shape.finish()
+        for quad in
+            [[0, 3, 2, 1], [4, 5, 6, 7], [0, 4, 7, 3], [1, 2, 6, 5], [0, 1, 5, 4], [3, 7, 6, 2]]
+        {
+            shape.face(&quad);
+        }
+    })
 }
 
 /// A sphere of `rings` bands from pole to pole, each of `segments` faces.
 pub fn sphere(radius: f64, rings: u32, segments: u32) -> Result<Mesh> {
     let (rings, segments) = (rings.max(3), segments.max(3));
-    let mut shape = Shape::new(&[radius], grid_triangles(rings - 1, segments))?;
-    let top = shape.vertex(0.0, 0.0, radius);
-    for ring in 1..rings {
-        let (sin, cos) = libm::sincos(FRAC_PI_2 - PI * f64::from(ring) / f64::from(rings));
-        for j in 0..segments {
-            shape.vertex(radius * cos, turn(j, segments), radius * sin);
-        }
-    }
-    let bottom = shape.vertex(0.0, 0.0, -radius);
-
-    let at = |ring: u32, j: u32| 1 + (ring - 1) * segments + j % segments;
-    for ring in 0..rings {
-        for j in 0..segments {
-            if ring == 0 {
-                shape.face(&[top, at(1, j + 1), at(1, j)]);
-            } else if ring == rings - 1 {
-                shape.face(&[bottom, at(ring, j), at(ring, j + 1)]);
-            } else {
-                shape.face(&[at(ring, j), at(ring, j + 1), at(ring + 1, j + 1), at(ring + 1, j)]);
+    Shape::build(&[radius], grid_triangles(rings - 1, segments), |shape| {
+        let top = shape.vertex(0.0, 0.0, radius);
+        for ring in 1..rings {
+            let (sin, cos) = libm::sincos(FRAC_PI_2 - PI * f64::from(ring) / f64::from(rings));
+            for j in 0..segments {
+                shape.vertex(radius * cos, turn(j, segments), radius * sin);
             }
         }
-    }
-    shape.finish()
+        let bottom = shape.vertex(0.0, 0.0, -radius);
+
+        let at = |ring: u32, j: u32| 1 + (ring - 1) * segments + j % segments;
+        for ring in 0..rings {
+            for j in 0..segments {
+                if ring == 0 {
+                    shape.face(&[top, at(1, j + 1), at(1, j)]);
+                } else if ring == rings - 1 {
+                    shape.face(&[bottom, at(ring, j), at(ring, j + 1)]);
+                } else {
+                    shape.face(&[
+                        at(ring, j),
+                        at(ring, j + 1),
+                        at(ring + 1, j + 1),
+                        at(ring + 1, j),
+                    ]);
+                }
+            }
+        }
+    })
 }
 
 /// A closed cylinder of `segments` sides.
 pub fn cylinder(radius: f64, height: f64, segments: u32) -> Result<Mesh> {
     let segments = segments.max(3);
-    let mut shape = Shape::new(&[radius, height], grid_triangles(2, segments))?;
-    for j in 0..segments {
-        shape.vertex(radius, turn(j, segments), -0.5 * height);
-        shape.vertex(radius, turn(j, segments), 0.5 * height);
-    }
-    let bottom = shape.vertex(0.0, 0.0, -0.5 * height);
-    let top = shape.vertex(0.0, 0.0, 0.5 * height);
-    for j in 0..segments {
-        let (this, next) = (2 * j, 2 * ((j + 1) % segments));
-        shape.face(&[this, this + 1, next + 1, next]);
-        shape.face(&[bottom, this, next]);
-        shape.face(&[top, next + 1, this + 1]);
-    }
-    shape.finish()
+    Shape::build(&[radius, height], grid_triangles(2, segments), |shape| {
+        for j in 0..segments {
+            shape.vertex(radius, turn(j, segments), -0.5 * height);
+            shape.vertex(radius, turn(j, segments), 0.5 * height);
+        }
+        let bottom = shape.vertex(0.0, 0.0, -0.5 * height);
+        let top = shape.vertex(0.0, 0.0, 0.5 * height);
+        for j in 0..segments {
+            let (this, next) = (2 * j, 2 * ((j + 1) % segments));
+            shape.face(&[this, this + 1, next + 1, next]);
+            shape.face(&[bottom, this, next]);
+            shape.face(&[top, next + 1, this + 1]);
+        }
+    })
 }
 
 /// A closed cone of `segments` sides, pointing up.
 pub fn cone(radius: f64, height: f64, segments: u32) -> Result<Mesh> {
     let segments = segments.max(3);
-    let mut shape = Shape::new(&[radius, height], grid_triangles(1, segments))?;
-    for j in 0..segments {
-        shape.vertex(radius, turn(j, segments), -0.5 * height);
-    }
-    let apex = shape.vertex(0.0, 0.0, 0.5 * height);
-    let bottom = shape.vertex(0.0, 0.0, -0.5 * height);
-    for this in 0..segments {
-        let next = (this + 1) % segments;
-        shape.face(&[apex, next, this]);
-        shape.face(&[bottom, this, next]);
-    }
-    shape.finish()
+    Shape::build(&[radius, height], grid_triangles(1, segments), |shape| {
+        for j in 0..segments {
+            shape.vertex(radius, turn(j, segments), -0.5 * height);
+        }
+        let apex = shape.vertex(0.0, 0.0, 0.5 * height);
+        let bottom = shape.vertex(0.0, 0.0, -0.5 * height);
+        for this in 0..segments {
+            let next = (this + 1) % segments;
+            shape.face(&[apex, next, this]);
+            shape.face(&[bottom, this, next]);
+        }
+    })
 }
 
 /// A pyramid on a triangle whose corners are `radius` from the axis.
 pub fn pyramid(radius: f64, height: f64) -> Result<Mesh> {
-    let mut shape = Shape::new(&[radius, height], 4)?;
-    for j in 0..3 {
-        shape.vertex(radius, turn(j, 3) + FRAC_PI_6, -0.5 * height);
-    }
-    let apex = shape.vertex(0.0, 0.0, 0.5 * height);
-    for triangle in [[apex, 1, 0], [apex, 2, 1], [apex, 0, 2], [0, 1, 2]] {
-        shape.face(&triangle);
-    }
-    shape.finish()
+    Shape::build(&[radius, height], 4, |shape| {
+        for j in 0..3 {
+            shape.vertex(radius, turn(j, 3) + FRAC_PI_6, -0.5 * height);
+        }
+        let apex = shape.vertex(0.0, 0.0, 0.5 * height);
+        for triangle in [[apex, 1, 0], [apex, 2, 1], [apex, 0, 2], [0, 1, 2]] {
+            shape.face(&triangle);
+        }
+    })
 }
 
 /// A tube of `tube_radius` bent into a circle of `radius`, with `rings` faces along it and
 /// `segments` around it.
 pub fn torus(radius: f64, tube_radius: f64, rings: u32, segments: u32) -> Result<Mesh> {
     let (rings, segments) = (rings.max(3), segments.max(3));
-    let mut shape = Shape::new(&[radius, tube_radius], grid_triangles(rings, segments))?;
-    let at = |i: u32, j: u32| i % rings * segments + j % segments;
-    for i in 0..rings {
-        for j in 0..segments {
-            let (sin, cos) = libm::sincos(turn(j, segments));
-            shape.vertex(radius + tube_radius * cos, turn(i, rings), tube_radius * sin);
-            shape.face(&[at(i, j), at(i, j + 1), at(i + 1, j + 1), at(i + 1, j)]);
+    Shape::build(&[radius, tube_radius], grid_triangles(rings, segments), |shape| {
+        let at = |i: u32, j: u32| i % rings * segments + j % segments;
+        for i in 0..rings {
+            for j in 0..segments {
+                let (sin, cos) = libm::sincos(turn(j, segments));
+                shape.vertex(radius + tube_radius * cos, turn(i, rings), tube_radius * sin);
+                shape.face(&[at(i, j), at(i, j + 1), at(i + 1, j + 1), at(i + 1, j)]);
+            }
         }
-    }
-    shape.finish()
+    })
 }
 
 fn turn(step: u32, steps: u32) -> f64 {
@@ -138,10 +144,18 @@ struct Shape {
 }
 
 impl Shape {
-    fn new(sizes: &[f64], triangles: u64) -> Result<Self> {
+    fn build(sizes: &[f64], triangles: u64, fill: impl FnOnce(&mut Self)) -> Result<Mesh> {
         sizes.iter().try_for_each(|&size| require_positive(size, "a primitive's size"))?;
         require_triangles(triangles)?;
-        Ok(Self::default())
+        let mut shape = Self::default();
+        with_default_float_mode(|| fill(&mut shape));
+        let Self { positions, triangles, faces } = shape;
+        Mesh::from_data(MeshData {
+            positions,
+            triangles,
+            faces: Some(faces),
+            ..MeshData::default()
+        })
     }
 
     /// Adds a vertex at `radius` from the y axis, and returns its index.
@@ -157,11 +171,5 @@ impl Shape {
             self.triangles.push([corners[0], pair[0], pair[1]]);
             self.faces.push(face);
         }
-    }
-
-    fn finish(self) -> Result<Mesh> {
-        let Self { positions, triangles, faces } = self;
-        let normals = Normals::default();
-        Mesh::from_data(MeshData { positions, triangles, faces: Some(faces), normals })
     }
 }

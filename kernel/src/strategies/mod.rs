@@ -17,7 +17,7 @@
 //!     reference::render(&frame.scene, &frame.camera, &mut expected)?;
 //!     // Your own rasterizer goes here.
 //!     Renderer::new().render(&frame.scene, &frame.camera, &mut actual)?;
-//!     prop_assert!(actual == expected);
+//!     actual.matches(&expected)?;
 //! });
 //! ```
 
@@ -39,7 +39,8 @@ use crate::film::{Exposure, Film, FlowSearch};
 use crate::lens::Distortion;
 use crate::rule::{FARTHEST, NEAREST, Screen};
 use crate::{
-    Camera, DrawList, DrawTriangle, MAX_SIDE, ProjectionKind, Scene, Shading, Shadows, Size,
+    Camera, DrawList, DrawTriangle, Engine, MAX_SIDE, ProjectionKind, Renderer, Scene, Shading,
+    Shadows, Size,
 };
 
 /// How much work a generated case is.
@@ -61,6 +62,18 @@ pub struct Frame {
     pub camera: Camera,
     /// Onto how many pixels.
     pub size: Size,
+}
+
+/// A renderer that shares out even the smallest frame, in tiles of as little as 8 x 8 pixels. It is
+/// slow, but light cases then meet every seam between tiles, jobs and threads.
+///
+/// # Errors
+///
+/// As [`Renderer::with`].
+pub fn eager_renderer(engine: Engine, threads: usize) -> crate::Result<Renderer> {
+    let mut renderer = Renderer::with(engine, threads)?;
+    renderer.pool.is_eager = true;
+    Ok(renderer)
 }
 
 /// Sizes of targets. The heavy ones include strips as long as the limit allows.

@@ -140,3 +140,15 @@ fn shadows_per_pixel_are_bent_with_the_rest() {
         [0.125, 0.375].map(|x| (BARREL.distort([x, 0.0])[0] * FOCAL + 60.0).round() as usize);
     assert!((0..120).filter(|&x| row[x] < 0.48).eq(edges[0]..edges[1]), "{row:?}");
 }
+
+#[test]
+fn a_camera_brings_its_lens_to_every_render() {
+    let (scene, camera) = (still_life(0), pinhole(FOCAL, SIZE).with_model(BARREL));
+    let (expected, _) = through(BARREL, 1, &scene);
+    let mut found = Buffers::new(SIZE, Outputs::ALL).unwrap();
+    Renderer::new().render(&scene, &camera, &mut found).unwrap();
+    found.matches(&expected).unwrap();
+
+    let listed = Renderer::new().draw_list(&scene, &camera, SIZE, &mut DrawList::default());
+    assert!(listed.unwrap_err().to_string().contains("lens distortion"));
+}

@@ -134,8 +134,8 @@ fn frames_match_the_reference(load: Load, cases: u32) {
         reference::draw_list(&scene, &camera, size, &mut expected_list)?;
 
         // A list has no normals, and no shadows per pixel.
-        let luma = if scene.shadows == Shadows::Pixel { Outputs::NONE } else { Outputs::LUMA };
-        let in_a_list = Outputs::DEPTH | Outputs::FACE_IDS | Outputs::OBJECT_IDS | luma;
+        let unlike = if scene.shadows == Shadows::Pixel { Outputs::LUMA } else { Outputs::NONE };
+        let in_a_list = Outputs::LISTED - unlike;
         for renderer in &mut renderers {
             renderer.draw_list(&scene, &camera, size, &mut list)?;
             same_lists(&list, &expected_list, &renderer)?;
@@ -157,12 +157,12 @@ fn frames_match_the_reference(load: Load, cases: u32) {
 fn lists_match_the_reference(load: Load, cases: u32) {
     let mut renderers = simd_renderers();
     for_all(cases, (draw_lists(load), subsets()), |(list, subset)| {
-        let mut expected = Picture::new(list.size(), Outputs::ALL);
-        reference::rasterize(&list, expected.list_target())?;
+        let mut expected = Picture::new(list.size(), Outputs::LISTED);
+        reference::rasterize(&list, expected.target())?;
         for renderer in &mut renderers {
             for outputs in [Outputs::ALL, subset] {
-                let mut picture = Picture::new(list.size(), outputs);
-                renderer.rasterize(&list, picture.list_target())?;
+                let mut picture = Picture::new(list.size(), outputs & Outputs::LISTED);
+                renderer.rasterize(&list, picture.target())?;
                 picture.matches(&expected, (&renderer, outputs))?;
             }
         }
@@ -206,4 +206,27 @@ fn buffers_too_large_for_the_cache_match_the_reference() {
         let frame = Frame { scene: scene.clone(), camera, size };
         draws_as(&mut simd_renderers(), &frame, &frame).unwrap();
     }
+}
+
+#[test]
+fn the_conventions_of_data_files_empty_depth_and_turn_y_round() {
+    let mut renderers = simd_renderers();
+    renderers.push(Renderer::with(Engine::Scalar, 1).unwrap());
+    let lens = prop::option::weighted(0.2, Just([-0.1, 0.0, 0.0, 0.0]));
+    for_all(100, (frames(Load::Light), lens), |(Frame { scene, mut camera, size }, lens)| {
+        if let (Some(radial), ProjectionKind::Perspective) = (lens, camera.projection.kind()) {
+            camera = camera.with_model(lens::Distortion { radial, ..Default::default() });
+        }
+        let mut expected = Buffers::new(size, Outputs::ALL)?;
+        reference::render(&scene, &camera, &mut expected)?;
+        let (mut found, Target { depth, normals, .. }) = (expected.clone(), expected.target());
+        depth.unwrap().iter_mut().filter(|z| **z == EMPTY_DEPTH).for_each(|z| *z = 0.0);
+        normals.unwrap().iter_mut().for_each(|[_, y, _]| *y = 0.0 - *y);
+        for renderer in &mut renderers {
+            let target = found.target().with_conventions(layers::Conventions::DATA_FILES);
+            renderer.render(&scene, &camera, target)?;
+            found.matches(&expected)?;
+        }
+        Ok(())
+    });
 }

@@ -76,6 +76,7 @@ fn a_plain_film_is_a_plain_render() {
     let (picture, coverage) = develop(&idle, |_| (scene.clone(), pinhole(30.0, size)), size);
     assert!(picture == plain);
     assert!(plain.object_ids().iter().map(|&id| f32::from(id != NO_ID)).eq(coverage));
+    assert!(plain.mask().iter().map(|&mask| f32::from(mask)).eq(plain.coverage().iter().copied()));
 }
 
 #[test]

@@ -6,6 +6,7 @@
 //! PROPTEST_CASES=1000000 cargo test --release -p trilane --test kernel light_frames
 //! ```
 
+mod batches;
 mod cameras;
 mod distortion;
 mod engines;

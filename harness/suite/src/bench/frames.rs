@@ -1,8 +1,9 @@
 //! Our own frames as subjects of the timer, each compared with the scalar reference.
 
+use trilane::layers::Layer;
 use trilane::{Buffers, DrawList, Engine, Outputs, Scene};
 
-use crate::hash::{hash, plane_hashes};
+use crate::hash::{hash, layer_hashes};
 use crate::timer::Subject;
 use crate::view::Studio;
 use crate::{Error, Result, View, Workload};
@@ -14,7 +15,7 @@ use crate::{Error, Result, View, Workload};
 #[derive(Debug)]
 pub struct Expected<'a> {
     workload: &'a Workload,
-    hashes: Vec<[Option<u64>; 5]>,
+    hashes: Vec<Vec<(Layer, u64)>>,
 }
 
 impl<'a> Expected<'a> {
@@ -25,14 +26,14 @@ impl<'a> Expected<'a> {
         for (index, view) in workload.views.iter().enumerate() {
             let buffers = buffers.of_mut(index);
             reference.render(&workload.scene_in(index)?, view, buffers, None)?;
-            hashes.push(plane_hashes(buffers));
+            hashes.push(layer_hashes(buffers).collect());
         }
         Ok(Self { workload, hashes })
     }
 
     /// One hash of all the pictures.
     pub(crate) fn hash(&self) -> u64 {
-        hash(&self.hashes.iter().flatten().flatten().copied().collect::<Vec<_>>())
+        hash(&self.hashes.iter().flatten().map(|layer| layer.1).collect::<Vec<_>>())
     }
 
     /// Frames of the workload into `outputs`, which are its own or some of them.
@@ -103,9 +104,8 @@ impl Subject for Frames<'_> {
     }
 
     fn verify(&self, view: usize) -> Result<()> {
-        let mut planes =
-            plane_hashes(self.buffers.of(view)).into_iter().zip(self.expected.hashes[view]);
-        if planes.all(|(found, expected)| found.is_none() || found == expected) {
+        let expected = &self.expected.hashes[view];
+        if layer_hashes(self.buffers.of(view)).all(|found| expected.contains(&found)) {
             return Ok(());
         }
         let scene = self.expected.workload.name.clone();

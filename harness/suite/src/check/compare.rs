@@ -7,33 +7,17 @@ use trilane::{Buffers, DrawList, EMPTY_DEPTH, NO_ID};
 use trilane_support::png::{self, Channels};
 
 use super::Mismatch;
-use crate::hash::planes;
 
 /// A comparison's result, made for `?`.
 pub(super) type Agreement = Result<(), Mismatch>;
 
-/// Compares every buffer that both have, bit for bit.
+/// Compares every buffer that was `found`, bit for bit.
 pub(super) fn buffers(expected: &Buffers, found: &Buffers) -> Agreement {
-    let pairs = planes(expected).into_iter().zip(planes(found));
-    let unequal: Vec<_> =
-        pairs.filter(|((_, a), (_, b))| !a.is_empty() && !b.is_empty() && a != b).collect();
-    if unequal.is_empty() {
-        return Ok(());
-    }
-    let pixels = expected.size().width as usize * expected.size().height as usize;
-    let fault = |pixel: usize| {
-        unequal.iter().find_map(|&((name, expected), (_, found))| {
-            let words = expected.len() / pixels;
-            let [expected, found] = [expected, found].map(|plane| &plane[pixel * words..][..words]);
-            (expected != found).then_some((name, expected, found))
-        })
-    };
-    pixels_within(expected, 0, fault, |(name, expected, found)| {
-        match (name.ends_with("id"), expected, found) {
-            (true, &[a], &[b]) => values(name, a.cast_signed(), b.cast_signed()),
-            (false, &[a], &[b]) => values(name, f32::from_bits(a), f32::from_bits(b)),
-            _ => values(name, cast_slice::<_, f32>(expected), cast_slice(found)),
-        }
+    found.matches(expected).map_err(|difference| {
+        let size = expected.size();
+        let mut wrong = vec![false; size.width as usize * size.height as usize];
+        difference.pixels().iter().for_each(|&pixel| wrong[pixel] = true);
+        Mismatch { text: difference.to_string(), png: difference_png(expected, &wrong) }
     })
 }
 

@@ -4,7 +4,7 @@ use trilane::{Buffers, Camera, DrawList, Engine, Outputs, Renderer, Scene, Shado
 
 use super::compare::{self, Agreement};
 use super::{Finding, Verdict, film};
-use crate::view::Studio;
+use crate::view::{Studio, soiled_buffers};
 use crate::{Result, View, Workload};
 
 /// The usual thread counts to check: one, the fewest that share work, and an awkward many.
@@ -12,7 +12,7 @@ pub const THREADS: [usize; 3] = [1, 2, 7];
 
 /// What a draw list can fill.
 pub(super) fn list_outputs() -> Outputs {
-    Outputs::DEPTH | Outputs::LUMA | Outputs::FACE_IDS | Outputs::OBJECT_IDS
+    Outputs::LISTED
 }
 
 /// Checks each engine's draw list, its rasterization of that list, and its fused frames into all
@@ -112,7 +112,7 @@ impl<'a> Reference<'a> {
             ("depth alone", Outputs::DEPTH),
         ];
         for (name, outputs) in frames {
-            let mut found = self.soiled_buffers(outputs)?;
+            let mut found = soiled_buffers(self.frame.size(), outputs)?;
             renderer.render(self.scene, self.camera, &mut found)?;
             if let Err(mismatch) = compare::buffers(&self.frame, &found) {
                 return Ok(Err(mismatch.during(name)));
@@ -122,26 +122,10 @@ impl<'a> Reference<'a> {
         if let Err(mismatch) = compare::lists(&self.list, list) {
             return Ok(Err(mismatch.during("the draw list")));
         }
-        let mut found = self.soiled_buffers(list_outputs())?;
+        let mut found = soiled_buffers(self.frame.size(), list_outputs())?;
         renderer.rasterize(list, &mut found)?;
         let expected = self.list_picture.as_ref().unwrap_or(&self.frame);
         Ok(compare::buffers(expected, &found)
             .map_err(|mismatch| mismatch.during("the rasterized list")))
-    }
-
-    /// Buffers full of values that no frame has, so that a pixel which is not written shows.
-    fn soiled_buffers(&self, outputs: Outputs) -> Result<Buffers> {
-        let mut buffers = Buffers::new(self.frame.size(), outputs)?;
-        let target = buffers.target();
-        let normals = target.normals.map(<[_]>::as_flattened_mut);
-        [target.depth, target.luma, normals]
-            .into_iter()
-            .flatten()
-            .for_each(|plane| plane.fill(f32::NAN));
-        [target.face_ids, target.object_ids]
-            .into_iter()
-            .flatten()
-            .for_each(|plane| plane.fill(0xDEAD_BEEF));
-        Ok(buffers)
     }
 }

@@ -2,9 +2,9 @@
 
 use trilane::film::{Exposure, Film, FlowSearch};
 use trilane::lens::Distortion;
-use trilane::{Buffers, Engine, Outputs, ProjectionKind, Scene, Size};
+use trilane::{Engine, ProjectionKind, Scene, Size};
 
-use super::compare::{self, Agreement, values};
+use super::compare;
 use super::engines::Panel;
 use super::{Finding, THREADS};
 use crate::view::Studio;
@@ -27,8 +27,8 @@ pub fn film(workload: &Workload, engines: &[Engine]) -> Result<Vec<Finding>> {
 }
 
 pub(super) fn test(panel: &mut Panel, name: &str, scene: &Scene, view: &View) -> Result<()> {
-    let expected = Print::new(&mut Studio::reference()?, scene, view)?;
-    panel.test(name, |studio| Ok(expected.compare(&Print::new(studio, scene, view)?)))
+    let expected = Studio::reference()?.all_layers(scene, view)?;
+    panel.test(name, |studio| Ok(compare::buffers(&expected, &studio.all_layers(scene, view)?)))
 }
 
 /// Each effect that suits the projection, and all at once.
@@ -50,29 +50,4 @@ pub(super) fn films(projection: ProjectionKind) -> Vec<(&'static str, Film)> {
     ];
     films.extend(lens.map(|lens| ("distortion", plain.with_distortion(lens))));
     films
-}
-
-/// Everything that a film gives.
-pub(super) struct Print {
-    pub(super) buffers: Buffers,
-    pub(super) coverage: Vec<f32>,
-}
-
-impl Print {
-    pub(super) fn new(studio: &mut Studio, scene: &Scene, view: &View) -> Result<Self> {
-        let mut buffers = Buffers::new(view.size, Outputs::ALL)?;
-        let mut coverage = vec![f32::NAN; buffers.luma().len()];
-        studio.render(scene, view, &mut buffers, Some(&mut coverage))?;
-        Ok(Self { buffers, coverage })
-    }
-
-    fn compare(&self, found: &Self) -> Agreement {
-        compare::buffers(&self.buffers, &found.buffers)?;
-        let (ours, theirs) = (&self.coverage, &found.coverage);
-        let fault =
-            |pixel: usize| (ours[pixel].to_bits() != theirs[pixel].to_bits()).then_some(pixel);
-        compare::pixels_within(&self.buffers, 0, fault, |pixel| {
-            values("coverage", ours[pixel], theirs[pixel])
-        })
-    }
 }

@@ -5,9 +5,9 @@ use trilane_registry::{Pass, Registry};
 
 use super::backend::request;
 use super::compare::columns;
-use super::film::{Print, films};
+use super::film::films;
 use super::scenes;
-use crate::hash::{hash, planes};
+use crate::hash::{hash, layer_hashes};
 use crate::view::Studio;
 use crate::{Orbit, Result, View, Workload};
 
@@ -25,8 +25,7 @@ pub fn fingerprint(engine: Engine, threads: usize) -> Result<Vec<(String, u64)>>
 
     let view = Orbit::new(1, Size::new(75, 41)).around(&scene)?[0];
     for (name, film) in films(view.camera.projection.kind()) {
-        let print = Print::new(&mut studio, &scene, &view.with_film(film))?;
-        let parts = buffers(&print.buffers).chain([("coverage", hash(&print.coverage))]);
+        let parts = buffers(&studio.all_layers(&scene, &view.with_film(film))?).collect::<Vec<_>>();
         hashes.extend(named(&format!("film with {name}"), parts));
     }
 
@@ -65,7 +64,7 @@ fn frames(renderer: &mut Renderer, workload: &Workload) -> Result<Vec<(&'static 
 }
 
 fn buffers(buffers: &Buffers) -> impl Iterator<Item = (&'static str, u64)> {
-    planes(buffers).into_iter().map(|(name, words)| (name, hash(words)))
+    layer_hashes(buffers).map(|(layer, hash)| (layer.name(), hash))
 }
 
 fn named(

@@ -5,4 +5,4 @@ mod bench;
 mod demos;
 mod engines;
 mod hashes;
-mod shadows;
+mod models;

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::columns::MAX_COLUMNS;
 use super::transform::range;
 use crate::DrawList;
-use crate::lanes::{Floats, LANES, Lanes, Line, each, first_lanes, set_bits, three};
+use crate::lanes::{LANES, Lanes, Line, each, first_lanes, set_bits, three};
 use crate::pipeline::frame::Instance;
 use crate::pipeline::tile::grid::Grid;
 use crate::pipeline::tile::rect::{Rect, pixels};
@@ -127,7 +127,7 @@ impl Job {
         };
         for first in rows.clone().step_by(LANES) {
             let [x, y] = each!(axis in [DrawList::X, DrawList::Y] => {
-                range(three!(corner => load_padded(lanes, &columns[axis + corner][first..])))
+                range(three!(corner => lanes.load_padded(&columns[axis + corner][first..])))
             });
             let [left, top] = pixels(grid.size, x[0], y[0]);
             let [right, bottom] = pixels(grid.size, x[1], y[1]);
@@ -139,15 +139,4 @@ impl Job {
         }
         self.row_bins.sort(grid);
     }
-}
-
-/// The first 16 words, with zeros for those that there are not.
-#[inline(always)]
-fn load_padded<L: Lanes>(lanes: L, words: &[u32]) -> Floats<L> {
-    if words.len() >= LANES {
-        return lanes.load_first(words);
-    }
-    let mut padded = [0; LANES];
-    padded[..words.len()].copy_from_slice(words);
-    lanes.load(&padded)
 }

@@ -6,6 +6,7 @@
 pub(crate) mod channels;
 pub(crate) mod light;
 pub(crate) mod resolve;
+mod rows;
 pub(crate) mod shadow;
 pub(crate) mod shadow_map;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::rect::Rect;
-use super::{TILE_HEIGHT, TILE_WIDTH};
+use super::{CELL, TILE_HEIGHT, TILE_WIDTH};
 use crate::Size;
 
 /// With several threads, tiles are made smaller until each thread has about this many.
@@ -25,13 +25,15 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
-    pub(crate) fn new(size: Size, threads: usize) -> Self {
+    /// With `is_eager`, tiles may be as small as a cell.
+    pub(crate) fn new(size: Size, threads: usize, is_eager: bool) -> Self {
+        let least_side = if is_eager { CELL as u32 } else { LEAST_SIDE };
         let (mut width, mut height) = (TILE_WIDTH as u32, TILE_HEIGHT as u32);
         loop {
             let (columns, rows) = (size.width.div_ceil(width), size.height.div_ceil(height));
             let grid =
                 Self { size, threads, columns, rows, shifts: [width.ilog2(), height.ilog2()] };
-            if threads == 1 || grid.len() >= threads * TILES_PER_THREAD || width == LEAST_SIDE {
+            if threads == 1 || grid.len() >= threads * TILES_PER_THREAD || width == least_side {
                 return grid;
             }
             *(if width > height { &mut width } else { &mut height }) /= 2;

@@ -8,10 +8,9 @@
 use std::cmp::Reverse;
 use std::marker::PhantomData;
 
-use bytemuck::Pod;
-
 use super::grid::Grid;
 use super::rect::Rect;
+use crate::layers::{Conventions, Layer, with_layers};
 use crate::{Size, Target};
 
 /// Buffers that are larger than this together are written past the cache, which saves reading them
@@ -33,51 +32,49 @@ impl Schedule {
         self.0.clear();
         self.0.extend((0..grid.len()).map(|tile| (Reverse(cost(tile)), tile as u32)));
         self.0.sort_unstable();
-
-        let channels = [
-            target.depth.is_some(),
-            target.luma.is_some(),
-            target.face_ids.is_some(),
-            target.object_ids.is_some(),
-        ];
-        let words = channels.into_iter().map(usize::from).sum::<usize>()
-            + 3 * usize::from(target.normals.is_some());
-        let outgrows_cache =
-            4 * words * grid.size.width as usize * grid.size.height as usize > CACHED_BYTES;
-
-        let depth = Buffer::new(target.depth, grid.size);
-        let luma = Buffer::new(target.luma, grid.size);
-        let face_ids = Buffer::new(target.face_ids, grid.size);
-        let object_ids = Buffer::new(target.object_ids, grid.size);
-        let normals = Buffer::new(target.normals, grid.size);
-        self.0.iter().map(move |&(_, tile)| {
-            let rect = grid.rect(tile);
-            Regions {
-                tile: tile as usize,
-                rect,
-                outgrows_cache,
-                depth: depth.as_ref().map(|buffer| buffer.region(rect)),
-                luma: luma.as_ref().map(|buffer| buffer.region(rect)),
-                face_ids: face_ids.as_ref().map(|buffer| buffer.region(rect)),
-                object_ids: object_ids.as_ref().map(|buffer| buffer.region(rect)),
-                normals: normals.as_ref().map(|buffer| buffer.region(rect)),
-            }
-        })
+        let outputs = target.outputs().unwrap_or_default();
+        let pixel_size: usize = outputs.layers().map(Layer::pixel_size).sum();
+        let pixels = grid.size.width as usize * grid.size.height as usize;
+        let outgrows_cache = pixel_size.saturating_mul(pixels) > CACHED_BYTES;
+        Regions::cut(target, grid, self.0.iter().map(|&(_, tile)| tile), outgrows_cache)
     }
 }
 
-/// One tile's part of each buffer.
-pub(crate) struct Regions<'a> {
-    pub tile: usize,
-    pub rect: Rect,
-    /// Whether the whole buffers are too large to stay in the cache.
-    pub outgrows_cache: bool,
-    pub depth: Option<Region<'a, i32>>,
-    pub luma: Option<Region<'a, i32>>,
-    pub face_ids: Option<Region<'a, i32>>,
-    pub object_ids: Option<Region<'a, i32>>,
-    pub normals: Option<Region<'a, [i32; 3]>>,
+macro_rules! define_regions {
+    ($($(#[$doc:meta])* $Layer:ident {
+        names: [$name:ident, $with:ident, $SET:ident], summary: $summary:literal,
+        pixel: $Pixel:ty, $($rest:tt)*
+    })*) => {
+        /// One tile's part of each buffer.
+        pub(crate) struct Regions<'a> {
+            pub tile: usize,
+            pub rect: Rect,
+            pub conventions: Conventions,
+            /// Whether the whole buffers are too large to stay in the cache.
+            pub outgrows_cache: bool,
+            $(pub $name: Option<Region<'a, $Pixel>>,)*
+        }
+
+        impl<'a> Regions<'a> {
+            /// No tile may be among `tiles` twice.
+            fn cut(
+                target: Target<'a>,
+                grid: Grid,
+                tiles: impl Iterator<Item = u32>,
+                outgrows_cache: bool,
+            ) -> impl Iterator<Item = Self> {
+                let conventions = target.conventions;
+                $(let $name = target.$name.map(|pixels| Buffer::new(pixels, grid.size));)*
+                tiles.map(move |tile| {
+                    let rect = grid.rect(tile);
+                    $(let $name = $name.as_ref().map(|buffer| buffer.region(rect));)*
+                    Self { tile: tile as usize, rect, conventions, outgrows_cache, $($name),* }
+                })
+            }
+        }
+    };
 }
+with_layers!(define_regions);
 
 /// A whole buffer, which is borrowed for as long as its regions live.
 struct Buffer<'a, T> {
@@ -89,11 +86,10 @@ struct Buffer<'a, T> {
 // SAFETY: it stands for a `&mut [T]`.
 unsafe impl<T: Send> Send for Buffer<'_, T> {}
 
-impl<'a, T: Pod> Buffer<'a, T> {
-    fn new(pixels: Option<&'a mut [impl Pod]>, size: Size) -> Option<Self> {
-        let pixels: &mut [T] = bytemuck::cast_slice_mut(pixels?);
+impl<'a, T> Buffer<'a, T> {
+    fn new(pixels: &'a mut [T], size: Size) -> Self {
         assert_eq!(pixels.len(), size.width as usize * size.height as usize);
-        Some(Self { first: pixels.as_mut_ptr(), stride: size.width as usize, borrow: PhantomData })
+        Self { first: pixels.as_mut_ptr(), stride: size.width as usize, borrow: PhantomData }
     }
 
     fn region(&self, rect: Rect) -> Region<'a, T> {

@@ -15,7 +15,7 @@ pub(crate) use self::clusters::{Boxes, Cluster, Clusters};
 pub use self::normals::Normals;
 pub(crate) use self::partition::CLUSTER_TRIANGLES;
 use crate::error::{require_length, require_triangles};
-use crate::{Bounds, Error, Result};
+use crate::{Bounds, Error, Result, with_default_float_mode};
 
 /// What a [`Mesh`] is made from.
 #[derive(Clone, Debug, Default)]
@@ -50,6 +50,8 @@ pub struct Mesh {
     data: MeshData,
     clusters: Clusters,
     bounds: Option<Bounds>,
+    /// The revision that it was prepared as, which its copies share however they move.
+    origin: u64,
     revision: u64,
     corner_normals: OnceLock<Vec<[[f32; 3]; 3]>>,
     face_quads: OnceLock<Vec<[u32; 4]>>,
@@ -72,18 +74,24 @@ impl Mesh {
     /// # Errors
     ///
     /// As [`Mesh::new`], and if there are too few or too many face ids or normals.
-    pub fn from_data(mut data: MeshData) -> Result<Self> {
+    pub fn from_data(data: MeshData) -> Result<Self> {
+        with_default_float_mode(|| Self::prepare(data))
+    }
+
+    fn prepare(mut data: MeshData) -> Result<Self> {
         data.check()?;
         data.positions.shrink_to_fit();
         data.triangles.shrink_to_fit();
         data.faces.take_if(|faces| faces.iter().copied().eq(0..faces.len() as u32));
 
         let mut clusters = Clusters::new(&data.positions, &data.triangles);
+        let revision = next_revision();
         Ok(Self {
             bounds: clusters.refit(&data.positions),
             data,
             clusters,
-            revision: next_revision(),
+            origin: revision,
+            revision,
             corner_normals: OnceLock::new(),
             face_quads: OnceLock::new(),
         })
@@ -103,7 +111,7 @@ impl Mesh {
         self.revision = next_revision();
         self.corner_normals.take();
         self.face_quads.take();
-        self.bounds = self.clusters.refit(positions);
+        self.bounds = with_default_float_mode(|| self.clusters.refit(positions));
         Ok(())
     }
 
@@ -164,6 +172,11 @@ impl Mesh {
     /// A number that no other shape has had, for caches to compare.
     pub(crate) fn revision(&self) -> u64 {
         self.revision
+    }
+
+    /// Whether one can be made from the other by moving its vertices.
+    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
+        self.origin == other.origin
     }
 
     /// Each triangle's three unit normals, on its front side.

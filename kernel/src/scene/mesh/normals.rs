@@ -33,7 +33,7 @@ pub enum Normals {
 
 impl Default for Normals {
     fn default() -> Self {
-        Self::Computed { crease_angle: 50_f64.to_radians() }
+        Self::Computed { crease_angle: const { 50_f64.to_radians() } }
     }
 }
 

@@ -10,6 +10,7 @@ use std::f64::consts::TAU;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner, contextualize_config};
 use trilane::glam::DAffine3;
+use trilane::strategies::eager_renderer;
 use trilane::transforms::euler;
 use trilane::{Engine, Renderer};
 
@@ -37,10 +38,13 @@ pub(crate) fn for_all<S: Strategy>(
     }
 }
 
-/// Every SIMD engine that this CPU has, at 1, 2 and 7 threads.
+/// Every SIMD engine that this CPU has, at 1, 2 and 7 threads. On 2, it shares work out as users'
+/// renderers do. On 7, it cuts even the smallest frame into many tiles and jobs.
 pub(crate) fn simd_renderers() -> Vec<Renderer> {
     let engines = Engine::available().filter(|&engine| engine != Engine::Scalar);
-    let renderers = engines.flat_map(|engine| [1, 2, 7].map(|count| Renderer::with(engine, count)));
+    let renderers = engines.flat_map(|engine| {
+        [Renderer::with(engine, 1), Renderer::with(engine, 2), eager_renderer(engine, 7)]
+    });
     renderers.map(Result::unwrap).collect()
 }
 
