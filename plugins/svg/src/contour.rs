@@ -249,7 +249,7 @@ mod tests {
     /// The sides and the base of a cone that is seen from a little above.
     fn cone(segments: u32, [x, y, z]: [f32; 3]) -> Vec<[[f32; 3]; 3]> {
         let rim = |step: u32| {
-            let (sin, cos) = (TAU * (step % segments) as f32 / segments as f32).sin_cos();
+            let (sin, cos) = libm::sincosf(TAU * (step % segments) as f32 / segments as f32);
             [x + 300.0 * cos, y + 100.0 * sin, z - sin]
         };
         let hubs = [[x, y - 500.0, z - 0.5], [x, y, z]];

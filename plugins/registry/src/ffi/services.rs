@@ -37,6 +37,7 @@ impl Services<'_> {
     pub(super) fn call(self, enter: impl FnOnce(&abi::Host) -> i32) -> Result<(), Failure> {
         let mut call = Call { services: self, hosts_mode: FloatMode::current(), failure: None };
         let (size, context) = (abi::record_size::<abi::Host>(), (&raw mut call).cast());
+        FloatMode::round_to_nearest();
         let status = enter(&abi::Host {
             size,
             context,

@@ -53,6 +53,32 @@ fn a_change_of_floating_point_mode_changes_no_result() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
+#[expect(unsafe_code, reason = "only C can set the rounding mode")]
+fn a_host_that_rounds_upwards_changes_no_byte_that_a_backend_writes() {
+    unsafe extern "C" {
+        safe fn fegetround() -> i32;
+        safe fn fesetround(direction: i32) -> i32;
+    }
+    const UPWARD: i32 = 0x800;
+    let (mut pass, (scene, camera)) = (Pass::new(Renderer::new()), tangle(0.0));
+    for job in ["image", "canvas", "svg", "tui"].map(|name| Job::new(name, "")) {
+        let mut output = job.backend.open(&job.request, Vec::new()).unwrap();
+        pass.render_still(&scene, &camera, &[output.needs()]).unwrap();
+        let usual = fegetround();
+        fesetround(UPWARD);
+        output.draw(&mut pass).unwrap();
+        let kept = fegetround();
+        fesetround(usual);
+        assert!(
+            kept == UPWARD && output.finish().unwrap() == job.bytes(),
+            "{}",
+            job.backend.name()
+        );
+    }
+}
+
+#[test]
 fn breaches_of_the_contract_are_errors_on_one_clean_line() {
     for (name, reason) in [
         ("fail_second_frame", "the second frame  [2Jfailed"),
