@@ -11,11 +11,7 @@ pub(super) struct FloatMode([u8; 128]);
 unsafe extern "C" {
     fn fegetenv(mode: *mut FloatMode) -> c_int;
     fn fesetenv(mode: *const FloatMode) -> c_int;
-    fn fesetround(direction: c_int) -> c_int;
 }
-
-/// `FE_TONEAREST`, on every system that we run on.
-const TO_NEAREST: c_int = 0;
 
 impl FloatMode {
     pub(super) fn current() -> Self {
@@ -28,13 +24,6 @@ impl FloatMode {
     pub(super) fn restore(&self) {
         // SAFETY: `fegetenv` filled it in.
         unsafe { fesetenv(self) };
-    }
-
-    /// Backends round luma to shades and corners to a grid, so a host that rounds any other way
-    /// would change their bytes.
-    pub(super) fn round_to_nearest() {
-        // SAFETY: this is the mode that Rust code assumes.
-        unsafe { fesetround(TO_NEAREST) };
     }
 
     /// Runs `work`, and then undoes any change that it made to the mode.

@@ -37,14 +37,15 @@ impl Services<'_> {
     pub(super) fn call(self, enter: impl FnOnce(&abi::Host) -> i32) -> Result<(), Failure> {
         let mut call = Call { services: self, hosts_mode: FloatMode::current(), failure: None };
         let (size, context) = (abi::record_size::<abi::Host>(), (&raw mut call).cast());
-        FloatMode::round_to_nearest();
-        let status = enter(&abi::Host {
+        let host = abi::Host {
             size,
             context,
             write: Some(write),
             fail: Some(fail),
             rasterize: Some(rasterize),
-        });
+        };
+        // Backends round luma to shades and corners to a grid, so the mode decides their bytes too.
+        let status = trilane::with_default_float_mode(|| enter(&host));
         call.hosts_mode.restore();
         match call.failure {
             Some(failure) => Err(failure),
