@@ -1,6 +1,6 @@
 //! Everything that the kernel refuses.
 
-use crate::{Engine, MAX_SIDE, MAX_THREADS, MAX_TRIANGLES, Outputs, Size};
+use crate::{Engine, MAX_SIDE, MAX_TEXTURE_SIDE, MAX_THREADS, MAX_TRIANGLES, Outputs, Size};
 
 /// The result of a call that checks its input.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -12,6 +12,10 @@ pub enum Error {
     /// A side of the picture is zero, or longer than [`MAX_SIDE`].
     #[error("cannot render {0} pixels: each side must be from 1 to {MAX_SIDE}")]
     Size(Size),
+
+    /// A side of a texture is zero, or longer than [`MAX_TEXTURE_SIDE`].
+    #[error("cannot use a texture of {0} texels: each side must be from 1 to {MAX_TEXTURE_SIDE}")]
+    TextureSize(Size),
 
     /// A mesh, scene or list has more than [`MAX_TRIANGLES`].
     #[error("{0} triangles are more than the limit of {MAX_TRIANGLES}")]
@@ -68,7 +72,7 @@ pub enum Error {
     #[error("cannot render on {0} threads: choose from 1 to {MAX_THREADS}")]
     Threads(usize),
 
-    /// There is not enough memory for buffers of this size.
+    /// There is not enough memory for buffers, or a texture, of this size.
     #[error("there is not enough memory for {0} pixels")]
     OutOfMemory(Size),
 }

@@ -42,7 +42,8 @@ pub use glam;
 pub use output::{Buffers, Difference, DrawList, DrawTriangle, Outputs, Size, Target, layers};
 pub use renderer::Renderer;
 pub use scene::{
-    Bounds, Cull, Light, Mesh, MeshData, Normals, Object, Scene, Shading, Shadows, primitives,
+    Alpha, Appearance, Attribute, Bounds, Cull, Filter, Light, Material, Materials, Mesh, MeshData,
+    Normals, Object, Sampler, Scene, Shading, Shadows, Texture, TextureMap, Wrap, primitives, srgb,
     time, transforms,
 };
 
@@ -54,6 +55,9 @@ pub const NO_ID: u32 = u32::MAX;
 
 /// The most pixels across or down a picture.
 pub const MAX_SIDE: u32 = 16384;
+
+/// The most texels across or down a texture.
+pub const MAX_TEXTURE_SIDE: u32 = 16384;
 
 /// The most triangles in a mesh, in a list, or in a scene with every instance counted.
 pub const MAX_TRIANGLES: usize = 500_000_000;

@@ -1,8 +1,11 @@
 //! What is drawn, and how it is lit.
 
 mod bounds;
+mod material;
 pub(crate) mod mesh;
 pub mod primitives;
+pub mod srgb;
+pub(crate) mod texture;
 pub mod time;
 pub mod transforms;
 
@@ -11,7 +14,9 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 pub use self::bounds::Bounds;
-pub use self::mesh::{Mesh, MeshData, Normals};
+pub use self::material::{Alpha, Filter, Material, Materials, Sampler, TextureMap, Wrap};
+pub use self::mesh::{Appearance, Attribute, Mesh, MeshData, Normals};
+pub use self::texture::Texture;
 
 /// Objects in order, under one directional light.
 ///
@@ -32,6 +37,8 @@ pub struct Scene {
     pub shadows: Shadows,
     /// The side of the shadow map in texels. By default it suits the picture's size.
     pub shadow_map_size: Option<u32>,
+    /// Whether surfaces have their colours and alpha, or are all white and solid.
+    pub materials: Materials,
 }
 
 /// One instance of a mesh.

@@ -1,5 +1,6 @@
 //! Triangle meshes, prepared once for any number of frames.
 
+mod appearance;
 mod clusters;
 mod extent;
 mod faces;
@@ -8,9 +9,10 @@ mod partition;
 mod winding;
 
 use std::fmt;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
+pub use self::appearance::{Appearance, Attribute};
 pub(crate) use self::clusters::{Boxes, Cluster, Clusters};
 pub use self::normals::Normals;
 pub(crate) use self::partition::CLUSTER_TRIANGLES;
@@ -48,6 +50,8 @@ pub struct MeshData {
 #[derive(Clone)]
 pub struct Mesh {
     data: MeshData,
+    /// Copies that are moved share it.
+    appearance: Arc<Appearance>,
     clusters: Clusters,
     bounds: Option<Bounds>,
     /// The revision that it was prepared as, which its copies share however they move.
@@ -89,6 +93,7 @@ impl Mesh {
         Ok(Self {
             bounds: clusters.refit(&data.positions),
             data,
+            appearance: Arc::default(),
             clusters,
             origin: revision,
             revision,
@@ -113,6 +118,26 @@ impl Mesh {
         self.face_quads.take();
         self.bounds = with_default_float_mode(|| self.clusters.refit(positions));
         Ok(())
+    }
+
+    /// Gives the mesh colours, texture coordinates and materials, in place of any that it had.
+    ///
+    /// # Errors
+    ///
+    /// If there are too few or too many of anything, a triangle's material does not exist, or a
+    /// material holds a number that is not finite.
+    pub fn with_appearance(mut self, mut appearance: Appearance) -> Result<Self> {
+        let (vertices, triangles) = (self.positions().len(), self.triangles().len());
+        with_default_float_mode(|| appearance.prepare(vertices, triangles))?;
+        self.appearance = Arc::new(appearance);
+        self.revision = next_revision();
+        self.origin = self.revision;
+        Ok(self)
+    }
+
+    /// Its colours, texture coordinates and materials.
+    pub fn appearance(&self) -> &Appearance {
+        &self.appearance
     }
 
     /// The vertices, as they were given.
@@ -145,12 +170,13 @@ impl Mesh {
         (0..self.triangles().len()).filter(|&triangle| !is_finite(self.corners(triangle))).count()
     }
 
-    /// The heap memory that the mesh holds, in bytes.
+    /// The heap memory that the mesh holds, in bytes, without the textures that it shares.
     pub fn memory_bytes(&self) -> usize {
         size_of_val(self.positions())
             + size_of_val(self.triangles())
             + self.faces().map_or(0, size_of_val)
             + self.clusters.memory_bytes()
+            + self.appearance.memory_bytes()
             + self.data.normals.memory_bytes()
             + self.corner_normals.get().map_or(0, |normals| size_of_val(&normals[..]))
             + self.face_quads.get().map_or(0, |quads| size_of_val(&quads[..]))
