@@ -17,7 +17,7 @@ pub(super) fn resolve(renderer: &mut Renderer, samples: Samples<'_>, size: Size,
             let values = &samples.values[row * width * samples.factor * samples.factor..];
             let with = |factor| Samples { values, factor };
             // With a constant factor, picking every n-th column becomes a shuffle.
-            with_lanes!(simd, lanes => match samples.factor {
+            with_lanes!(simd, lanes => AverageSamples: match samples.factor {
                 1 => resolve_row(lanes, with(1), pixels),
                 2 => resolve_row(lanes, with(2), pixels),
                 3 => resolve_row(lanes, with(3), pixels),
@@ -60,7 +60,7 @@ pub(super) fn average(renderer: &mut Renderer, sample: &[f32], count: u32, mean:
     // There is so little to do for each pixel that a thread needs many.
     let parts = mean.chunks_mut(4 * BAND_PIXELS).zip(sample.chunks(4 * BAND_PIXELS));
     renderer.pool.for_each(parts, |(mean, sample)| {
-        with_lanes!(simd, lanes => {
+        with_lanes!(simd, lanes => AverageMoments: {
             for (mean, sample) in mean.chunks_mut(LANES).zip(sample.chunks(LANES)) {
                 let old = lanes.load_padded(mean);
                 (old + (lanes.load_padded(sample) - old) * (1.0 / count as f32)).store_into(mean);

@@ -92,7 +92,7 @@ impl Flow {
         with_default_float_mode(|| {
             renderer.pool.for_each(bands(aligned, width), |(top, band)| {
                 for (row, pixels) in (top..).zip(band.chunks_mut(width)) {
-                    with_lanes!(simd, lanes => align_row(lanes, field, previous, row, pixels));
+                    with_lanes!(simd, lanes => AlignByFlow: align_row(lanes, field, previous, row, pixels));
                 }
             })
         });
@@ -110,9 +110,9 @@ fn align_row<L: Lanes>(
 ) {
     let width = pixels.len();
     for (left, pixels) in (0..).step_by(LANES).zip(pixels.chunks_mut(LANES)) {
-        let pairs = lanes.load_padded(&field[row * width + left..]).bits();
-        let x = lanes.indices() + left as i32 + ((pairs << 16) >> 16);
-        let y = (pairs >> 16) + row as i32;
+        let pairs = lanes.load_padded(&field[row * width + left..]).bits().as_pairs();
+        let x = lanes.indices() + left as i32 + pairs.signed_x();
+        let y = pairs.y() + row as i32;
         // Above or below the picture, the index is out of range by itself.
         let source = (y * width as i32 + x).when(x.gt(-1) & !x.gt(width as i32 - 1), -1);
         source.gather_or(previous, 0.0).store_into(pixels);

@@ -58,7 +58,7 @@ impl Matcher {
         };
         pool.for_each(field.chunks_mut(TILE_ROWS * width).enumerate(), |(band, field)| {
             // A constant unrolls the loops over the usual patch.
-            with_lanes!(simd, lanes => match search.patch {
+            with_lanes!(simd, lanes => MatchBlocks: match search.patch {
                 1 => pair.match_band(lanes, 3, band * TILE_ROWS, width, field),
                 patch => {
                     pair.match_band(lanes, 2 * patch as usize + 1, band * TILE_ROWS, width, field)

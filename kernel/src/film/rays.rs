@@ -26,7 +26,9 @@ impl Solver {
         renderer.pool.for_each(bands(xs, width).zip(bands(ys, width)), |((top, xs), (_, ys))| {
             let rows = (top..).zip(xs.chunks_mut(width).zip(ys.chunks_mut(width)));
             let band = rows.fold(Extent::EMPTY, |band, (row, (xs, ys))| {
-                band.union(with_lanes!(simd, lanes => self.solve_row(lanes, row, xs, ys)))
+                band.union(
+                    with_lanes!(simd, lanes => SolveRays: self.solve_row(lanes, row, xs, ys)),
+                )
             });
             let mut extent = extent.lock().unwrap_or_else(PoisonError::into_inner);
             *extent = extent.union(band);

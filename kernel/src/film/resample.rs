@@ -30,7 +30,7 @@ pub(super) fn resample(
     let parts = xs.chunks(BAND_PIXELS).zip(ys.chunks(BAND_PIXELS));
     let parts = parts.map(|(xs, ys)| (xs, ys, target.split_off(xs.len())));
     renderer.pool.for_each(parts, |(xs, ys, mut part)| {
-        with_lanes!(simd, lanes => {
+        with_lanes!(simd, lanes => Resample: {
             for at in (0..xs.len()).step_by(LANES) {
                 let hit = pinhole.trace([lanes.load_padded(&xs[at..]), lanes.load_padded(&ys[at..])]);
                 pinhole.show(hit, &mut part, at);

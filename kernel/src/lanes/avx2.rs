@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::{LANES, Lanes, Line, each};
+use super::{LANES, Lanes, Line, Stage, each};
 
 /// Only [`Avx2::detect`] makes one.
 #[derive(Clone, Copy)]
@@ -54,14 +54,9 @@ impl Lanes for Avx2 {
     type RawMask = Raw;
 
     #[inline(always)]
-    fn run<R>(self, stage: impl FnOnce() -> R) -> R {
-        #[inline(never)]
-        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-        fn avx2<R>(stage: impl FnOnce() -> R) -> R {
-            stage()
-        }
-        // SAFETY: `detect` found these features.
-        unsafe { avx2(stage) }
+    fn run<S: Stage, R>(self, body: impl FnOnce() -> R) -> R {
+        // SAFETY: `detect` found the features.
+        unsafe { S::avx2(body) }
     }
 
     halfwise! {

@@ -7,7 +7,7 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use super::avx2::Avx2;
-use super::{Floats, LANES, Lanes, Table, each};
+use super::{Floats, LANES, Lanes, Stage, Table, each};
 
 /// Only [`Avx512::detect`] makes one.
 #[derive(Clone, Copy)]
@@ -41,14 +41,9 @@ impl Lanes for Avx512 {
     type RawMask = u16;
 
     #[inline(always)]
-    fn run<R>(self, stage: impl FnOnce() -> R) -> R {
-        #[inline(never)]
-        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt")]
-        fn avx512<R>(stage: impl FnOnce() -> R) -> R {
-            stage()
-        }
-        // SAFETY: `detect` found these features.
-        unsafe { avx512(stage) }
+    fn run<S: Stage, R>(self, body: impl FnOnce() -> R) -> R {
+        // SAFETY: `detect` found the features.
+        unsafe { S::avx512(body) }
     }
 
     intrinsics! {

@@ -8,7 +8,7 @@
 //! The width is fixed, so that a vector is always 16 triangles or a block of 4 x 4 pixels. It takes
 //! one register on AVX-512, two on AVX2 and four elsewhere.
 //!
-//! Generic code gets the instructions only when it is inlined into [`Lanes::run`]. So mark it
+//! Generic code gets the instructions only when it is inlined into a [`stage!`]. So mark it
 //! `#[inline(always)]`, and keep vectors out of closures and of `map`: [`three!`] does that job.
 
 #[cfg(target_arch = "x86_64")]
@@ -17,13 +17,14 @@ mod avx2;
 mod avx512;
 mod cache;
 mod portable;
+mod stage;
 mod vector;
 
 use bytemuck::{Pod, Zeroable, cast};
 
 pub(crate) use self::cache::{Stream, prefetch, streaming};
-pub(crate) use self::vector::{Floats, Ints, Mask};
-use crate::Engine;
+pub(crate) use self::stage::{Simd, Stage, stage, with_lanes};
+pub(crate) use self::vector::{Floats, Ints, Mask, Pair, Pairs};
 
 pub(crate) const LANES: usize = 16;
 
@@ -65,8 +66,8 @@ pub(crate) trait Lanes: Copy + Send + Sync {
     type Raw: Pod;
     type RawMask: Copy;
 
-    /// Calls `stage` with the instructions enabled.
-    fn run<R>(self, stage: impl FnOnce() -> R) -> R;
+    /// Calls `body` through the entry point of `S` that has these instructions.
+    fn run<S: Stage, R>(self, body: impl FnOnce() -> R) -> R;
 
     fn raw_splat(self, value: i32) -> Self::Raw;
 
@@ -258,52 +259,4 @@ macro_rules! each {
     };
 }
 
-/// An instruction set that this CPU has.
-#[derive(Clone, Copy)]
-pub(crate) enum Simd {
-    Portable(portable::Portable),
-    #[cfg(target_arch = "x86_64")]
-    Avx2(avx2::Avx2),
-    #[cfg(target_arch = "x86_64")]
-    Avx512(avx512::Avx512),
-}
-
-impl Simd {
-    pub(crate) fn new(engine: Engine) -> Option<Self> {
-        match engine {
-            Engine::Portable => Some(Self::Portable(portable::Portable)),
-            #[cfg(target_arch = "x86_64")]
-            Engine::Avx2 => avx2::Avx2::detect().map(Self::Avx2),
-            #[cfg(target_arch = "x86_64")]
-            Engine::Avx512 => avx512::Avx512::detect().map(Self::Avx512),
-            _ => None,
-        }
-    }
-}
-
-/// `with_lanes!(simd, lanes => stage(lanes))` compiles the stage for each instruction set, and
-/// runs it on the one that `simd` holds.
-macro_rules! with_lanes {
-    ($simd:expr, $lanes:ident => $stage:expr) => {
-        match $simd {
-            $crate::lanes::Simd::Portable($lanes) => $crate::lanes::enabled!($lanes, $stage),
-            #[cfg(target_arch = "x86_64")]
-            $crate::lanes::Simd::Avx2($lanes) => $crate::lanes::enabled!($lanes, $stage),
-            #[cfg(target_arch = "x86_64")]
-            $crate::lanes::Simd::Avx512($lanes) => $crate::lanes::enabled!($lanes, $stage),
-        }
-    };
-}
-
-/// Compiles `stage` as a function of its own, with the instructions of `lanes` enabled.
-macro_rules! enabled {
-    ($lanes:expr, $stage:expr) => {
-        $crate::lanes::Lanes::run(
-            $lanes,
-            #[inline(always)]
-            || $stage,
-        )
-    };
-}
-
-pub(crate) use {each, enabled, three, with_lanes};
+pub(crate) use {each, three};

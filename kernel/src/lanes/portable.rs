@@ -3,7 +3,7 @@
 use bytemuck::cast;
 use wide::{f32x4, i16x8, i32x4};
 
-use super::{LANES, Lanes, each};
+use super::{LANES, Lanes, Stage, each};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Portable;
@@ -30,9 +30,9 @@ impl Lanes for Portable {
     type Raw = Raw;
     type RawMask = Raw;
 
-    #[inline(never)]
-    fn run<R>(self, stage: impl FnOnce() -> R) -> R {
-        stage()
+    #[inline(always)]
+    fn run<S: Stage, R>(self, body: impl FnOnce() -> R) -> R {
+        S::portable(body)
     }
 
     quarterwise! {
@@ -117,5 +117,23 @@ impl Lanes for Portable {
     #[inline(always)]
     fn join_quads(self, quads: [[i32; 4]; 4]) -> Raw {
         cast(quads)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::hint::black_box;
+
+    use super::*;
+
+    /// `wide` does not promise this of `fast_min` and `fast_max`, and the depth test relies on it.
+    #[test]
+    fn of_equal_or_unordered_operands_min_and_max_give_the_second() {
+        for [a, b] in [[f32::NAN, 1.0], [1.0, f32::NAN], [0.0, -0.0], [-0.0, 0.0]] {
+            let [a_lanes, b_lanes] = [a, b].map(|value| Portable.splat(black_box(value)));
+            for result in [a_lanes.min(b_lanes), a_lanes.max(b_lanes)] {
+                assert_eq!(result.store::<[u32; LANES]>(), [b.to_bits(); LANES], "{a} and {b}");
+            }
+        }
     }
 }

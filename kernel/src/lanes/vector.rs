@@ -2,7 +2,7 @@
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Shl, Shr, Sub};
 
-use bytemuck::{Pod, cast};
+use bytemuck::{Pod, Zeroable, cast};
 
 use super::{LANES, Lanes, Line};
 
@@ -14,12 +14,23 @@ pub(crate) struct Floats<L: Lanes> {
 }
 
 /// Sixteen `i32`, whose arithmetic wraps. An operand may also be one `i32` for all lanes.
-///
-/// The `pair` methods see each lane as two `i16`.
 #[derive(Clone, Copy)]
 pub(crate) struct Ints<L: Lanes> {
     pub(super) raw: L::Raw,
     pub lanes: L,
+}
+
+/// An x and a y of 16 bits each in one word, with x in the low half.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Pair(i32);
+
+/// Sixteen [`Pair`]s, so that one instruction works on both axes. An operand may also be one pair
+/// for all lanes. Sums and differences are of whole words, so their x must stay from 0 to 65535.
+#[derive(Clone, Copy)]
+pub(crate) struct Pairs<L: Lanes> {
+    raw: L::Raw,
+    lanes: L,
 }
 
 /// Sixteen `bool`.
@@ -109,11 +120,87 @@ vector! {
     }
     methods {
         gt gt_i32 -> Mask,
+        eq eq_i32 -> Mask
+    }
+}
+
+vector! {
+    Pairs of Pair;
+    operators {
+        Add add add_i32, Sub sub sub_i32,
+        BitAnd bitand and_i32, BitOr bitor or_i32, BitXor bitxor xor_i32
+    }
+    methods {
+        /// The lesser x and the lesser y.
+        min min_i16 -> Pairs,
+        /// The greater x and the greater y.
+        max max_i16 -> Pairs,
+        /// `x * other.x + y * other.y`, in 32 bits.
+        dot dot_i16 -> Ints,
         eq eq_i32 -> Mask,
-        pair_min min_i16 -> Ints,
-        pair_max max_i16 -> Ints,
-        /// The sum of the products of the two halves.
-        pair_dot dot_i16 -> Ints
+        /// Whether it comes later in reading order, if no x is negative.
+        is_after gt_i32 -> Mask
+    }
+}
+
+impl Pair {
+    #[inline(always)]
+    pub(crate) const fn new(x: i32, y: i32) -> Self {
+        Self(x & 0xffff | y << 16)
+    }
+
+    /// The same value for x and y.
+    #[inline(always)]
+    pub(crate) const fn both(value: i32) -> Self {
+        Self::new(value, value)
+    }
+
+    /// Its x and y, which must not be negative.
+    #[inline(always)]
+    pub(crate) fn unpack(self) -> [usize; 2] {
+        [self.0 as usize & 0xffff, self.0 as usize >> 16]
+    }
+}
+
+impl<L: Lanes> Pairs<L> {
+    /// Keeps the low 16 bits of each.
+    #[inline(always)]
+    pub(crate) fn new(x: Ints<L>, y: Ints<L>) -> Self {
+        ((x & 0xffff) | (y << 16)).as_pairs()
+    }
+
+    /// The x, which must not be negative.
+    #[inline(always)]
+    pub(crate) fn x(self) -> Ints<L> {
+        self.bits() & 0xffff
+    }
+
+    #[inline(always)]
+    pub(crate) fn signed_x(self) -> Ints<L> {
+        (self.bits() << 16) >> 16
+    }
+
+    #[inline(always)]
+    pub(crate) fn y(self) -> Ints<L> {
+        self.bits() >> 16
+    }
+
+    /// Divides x and y, which must not be negative, by a power of two.
+    #[inline(always)]
+    pub(crate) fn divided_by(self, divisor: usize) -> Self {
+        let bits = divisor.ilog2() as i32;
+        (self.bits() >> bits).as_pairs() & Pair::both(0xffff >> bits)
+    }
+
+    /// All ones in each half that is negative, and zeros in the others.
+    #[inline(always)]
+    pub(crate) fn negative_halves(self) -> Self {
+        Self::new((self.bits() << 16) >> 31, self.bits() >> 31)
+    }
+
+    #[inline(always)]
+    pub(crate) fn bits(self) -> Ints<L> {
+        Ints { raw: self.raw, lanes: self.lanes }
     }
 }
 
@@ -214,10 +301,22 @@ impl<L: Lanes> Ints<L> {
         self.lanes.load(&words)
     }
 
-    /// The low half of `self`, under the low half of `high`.
+    /// The pairs that have these bits.
     #[inline(always)]
-    pub(crate) fn pair(self, high: Self) -> Self {
-        (self & 0xffff) | (high << 16)
+    pub(crate) fn as_pairs(self) -> Pairs<L> {
+        Pairs { raw: self.raw, lanes: self.lanes }
+    }
+
+    /// The product of numbers from 0 to 32767, which is twice as fast as that of any two.
+    #[inline(always)]
+    pub(crate) fn mul_small(self, other: impl Operand<L, i32>) -> Self {
+        Self { raw: self.lanes.dot_i16(self.raw, other.raw(self.lanes)), ..self }
+    }
+
+    /// Whether it is 0 or more.
+    #[inline(always)]
+    pub(crate) fn is_not_negative(self) -> Mask<L> {
+        self.gt(-1)
     }
 
     /// Writes the lanes that `keep` names to the front of `into`, and anything to the rest of its

@@ -8,7 +8,7 @@ use super::shade::shadow::PixelShadows;
 use super::tile::grid::Grid;
 use super::tile::regions::Schedule;
 use super::tile::worker::{Geometry, Picture, Worker};
-use crate::lanes::{Simd, with_lanes};
+use crate::lanes::{Simd, stage, with_lanes};
 use crate::pool::Pool;
 use crate::rule::Screen;
 use crate::{DrawList, Target};
@@ -65,16 +65,16 @@ impl Executor<'_> {
         let count = self.jobs(work).min(boxes).max(1);
         let jobs = scratch.jobs.take(count);
         self.pool.for_each(jobs.iter_mut().enumerate(), |(index, job)| {
-            with_lanes!(simd, lanes => {
+            with_lanes!(simd, lanes => CullGroups: {
                 cull(lanes, frame, share(boxes, index, count), job);
-                job.bin(lanes, &grid, None);
+                stage!(lanes, Bin: job.bin(lanes, &grid, None));
             });
         });
-        let (channels, source) = (frame.channels, Geometry::Scene(frame));
+        let (channels, geometry) = (frame.channels, Geometry::Scene(frame));
         self.draw_tiles(
             &mut scratch.tiles,
             grid,
-            &Picture { screen, channels, source, jobs, shadows },
+            &Picture { screen, channels, geometry, jobs, shadows },
             target,
         );
     }
@@ -92,10 +92,10 @@ impl Executor<'_> {
         let jobs = scratch.jobs.take(count);
         self.pool.for_each(jobs.iter_mut().enumerate(), |(index, job)| {
             let rows = share(list.len(), index, count);
-            with_lanes!(simd, lanes => job.bin(lanes, &grid, Some((list, rows))));
+            with_lanes!(simd, lanes => Bin: job.bin(lanes, &grid, Some((list, rows))));
         });
         let picture =
-            Picture { screen, channels, source: Geometry::List(list), jobs, shadows: None };
+            Picture { screen, channels, geometry: Geometry::List(list), jobs, shadows: None };
         self.draw_tiles(&mut scratch.tiles, grid, &picture, target);
     }
 
@@ -103,17 +103,17 @@ impl Executor<'_> {
         let (simd, mut most_nodes) = (self.simd, 0);
         let regions = tiles.schedule.regions(grid, target, &mut |tile| {
             let nodes = picture.jobs.iter().map(|job| job.node_bins.of(tile).len()).sum();
-            let loose: usize = picture.jobs.iter().map(|job| job.row_bins.of(tile).len()).sum();
+            let rows: usize = picture.jobs.iter().map(|job| job.row_bins.of(tile).len()).sum();
             most_nodes = most_nodes.max(nodes);
             // One thread does best to keep to neighbouring tiles, which share clusters.
-            if grid.threads > 1 { 32 * nodes + loose } else { 0 }
+            if grid.threads > 1 { 32 * nodes + rows } else { 0 }
         });
         let threads = grid.threads.min(grid.len());
         tiles.workers.resize_with(tiles.workers.len().max(threads), Worker::new);
         let workers = &mut tiles.workers[..threads];
         workers.iter_mut().for_each(|worker| worker.prepare(picture, most_nodes));
         self.pool.for_each_with(workers, regions, |worker, regions| {
-            with_lanes!(simd, lanes => worker.draw_tile(lanes, picture, regions));
+            with_lanes!(simd, lanes => VisitNodes: worker.draw_tile(lanes, picture, regions));
         });
     }
 

@@ -1,4 +1,20 @@
-//! The three things that a renderer does, as sequences of stages.
+//! The SIMD pipeline: a frame from start to end.
+//!
+//! ```text
+//! geometry   cull the boxes of clusters, clip, and bin what is left by tile
+//! tile       for each tile, on any thread: order its clusters, and skip those that Hi-Z hides
+//! geometry       assemble the rest: transform, and cull triangles
+//! shade          light them
+//! raster         set them up, and do the depth test
+//! shade          resolve the tile into the caller's buffers
+//! ```
+//!
+//! Before the tiles, only boxes are looked at, and the few triangles that need clipping. A cluster is
+//! transformed by the tile that draws it, and only if it is not hidden by then. So most hidden geometry
+//! is never read, no list of triangles goes through memory, and threads share nothing that they write.
+//!
+//! A draw list is made by the same transform and shading, in scene order. When one is rasterized, its
+//! triangles join at the bins. `dispatch` shares all this among threads, and `frame` is what they read.
 
 pub(crate) mod dispatch;
 mod frame;
@@ -88,7 +104,7 @@ impl Pipeline {
         let parts = std::iter::once(&mut list.columns[..]).chain(others);
         executor.pool.for_each(parts.enumerate(), |(job, columns)| {
             let triangles = share(total, job, count);
-            with_lanes!(simd, lanes => list_triangles(lanes, &frame, triangles, columns));
+            with_lanes!(simd, lanes => MakeList: list_triangles(lanes, &frame, triangles, columns));
         });
         if count > 1 {
             executor.pool.for_each(list.columns.iter_mut().enumerate(), |(index, column)| {
@@ -138,7 +154,7 @@ impl Pipeline {
             let jobs = map.lit_faces.chunks_mut(grain).enumerate();
             executor.pool.for_each(jobs, |(job, shares)| {
                 let triangles = job * grain..job * grain + shares.len();
-                with_lanes!(simd, lanes => light_faces(lanes, &frame, texels, triangles, shares));
+                with_lanes!(simd, lanes => ShadowFaces: light_faces(lanes, &frame, texels, triangles, shares));
             });
         }
     }

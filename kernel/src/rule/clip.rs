@@ -1,5 +1,7 @@
 //! Cuts a triangle down to the near plane, the far plane and the guard band.
 //!
+//! The cut is by one plane after another (Sutherland and Hodgman, 1974), in `f64`.
+//!
 //! Two triangles that share an edge must cut it at the very same points, or light leaks between
 //! them. So a cut depends on the edge's ends alone: it is measured from the end nearer the plane,
 //! and a vertex that needs no clipping in one triangle is inside every plane in all of them.

@@ -1,4 +1,4 @@
-//! The light's own view of the scene, from which the shadow map is drawn.
+//! The light's own view of the scene, from which the shadow map is drawn (Williams, 1978).
 //!
 //! Light space is measured in texels on all three axes, so no margin depends on the scene's scale.
 //! A point's own plane, followed sideways to a texel's centre, rises by at most `distance · tan θ`,

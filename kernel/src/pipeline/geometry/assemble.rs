@@ -1,14 +1,23 @@
-//! Turns a few clusters into a tile's queue.
+//! Turns a few clusters into a tile's queue of screen triangles.
 //!
-//! A cheap sieve over all of a cluster's triangles drops those that face away, or have no pixel
-//! centre in their box. Only the rest, packed together, pay for exact set-up and shading.
+//! ```text
+//! project    each cluster's 64 vertices, into a table
+//! cull       its 80 triangles: look up their corners, and keep those that may cover a pixel
+//! fetch      the corners of those that were kept, packed together, and settle their facing exactly
+//! shade      them
+//! ```
+//!
+//! Most triangles of a dense mesh face away, or have no pixel centre in their box. So the cull is kept
+//! cheap and errs towards keeping, and only what is left pays for exact arithmetic and for shading. A
+//! cluster that touches several tiles is projected by each: that costs less than storing the result.
 
 use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::transform::{Projected, SNAP, is_facing, sign, snapped_area, transform};
-use crate::lanes::{LANES, Lanes, Table, each, first_lanes, prefetch, three};
+use super::snap::{SNAP, is_facing, sign, snapped_area};
+use super::transform::{Projected, transform};
+use crate::lanes::{LANES, Lanes, Pair, Table, each, first_lanes, prefetch, stage, three};
 use crate::pipeline::frame::{Frame, Instance};
 use crate::pipeline::raster::queue::{CAPACITY, Column, Queue};
 use crate::pipeline::shade::Shader;
@@ -44,7 +53,7 @@ struct Slot {
     screen: Table,
     /// Each vertex's position in the mesh.
     positions: Table,
-    /// The triangles that passed the sieve.
+    /// The triangles that passed the cull.
     triangles: [u32; CLUSTER_TRIANGLES + LANES],
     kept: usize,
 }
@@ -59,7 +68,6 @@ pub(crate) struct Context<'a> {
 
 impl Assembler {
     /// Replaces `queue` with what may be seen of `clusters`.
-    #[inline(always)]
     pub(crate) fn assemble<L: Lanes>(
         &mut self,
         lanes: L,
@@ -68,12 +76,13 @@ impl Assembler {
         queue: &mut Queue,
     ) {
         let Context { frame, channels, .. } = context;
-        for (slot, &pending) in self.slots.iter_mut().zip(clusters) {
+        debug_assert!(clusters.len() <= MAX_CLUSTERS);
+        stage!(lanes, ProjectVertices: for (slot, &pending) in self.slots.iter_mut().zip(clusters) {
             slot.project(lanes, context, pending);
-        }
+        });
         let needs_sources = frame.face_shadows.is_some() || !channels.is_plain();
-        self.sieve(lanes, context, clusters, needs_sources);
-        self.fetch(lanes, context, clusters, queue);
+        stage!(lanes, CullTriangles: self.cull(lanes, context, clusters, needs_sources));
+        stage!(lanes, FetchCorners: self.fetch(lanes, context, clusters, queue));
         if channels == Channels::NONE {
             return;
         }
@@ -82,13 +91,14 @@ impl Assembler {
         let (mut first, mut slots) = (0, self.slots.iter());
         for run in clusters.chunk_by(|a, b| !needs_sources || a.object == b.object) {
             let len: usize = slots.by_ref().take(run.len()).map(|slot| slot.kept).sum();
-            self.shade(lanes, context, frame.instance(run[0].object), first..first + len, queue);
+            let instance = frame.instance(run[0].object);
+            stage!(lanes, Shade: self.shade(lanes, context, instance, first..first + len, queue));
             first += len;
         }
     }
 
     #[inline(always)]
-    fn sieve<L: Lanes>(
+    fn cull<L: Lanes>(
         &mut self,
         lanes: L,
         context: Context,
@@ -99,7 +109,7 @@ impl Assembler {
         for (slot, pending) in self.slots.iter_mut().zip(clusters) {
             let (instance, sources) =
                 (context.frame.instance(pending.object), &mut self.sources.words()[len..]);
-            slot.sieve(lanes, instance, pending.cluster, needs_sources.then_some(&mut *sources));
+            slot.cull(lanes, instance, pending.cluster, needs_sources.then_some(&mut *sources));
             if context.channels.is_smooth() {
                 let normals = instance.mesh.corner_normals();
                 for &triangle in &sources[..slot.kept] {
@@ -110,7 +120,7 @@ impl Assembler {
         }
     }
 
-    /// Queues the corners of what the sieve kept, and settles its facing exactly.
+    /// Queues the corners of what the cull kept, and settles its facing exactly.
     #[inline(always)]
     fn fetch<L: Lanes>(
         &mut self,
@@ -133,7 +143,7 @@ impl Assembler {
         }
     }
 
-    /// Paints a run of queued triangles, and anything on the 15 after it.
+    /// Shades a run of queued triangles, and anything on the 15 after it.
     #[inline(always)]
     fn shade<L: Lanes>(
         &self,
@@ -178,10 +188,10 @@ impl Slot {
             let Projected { mut x, y, nearness, .. } = vertices;
             let pixel = pixel_in(context.tile, x, y);
             if is_cut {
-                // The sieve's test of facing fails on NaN.
+                // The cull's test of facing fails on NaN.
                 x = x.when(vertices.is_inside(uniforms), f32::NAN);
             }
-            lanes.fill_table(&mut self.screen, batch, [x, y, nearness, pixel.as_floats()]);
+            lanes.fill_table(&mut self.screen, batch, [x, y, nearness, pixel.bits().as_floats()]);
             let [x, y, z] = points;
             lanes.fill_table(&mut self.positions, batch, [x, y, z, z]);
         }
@@ -189,7 +199,7 @@ impl Slot {
 
     /// Keeps the triangles that may cover a pixel of the tile, and their indices in `sources`.
     #[inline(always)]
-    fn sieve<L: Lanes>(
+    fn cull<L: Lanes>(
         &mut self,
         lanes: L,
         instance: Instance,
@@ -201,9 +211,9 @@ impl Slot {
             let corners = three!(corner => lanes.look_up(&self.screen, triangles, corner));
 
             // Corners that share their first pixel along an axis have no centre between them.
-            let [a, b, c] = three!(corner => corners[corner][3].bits());
+            let [a, b, c] = three!(corner => corners[corner][3].bits().as_pairs());
             let differences = (a ^ b) | (a ^ c);
-            let has_pixels = (differences & 0xffff).gt(0) & differences.gt(0xffff);
+            let has_pixels = differences.x().gt(0) & differences.is_after(Pair::new(-1, 0));
 
             // Rounding can make the two products equal, but cannot reverse them.
             let [x, y] = each!(axis in [0, 1] => three!(corner => corners[corner][axis] + SNAP));
@@ -218,6 +228,7 @@ impl Slot {
             kept += keep.count_ones() as usize;
             left = left.wrapping_sub(LANES);
         }
+        debug_assert!(kept <= CLUSTER_TRIANGLES);
         self.kept = kept;
     }
 

@@ -1,4 +1,4 @@
-//! Hands groups, clusters and loose triangles to the tiles that they touch.
+//! Hands groups, clusters and stored triangles to the tiles that they touch.
 //!
 //! The work before the tiles is cut into jobs, each with bins of its own. A job's share is fixed,
 //! whichever thread takes it, so its memory stops growing once a frame has been seen.
@@ -31,7 +31,7 @@ pub(crate) enum Part {
     Group,
     Cluster {
         lane: u8,
-        /// Whether some of its triangles were clipped, and are drawn as loose pieces.
+        /// Whether some of its triangles were clipped, and are drawn from [`Job::pieces`].
         is_cut: bool,
     },
 }
@@ -62,6 +62,9 @@ pub(crate) struct Bins {
 impl Bins {
     #[inline(always)]
     fn add(&mut self, grid: &Grid, index: usize, rect: Rect) {
+        debug_assert!(
+            !rect.is_empty() && rect.right <= grid.size.width && rect.bottom <= grid.size.height
+        );
         let (columns, rows) = grid.tiles_under(rect);
         for row in rows {
             for column in columns.clone() {

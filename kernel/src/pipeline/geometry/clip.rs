@@ -5,7 +5,7 @@
 
 use super::columns::{Columns, append, overlaps};
 use super::transform::gather_corners;
-use crate::lanes::{Floats, LANES, Lanes, Line, each, enabled, first_lanes, set_bits, three};
+use crate::lanes::{Floats, LANES, Lanes, Line, each, first_lanes, set_bits, stage, three};
 use crate::pipeline::frame::{Frame, Instance};
 use crate::pipeline::shade::Shader;
 use crate::pipeline::shade::channels::{Attributes, Channels, RANK};
@@ -65,7 +65,7 @@ impl<'a> Clipper<'a> {
 
     pub(crate) fn flush<L: Lanes>(&mut self, lanes: L, columns: &mut Columns) {
         if self.len > 0 {
-            enabled!(lanes, self.shade(lanes, columns));
+            stage!(lanes, ShadePieces: self.shade(lanes, columns));
             self.len = 0;
         }
     }

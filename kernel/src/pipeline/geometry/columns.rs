@@ -3,7 +3,8 @@
 //! Both are kept as columns of words. The first nine are x, y and depth by corner, and the rest
 //! are attributes.
 
-use super::transform::{invert, range, snapped_area};
+use super::snap::snapped_area;
+use super::transform::{invert, range};
 use crate::lanes::{Floats, LANES, Lanes, Mask};
 use crate::pipeline::raster::queue::Queue;
 use crate::pipeline::shade::channels::{

@@ -1,4 +1,16 @@
-//! Finds the groups and clusters that can be seen, and clips what must be clipped.
+//! Finds the groups and clusters that are in view, and sends on what must be clipped.
+//!
+//! A mesh is a tree of boxes with 16 children each, so one vector tests one node's children. This stage
+//! goes only as deep as it must to say which tiles something touches:
+//!
+//! ```text
+//! a group that is small on the screen       is binned whole, and opened by the tiles that it touches
+//! a cluster that is small                   is binned by its box
+//! a cluster that is large, or too close     is binned by its projected vertices
+//!     and its triangles that cross a plane  are clipped here, once for all tiles
+//! ```
+//!
+//! What is hidden is not known yet. The tiles find that out as they draw.
 
 use std::ops::Range;
 
@@ -7,7 +19,7 @@ use super::clip::Clipper;
 use super::columns::Columns;
 use super::footprint::Footprints;
 use super::transform::{Projected, transform};
-use crate::lanes::{LANES, Lanes, Table, each, enabled, first_lanes, set_bits, three};
+use crate::lanes::{LANES, Lanes, Table, each, first_lanes, set_bits, stage, three};
 use crate::pipeline::frame::{Frame, Instance};
 use crate::pipeline::shade::channels::RANK;
 use crate::pipeline::tile::rect::{Rect, pixels};
@@ -41,7 +53,7 @@ pub(crate) fn cull<L: Lanes>(lanes: L, frame: &Frame, numbers: Range<usize>, job
                     let node = Node::new(instance, group, Part::Group, groups.depth(lane));
                     job.add(node, groups.rect(lane));
                 } else {
-                    enabled!(lanes, cull_clusters(lanes, frame, instance, group, &mut table, job));
+                    stage!(lanes, CullClusters: cull_clusters(lanes, frame, instance, group, &mut table, job));
                 }
             }
         }

@@ -1,5 +1,8 @@
 //! Projects boxes, to learn where on the screen their triangles can be.
 //!
+//! Each row of a transform is least at the corner of a box that its signs pick, and greatest at the
+//! opposite one (Arvo, 1990), so two corners a row do the work of eight.
+//!
 //! No box is padded for rounding. Each operation of the transform is monotonic in each operand,
 //! rounding included, so the same operations on a box's extremes bound its vertices exactly.
 

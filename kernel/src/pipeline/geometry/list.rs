@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::clip::Clipper;
 use super::columns::{Columns, append, overlaps};
-use super::transform::{Projected, gather_corners, is_facing, sign, snapped_area, transform};
+use super::snap::{is_facing, sign, snapped_area};
+use super::transform::{Projected, gather_corners, transform};
 use crate::lanes::{LANES, Lanes, first_lanes, three};
 use crate::pipeline::frame::{Frame, Instance};
 use crate::pipeline::shade::Shader;

@@ -1,14 +1,13 @@
-//! From a mesh's coordinates to snapped screen positions, 16 vertices or triangles at a time.
+//! From a mesh's coordinates to the screen, 16 vertices or triangles at a time.
+//!
+//! Every sum is taken in the order that `docs/raster-rule.md` gives, and none is fused, so that each
+//! lane has the reference's bits.
 
-use crate::lanes::{Floats, Ints, LANES, Lanes, Mask, each, three};
-use crate::rule::{SUBPIXELS, Screen, Uniforms};
+use crate::lanes::{Floats, Ints, LANES, Lanes, Mask, three};
+use crate::rule::{Screen, Uniforms};
 
 /// Sixteen points or directions.
 pub(crate) type Vectors<L> = [Floats<L>; 3];
-
-/// In floats of this size the last bit is worth 1/256, so adding it to a coordinate snaps that.
-/// The sum of it and anything in the guard band keeps its exponent.
-pub(crate) const SNAP: f32 = 49152.0;
 
 #[inline(always)]
 pub(crate) fn dot<L: Lanes>(vectors: Vectors<L>, [x, y, z]: [f32; 3]) -> Floats<L> {
@@ -120,46 +119,8 @@ impl<L: Lanes> Projected<L> {
     }
 }
 
-/// A coordinate in the guard band, in 256ths of a pixel.
-#[inline(always)]
-pub(crate) fn snap<L: Lanes>(at: Floats<L>) -> Ints<L> {
-    (at + SNAP).bits() - SNAP.to_bits() as i32
-}
-
 /// The least and the greatest of three.
 #[inline(always)]
 pub(crate) fn range<L: Lanes>([a, b, c]: [Floats<L>; 3]) -> [Floats<L>; 2] {
     [a.min(b).min(c), a.max(b).max(c)]
-}
-
-/// Twice the signed area of snapped triangles, in square pixels: the exact value, rounded once.
-#[inline(always)]
-pub(crate) fn snapped_area<L: Lanes>(x: [Floats<L>; 3], y: [Floats<L>; 3]) -> Floats<L> {
-    /// An area's last bit, and its 25th: the first that a float cannot hold with it.
-    const LOW_UNIT: f32 = 1.0 / (SUBPIXELS * SUBPIXELS) as f32;
-    const HIGH_UNIT: f32 = LOW_UNIT * (1 << 24) as f32;
-    let [x, y] = each!(axis in [x, y] => three!(corner => axis[corner] + SNAP));
-    let products = [(x[1] - x[0]) * (y[2] - y[0]), (x[2] - x[0]) * (y[1] - y[0])];
-    let estimate = products[0] - products[1];
-    if !(products[0].abs() + products[1].abs()).ge(HIGH_UNIT).any() {
-        return estimate;
-    }
-    // Of an area's 46 bits, wrapping integers get the low 24 right. The estimate is off by less
-    // than half of the next one, so it gets the rest.
-    let [x, y] = each!(axis in [x, y] => three!(corner => axis[corner].bits()));
-    let wrapped = (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0]);
-    let low = (wrapped & 0xff_ffff).to_floats() * LOW_UNIT;
-    ((estimate - low) * (1.0 / HIGH_UNIT)).round().to_floats() * HIGH_UNIT + low
-}
-
-/// -1 or 1, with the sign of each value.
-#[inline(always)]
-pub(crate) fn sign<L: Lanes>(values: Floats<L>) -> Floats<L> {
-    ((values.bits() & i32::MIN) | 1_f32.to_bits() as i32).as_floats()
-}
-
-/// The triangles that have an area, and do not show the side that is culled.
-#[inline(always)]
-pub(crate) fn is_facing<L: Lanes>(area: Floats<L>, culled_sign: Floats<L>) -> Mask<L> {
-    area.abs().gt(area * culled_sign)
 }

@@ -1,15 +1,20 @@
-//! The depth test and the painting of one block, or one pixel.
+//! The depth test, for one block or one pixel: the nearer triangle's values replace the pixel's.
 //!
-//! The earlier of two equally near triangles wins, but keeping each pixel's rank costs a third
-//! more, and ties that matter are rare. So a tile is first drawn without ranks, and drawn again
-//! with them if it meets one.
+//! The earlier of two equally near triangles wins, but triangles arrive from near to far, not in scene
+//! order. Keeping each pixel's rank in that order would settle it, but costs a third more, and ties that
+//! matter are rare. So a tile is first drawn without ranks. If it meets a tie between triangles whose
+//! values differ, it says so, and is drawn again with them.
+//!
+//! The whole block is blended and stored whether or not a pixel wins, since a branch on that could not
+//! be predicted.
 
 use std::hint::select_unpredictable;
 
 use super::setup::Triangles;
 use crate::lanes::{Floats, Ints, LANES, Lanes};
 use crate::pipeline::shade::channels::{Channels, RANK};
-use crate::pipeline::tile::{Framebuffer, PATCH, SPARE_PIXEL, words};
+use crate::pipeline::tile::Framebuffer;
+use crate::pipeline::tile::layout::{PATCH, SPARE_PIXEL, words};
 
 /// One triangle over one block.
 pub(super) struct Fragments<L: Lanes> {
@@ -45,10 +50,11 @@ impl DepthTest for Channels {
     }
 }
 
+/// The depth test for some set of channels.
 pub(super) trait DepthTest: Copy {
     fn channels(self) -> Channels;
 
-    /// Paints the pixels that the triangle wins, and returns the block's new nearness.
+    /// Writes the pixels that the triangle wins, and returns the block's new nearness.
     #[inline(always)]
     fn draw_block<L: Lanes>(
         self,
@@ -59,22 +65,21 @@ pub(super) trait DepthTest: Copy {
         let (channels, Fragments { triangle, block, offset, nearness }) =
             (self.channels(), fragments);
         let lanes = nearness.lanes;
-        let attributes = |channel: usize| triangles.queue.attributes[channel][0].int(triangle);
+        let value = |channel: usize| triangles.queue.attributes[channel][0].int(triangle);
         let old = lanes.load(&framebuffer.nearness[block]);
 
         let (mut wins, ties) = (nearness.gt(old), nearness.eq(old));
         if channels != Channels::NONE && ties.any() {
             rarely();
             if channels.has(RANK) {
-                wins = wins
-                    | (ties
-                        & lanes.load_ints(&framebuffer.channels[RANK][block]).gt(attributes(RANK)));
+                let is_earlier =
+                    lanes.load_ints(&framebuffer.channels[RANK][block]).gt(value(RANK));
+                wins = wins | (ties & is_earlier);
             } else {
                 *framebuffer.has_tie |= channels.is_smooth();
                 for channel in channels.flat() {
-                    let is_same = lanes
-                        .load_ints(&framebuffer.channels[channel][block])
-                        .eq(attributes(channel));
+                    let is_same =
+                        lanes.load_ints(&framebuffer.channels[channel][block]).eq(value(channel));
                     *framebuffer.has_tie |= (ties & !is_same).any();
                 }
             }
@@ -82,7 +87,7 @@ pub(super) trait DepthTest: Copy {
 
         for channel in channels.flat() {
             lanes
-                .splat_int(attributes(channel))
+                .splat_int(value(channel))
                 .as_floats()
                 .store_where(wins, &mut framebuffer.channels[channel][block]);
         }
@@ -96,7 +101,7 @@ pub(super) trait DepthTest: Copy {
         nearest
     }
 
-    /// Paints one covered pixel if the triangle wins it. No channel may be smooth.
+    /// Writes one covered pixel if the triangle wins it. No channel may be smooth.
     #[inline(always)]
     fn draw_pixel(
         self,
@@ -107,26 +112,27 @@ pub(super) trait DepthTest: Copy {
         framebuffer: &mut Framebuffer,
     ) {
         let channels = self.channels();
-        let attributes = |channel: usize| triangles.queue.attributes[channel][0].int(triangle);
+        debug_assert!(!channels.is_smooth() && pixel < SPARE_PIXEL);
+        let value = |channel: usize| triangles.queue.attributes[channel][0].int(triangle);
         let old: f32 = bytemuck::cast(words(framebuffer.nearness)[pixel]);
 
         let mut wins = nearness > old;
         if channels != Channels::NONE && nearness == old {
             rarely();
             if channels.has(RANK) {
-                wins = words(&mut framebuffer.channels[RANK])[pixel] > attributes(RANK);
+                wins = words(&mut framebuffer.channels[RANK])[pixel] > value(RANK);
             } else {
                 for channel in channels.flat() {
                     *framebuffer.has_tie |=
-                        words(&mut framebuffer.channels[channel])[pixel] != attributes(channel);
+                        words(&mut framebuffer.channels[channel])[pixel] != value(channel);
                 }
             }
         }
 
-        // A loser paints a pixel that nobody sees, which is cheaper than a branch.
+        // A loser writes to a pixel that nobody sees, which is cheaper than a branch.
         let at = select_unpredictable(wins, pixel, SPARE_PIXEL);
         for channel in channels.flat() {
-            words(&mut framebuffer.channels[channel])[at] = attributes(channel);
+            words(&mut framebuffer.channels[channel])[at] = value(channel);
         }
         words(framebuffer.nearness)[at] = bytemuck::cast(nearness);
         framebuffer.touched[pixel / (PATCH * LANES)] = true;

@@ -1,10 +1,16 @@
 //! The planes of nearness, and of smooth values, across each triangle.
+//!
+//! Nearness, 1 / z in perspective, is linear on the screen, and so is any value times it (Heckbert and
+//! Moreton, 1991). Each is kept as its value at one corner and its slopes across and down. A pixel's
+//! value is computed from those afresh, never by stepping from its neighbour's, so it does not depend
+//! on the tile or block that the pixel is in. "Depth" in `docs/raster-rule.md` gives every operation.
 
 use bytemuck::Zeroable;
 
 use super::queue::{Column, Queue};
 use crate::lanes::{Floats, Lanes, Mask, each, three};
-use crate::pipeline::geometry::transform::{SNAP, range};
+use crate::pipeline::geometry::snap::SNAP;
+use crate::pipeline::geometry::transform::range;
 use crate::pipeline::shade::channels::{CHANNELS, Channels};
 use crate::rule::{MAX_SLOPE, Screen};
 

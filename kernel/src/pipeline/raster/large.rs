@@ -1,7 +1,16 @@
 //! Triangles of many blocks, one at a time.
 //!
-//! A vector tries 16 cells of a row against the three edges and the hi_z. The cells that are
-//! left are then drawn whole, or tested pixel by pixel if an edge crosses them.
+//! Most of such a triangle's box is wholly outside it, wholly inside it, or hidden. So it is first
+//! sorted out by cells of 8 x 8 pixels, as in Abrash's "Rasterization on Larrabee" (2009):
+//!
+//! ```text
+//! for each row of cells in the box, with a cell in each lane:
+//!     drop a cell if an edge is negative even at its best corner, or if Hi-Z hides the triangle there
+//!     call it covered if every edge is positive even at its worst corner, and else crossed
+//! draw the covered cells with no edges at all, and the crossed ones pixel by pixel
+//! ```
+//!
+//! The edges are those of `setup`, but their steps need up to 23 bits, so they are not pairs.
 
 use std::ops::Range;
 
@@ -11,14 +20,14 @@ use super::depth_test::{DepthTest, Fragments, covered_only};
 use super::gradients::Nearness;
 use super::setup::Triangles;
 use crate::lanes::{Ints, LANES, Lanes, each, first_lanes, set_bits, three};
-use crate::pipeline::tile::rect::Rect;
-use crate::pipeline::tile::{
-    BLOCK, BLOCK_X, BLOCK_Y, CELL, CELL_BLOCKS, TILE_HEIGHT, TILE_WIDTH, Tile, cell_block, farthest,
+use crate::pipeline::geometry::snap::SUBPIXEL_BITS;
+use crate::pipeline::tile::Tile;
+use crate::pipeline::tile::layout::{
+    BLOCK, BLOCK_X, BLOCK_Y, CELL, CELL_BLOCKS, CELL_COLUMNS, CELL_ROWS, TILE_HEIGHT, TILE_WIDTH,
+    cell_block,
 };
+use crate::pipeline::tile::rect::Rect;
 use crate::rule::SUBPIXELS;
-
-const COLUMNS: usize = TILE_WIDTH / CELL;
-const ROWS: usize = TILE_HEIGHT / CELL;
 
 /// From the first pixel of a cell to the last, along one axis.
 const CELL_SPAN: i32 = CELL as i32 - 1;
@@ -26,11 +35,11 @@ const CELL_SPAN: i32 = CELL as i32 - 1;
 // Corners are at most 2²² apart, so an edge's values span less than an `i32` within a tile.
 const _: () = assert!((TILE_WIDTH + TILE_HEIGHT) as u64 * (crate::MAX_SIDE as u64 * 256) < 1 << 31);
 
-/// One triangle's cells, each as `row * COLUMNS + column`.
+/// One triangle's cells, each as `row * CELL_COLUMNS + column`.
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Cells {
-    covered: [u32; COLUMNS * ROWS + LANES],
-    crossed: [u32; COLUMNS * ROWS + LANES],
+    covered: [u32; CELL_COLUMNS * CELL_ROWS + LANES],
+    crossed: [u32; CELL_COLUMNS * CELL_ROWS + LANES],
 }
 
 #[derive(Clone, Copy)]
@@ -42,6 +51,7 @@ struct Triangle<'a, L: Lanes> {
     nearness: Nearness<L>,
 }
 
+/// The pixel in column `i` and row `j` of the tile is inside if `a·i + b·j + c >= 0`.
 #[derive(Clone, Copy)]
 struct Edge {
     a: i32,
@@ -99,6 +109,7 @@ impl Cells {
             let rises = nearness.slopes[axis.0].gt(0.0);
             lanes.splat(CELL_SPAN as f32).when(rises, 0.0) + (axis.1 as f32 + 0.5)
         });
+        // How much less than its greatest value an edge's least is, within any one cell.
         let spreads = three!(edge => (edges[edge].a.abs() + edges[edge].b.abs()) * CELL_SPAN);
 
         let (mut covered, mut crossed) = (0, 0);
@@ -107,7 +118,7 @@ impl Cells {
                 (lanes.indices() + column as i32) << CELL.ilog2() as i32,
                 (rows.start * CELL) as i32,
             );
-            let mut cells = lanes.indices() + (rows.start * COLUMNS + column) as i32;
+            let mut cells = lanes.indices() + (rows.start * CELL_COLUMNS + column) as i32;
             // Each edge's greatest value in each cell.
             let mut most = three!(edge => {
                 let Edge { a, b, c } = edges[edge];
@@ -117,11 +128,12 @@ impl Cells {
                 (nearness.offset(0, x.to_floats() + near_x), near_y + top as f32);
 
             for row in rows.clone() {
+                // It is NaN in the cells that are outside an edge, so they fail the test of Hi-Z.
                 let nearest = covered_only(nearness.at([offset_x, nearness.offset(1, y)]), most);
-                let hi_z = lanes.load_first(&tile.hi_z[row % ROWS][column % COLUMNS..]);
+                let hi_z = tile.hi_z.load(lanes, column, row);
                 let seen = nearest.ge(hi_z).bits() & first_lanes(columns.end - column);
                 let [a, b, c] = three!(edge => most[edge] - spreads[edge]);
-                let whole = seen & (a | b | c).gt(-1).bits();
+                let whole = seen & (a | b | c).is_not_negative().bits();
 
                 cells.compress(whole, &mut self.covered[covered..]);
                 cells.compress(seen ^ whole, &mut self.crossed[crossed..]);
@@ -129,7 +141,7 @@ impl Cells {
                 crossed += (seen ^ whole).count_ones() as usize;
 
                 most = three!(edge => most[edge] + edges[edge].b * CELL as i32);
-                (cells, y) = (cells + COLUMNS as i32, y + CELL as f32);
+                (cells, y) = (cells + CELL_COLUMNS as i32, y + CELL as f32);
             }
         }
         (covered, crossed)
@@ -148,8 +160,7 @@ impl Edge {
         let [x, y] = each!(axis in [(0, tile.left), (1, tile.top)] => {
             i64::from(axis.1 as i32 * SUBPIXELS + SUBPIXELS / 2 - from[axis.0])
         });
-        let c =
-            (i64::from(a) * x + i64::from(b) * y + i64::from(is_top_left) - 1) >> SUBPIXELS.ilog2();
+        let c = (i64::from(a) * x + i64::from(b) * y + i64::from(is_top_left) - 1) >> SUBPIXEL_BITS;
 
         let (across, down) = (a * TILE_WIDTH as i32, b * TILE_HEIGHT as i32);
         let (fall, rise) = (across.min(0) + down.min(0), across.max(0) + down.max(0));
@@ -162,13 +173,8 @@ impl<L: Lanes> Triangle<'_, L> {
     /// The columns and rows of the cells under its box.
     #[inline(always)]
     fn cells(&self) -> [Range<usize>; 2] {
-        let [first, last] = each!(pixel in [&self.triangles.first, &self.triangles.last] => {
-            pixel.int(self.index) as usize
-        });
-        [
-            (first & 0xffff) / CELL..(last & 0xffff) / CELL + 1,
-            (first >> 16) / CELL..(last >> 16) / CELL + 1,
-        ]
+        let [first, last] = self.triangles.bounds(self.index);
+        each!(axis in [0, 1] => first[axis] / CELL..last[axis] / CELL + 1)
     }
 
     /// `first_block` has the edges' values in the tile's first block, if any crosses the cell.
@@ -181,7 +187,8 @@ impl<L: Lanes> Triangle<'_, L> {
         tile: &mut Tile,
     ) {
         let Self { lanes, triangles, index: triangle, edges, nearness: plane } = *self;
-        let (column, row) = (cell as usize % COLUMNS, cell as usize / COLUMNS % ROWS);
+        let (column, row) =
+            (cell as usize % CELL_COLUMNS, cell as usize / CELL_COLUMNS % CELL_ROWS);
         let x = each!(k in [0, 1] => plane.offset(0, lanes.load(&tile.center_x[2 * column + k])));
         let y = each!(k in [0, 1] => plane.offset(1, lanes.load(&tile.center_y[2 * row + k])));
 
@@ -199,6 +206,6 @@ impl<L: Lanes> Triangle<'_, L> {
             }
             test.draw_block(triangles, Fragments { triangle, block, offset, nearness }, &mut framebuffer)
         });
-        tile.hi_z[row][column] = farthest(blocks).least();
+        tile.hi_z.update(column, row, blocks);
     }
 }

@@ -1,10 +1,16 @@
-//! Draws a queue of triangles into a tile.
+//! Draws a queue of screen triangles into a tile.
 //!
-//! `channels` sets them up in lanes. Then each takes one of three ways to its pixels, by its size:
-//! `tiny`, `small` or `large`. A `test` tests and paints them.
+//! `setup` finds each triangle's box, edges and `gradients`, 16 triangles at a time. No one loop suits
+//! every size of triangle, so each then goes one of three ways, all of which end in the `depth_test`:
 //!
-//! An edge is a test on a pixel's whole column and row in the tile: `a·i + b·j + c >= 0`.
-//! The half pixel, the 256ths and the top-left rule are all folded into `c`.
+//! | Way | For a box of up to | A lane is first | And then |
+//! |---|---|---|---|
+//! | `tiny` | 3 x 3 pixels | A triangle, which lists its covered pixels | (a scalar loop) |
+//! | `small` | 40 blocks | A triangle, which lists the blocks that it may cover | A pixel of a block |
+//! | `large` | The tile | A cell, which is tried against the edges and Hi-Z | A pixel of a block |
+//!
+//! Triangles are not drawn in scene order, and need not be: a pixel's nearness depends on the triangle
+//! and the pixel alone, and ranks settle ties.
 
 mod depth_test;
 mod gradients;
@@ -21,7 +27,7 @@ use self::queue::Queue;
 use self::setup::{SizeClasses, Triangles};
 use super::shade::channels::{Channels, FACE, LUMA, OBJECT};
 use super::tile::Tile;
-use crate::lanes::{Lanes, enabled};
+use crate::lanes::{Lanes, stage};
 use crate::rule::Screen;
 
 #[derive(Clone, Copy, Zeroable)]
@@ -39,7 +45,6 @@ impl Rasterizer {
     }
 
     /// Draws the queue, each of whose triangles has a pixel of the tile in its box.
-    #[inline(always)]
     pub(crate) fn draw<L: Lanes>(
         &mut self,
         lanes: L,
@@ -47,14 +52,10 @@ impl Rasterizer {
         channels: Channels,
         tile: &mut Tile,
     ) {
-        let classes = self.triangles.classify(lanes, tile.rect, !channels.is_smooth());
-        self.triangles.gradients.set_up(lanes, screen, channels, &self.triangles.queue);
-        if classes.tiny || classes.small {
-            for batch in self.triangles.queue.batches() {
-                self.triangles.set_up_edges(lanes, batch, tile.rect);
-            }
-        }
+        let classes =
+            stage!(lanes, SetUp: self.triangles.set_up(lanes, screen, channels, tile.rect));
 
+        // The commonest sets of channels get loops of their own.
         const SHADE: u8 = 1 << LUMA;
         const SHADE_AND_IDS: u8 = SHADE | 1 << FACE | 1 << OBJECT;
         match (channels.flat, channels.smooth) {
@@ -66,7 +67,6 @@ impl Rasterizer {
         }
     }
 
-    #[inline(always)]
     fn draw_with<L: Lanes>(
         &mut self,
         lanes: L,
@@ -76,13 +76,13 @@ impl Rasterizer {
     ) {
         let Self { triangles, tiny, blocks, cells } = self;
         if classes.large {
-            enabled!(lanes, cells.draw(lanes, test, triangles, tile));
+            stage!(lanes, DrawLarge: cells.draw(lanes, test, triangles, tile));
         }
         if classes.small {
-            enabled!(lanes, blocks.draw(lanes, test, triangles, tile));
+            stage!(lanes, DrawSmall: blocks.draw(lanes, test, triangles, tile));
         }
         if classes.tiny {
-            enabled!(lanes, tiny.draw(lanes, test, triangles, tile));
+            stage!(lanes, DrawTiny: tiny.draw(lanes, test, triangles, tile));
         }
     }
 }

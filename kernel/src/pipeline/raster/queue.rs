@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::lanes::{Floats, LANES, Lanes, Line, first_lanes, three};
+use crate::lanes::{Floats, Ints, LANES, Lanes, Line, Pair, first_lanes, three};
 use crate::pipeline::shade::channels::CHANNELS;
 
 /// The most triangles in a queue. Twice as many measured no faster.
@@ -26,6 +26,11 @@ impl Column {
     #[inline(always)]
     pub(crate) fn load<L: Lanes>(&self, lanes: L, batch: usize) -> Floats<L> {
         lanes.load(&self.0[batch])
+    }
+
+    #[inline(always)]
+    pub(crate) fn ints<L: Lanes>(&self, lanes: L, batch: usize) -> Ints<L> {
+        lanes.load_ints(&self.0[batch])
     }
 
     #[inline(always)]
@@ -51,6 +56,11 @@ impl Column {
     }
 
     #[inline(always)]
+    pub(crate) fn pair(&self, triangle: usize) -> Pair {
+        bytemuck::cast(self.int(triangle))
+    }
+
+    #[inline(always)]
     pub(crate) fn float(&self, triangle: usize) -> f32 {
         bytemuck::cast(self.int(triangle))
     }
@@ -68,8 +78,11 @@ pub(crate) struct Queue {
 }
 
 impl Queue {
+    /// The vectors of 16 triangles that it has.
     #[inline(always)]
     pub(crate) fn batches(&self) -> Range<usize> {
+        debug_assert!(self.len <= CAPACITY);
+        // The bound spares the loops their checks of each index.
         0..self.len.div_ceil(LANES).min(BATCHES)
     }
 

@@ -1,22 +1,51 @@
-//! Triangles of a few blocks, whose edges fit 16 bits.
+//! Triangles whose boxes touch a few blocks of 4 x 4 pixels.
 //!
-//! A loop over each one's own blocks would end in a mispredicted branch, which costs more than the
-//! blocks do. So 16 walk their boxes together, a triangle in each lane, and list the blocks that
-//! no edge rules out. One flat loop then draws the list.
+//! The plain way is a loop over each triangle's own blocks. Its length changes from one triangle to
+//! the next, so it ends in a mispredicted branch, which costs more than the blocks do. Instead the
+//! work is done in two loops whose lengths have nothing to do with any one triangle:
+//!
+//! ```text
+//! for each batch of 16 triangles, with a triangle in each lane:
+//!     until every lane has left its box:
+//!         list the lane's block, unless it is wholly outside an edge
+//!         step to the next block of the box, in reading order
+//! for each listed block, with a pixel in each lane:
+//!     evaluate its triangle's edges and nearness, and do the depth test
+//! ```
+//!
+//! The first loop only spares work: a block that it lists may still have no covered pixel. Its test
+//! is the trivial reject of Abrash's "Rasterization on Larrabee" (2009). `setup` explains the edges.
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
 use super::depth_test::{DepthTest, Fragments, covered_only};
-use super::queue::CAPACITY;
-use super::setup::{SMALL_BLOCKS, Triangles};
-use crate::lanes::{LANES, Lanes, each, three};
-use crate::pipeline::tile::{BLOCK, BLOCK_X, BLOCK_Y, STRIDE, TILE_HEIGHT, Tile};
+use super::queue::{BATCHES, CAPACITY};
+use super::setup::{Edges, LAST_IN_BLOCK, SMALL_BLOCKS, Triangles};
+use crate::lanes::{LANES, Lanes, Pair, Pairs, each, three};
+use crate::pipeline::tile::Tile;
+use crate::pipeline::tile::layout::{BLOCK, BLOCK_X, BLOCK_Y, STRIDE, TILE_HEIGHT, TILE_WIDTH};
 
+/// A block to draw. As a word it is a [`Pair`] of its first pixel, with its triangle in the upper
+/// byte of each half.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(4))]
+struct Entry {
+    x: u8,
+    lane: u8,
+    y: u8,
+    batch: u8,
+}
+
+/// Takes the triangle out of an [`Entry`].
+const PIXEL_OF_ENTRY: Pair = Pair::both(0xff);
+
+const _: () = assert!(TILE_WIDTH <= 256 && TILE_HEIGHT <= 256 && BATCHES <= 256);
+
+/// The blocks that a queue's small triangles may cover.
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Blocks {
-    /// The blocks to draw. Each is a pair of its first column and row, with its triangle's lane in
-    /// the column's upper byte and its batch in the row's.
-    list: [u32; SMALL_BLOCKS as usize * CAPACITY + LANES],
+    /// It ends in a spare vector, since entries are stored 16 at a time.
+    list: [Entry; SMALL_BLOCKS as usize * CAPACITY + LANES],
 }
 
 impl Blocks {
@@ -34,16 +63,16 @@ impl Blocks {
         }
 
         let (mut framebuffer, [center_x, center_y]) = tile.framebuffer();
-        let pattern = lanes.load_ints(&BLOCK_X).pair(lanes.load_ints(&BLOCK_Y));
+        let within_block = Pairs::new(lanes.load_ints(&BLOCK_X), lanes.load_ints(&BLOCK_Y));
         for entry in &self.list[..len] {
-            let [x, lane, y, batch] = entry.to_le_bytes().map(usize::from);
-            let (triangle, column, row) =
-                (batch * LANES + lane, x / BLOCK, y % TILE_HEIGHT / BLOCK);
-            let pixels = (lanes.splat_int(*entry as i32) | pattern) & 0xff_00ff;
-            let edges = three!(edge => {
-                let steps = triangles.steps[edge].int(triangle);
-                pixels.pair_dot(steps) + triangles.constants[edge].int(triangle)
-            });
+            let triangle = usize::from(entry.batch) * LANES + usize::from(entry.lane);
+            // The remainder changes nothing, but spares a check of the index.
+            let [column, row] =
+                [usize::from(entry.x) / BLOCK, usize::from(entry.y) % TILE_HEIGHT / BLOCK];
+            // A block starts at a multiple of 4, so or-ing in a pixel's place within it adds that.
+            let pixels = (within_block | bytemuck::cast::<_, Pair>(*entry)) & PIXEL_OF_ENTRY;
+            let edges = triangles.edge_values(triangle, pixels);
+
             let plane = triangles.gradients.nearness(lanes, triangle);
             let centers = [lanes.load(&center_x[column]), lanes.load(&center_y[row])];
             let offset = each!(axis in [0, 1] => plane.offset(axis, centers[axis]));
@@ -65,31 +94,36 @@ impl Blocks {
         batch: usize,
         mut len: usize,
     ) -> usize {
-        let [first, last] =
-            each!(pixel in [&triangles.first, &triangles.last] => pixel.load(lanes, batch).bits());
-        let steps = three!(edge => triangles.steps[edge].load(lanes, batch).bits());
-        let constants = three!(edge => triangles.constants[edge].load(lanes, batch).bits());
-        // Ones in each half of a pair along which the edge's value falls.
-        let falls = three!(edge => ((steps[edge] << 16) >> 31).pair(steps[edge] >> 31));
-        let (triangle, last_column) = (lanes.indices() << 8 | (batch as i32) << 24, last & 0xffff);
-        let mut block = first & 0xfc_00fc;
-        let next_row = (block & 0xffff) + ((BLOCK as i32) << 16);
+        let edges = triangles.edges(lanes, batch);
+        let Edges { first, last, steps, .. } = edges;
+        // For each edge, which of x and y make its value fall as they grow.
+        let falls = three!(edge => steps[edge].negative_halves());
+        let triangle = Pairs::new(lanes.indices() << 8, lanes.splat_int(batch as i32) << 8);
 
-        let mut live = triangles.small[batch];
-        while live != 0 {
-            // Each edge is tried at the pixel of both block and box that is most inside it.
-            let (low, high) = (block.pair_max(first), (block | 0x3_0003).pair_min(last));
-            let [a, b, c] = three!(edge => {
-                (high ^ ((low ^ high) & falls[edge])).pair_dot(steps[edge]) + constants[edge]
-            });
-            let keep = live & (a | b | c).gt(-1).bits();
-            (block | triangle).compress(keep, &mut self.list[len..]);
+        // Each lane's block is named by its first pixel, and starts at the top left of its box.
+        let mut block = first & Pair::both(-(BLOCK as i32));
+        let next_row = Pairs::new(block.x(), lanes.splat_int(BLOCK as i32));
+        let mut walking = triangles.small[batch];
+        while walking != 0 {
+            // The pixels that are in both the block and the box run from `low` to `high`. An edge's
+            // value is linear, so it is greatest at a corner of those: at `low` along an axis where
+            // it falls, and at `high` along one where it rises. If it is negative even there, then
+            // no pixel of the block is inside.
+            let (low, high) = (block.max(first), (block | LAST_IN_BLOCK).min(last));
+            let [a, b, c] = three!(edge => edges.value(edge, high ^ ((low ^ high) & falls[edge])));
+            // The sign bit of the three together is set if that of any one is.
+            let keep = walking & (a | b | c).is_not_negative().bits();
+            (block | triangle).bits().compress(keep, &mut self.list[len..]);
             len += keep.count_ones() as usize;
 
-            let ends_row = ((block & 0xffff) + BLOCK as i32).gt(last_column);
-            block = ((block & !0xffff) + next_row).when(ends_row, block + BLOCK as i32);
-            live &= !block.gt(last).bits();
+            // Each lane steps to the right, or else to the start of its box's next row. It is done
+            // once it has stepped below the box.
+            let to_the_right = block + Pair::new(BLOCK as i32, 0);
+            let below = (block & Pair::new(0, -1)) + next_row;
+            block = below.when(to_the_right.x().gt(last.x()), to_the_right);
+            walking &= !block.is_after(last).bits();
         }
+        debug_assert!(len <= (batch + 1) * LANES * SMALL_BLOCKS as usize);
         len
     }
 }

@@ -1,23 +1,40 @@
 //! Triangles of a pixel or two, for which even one block is mostly waste.
 //!
-//! Sixteen try the few pixels of their boxes together, a triangle in each lane, and list those that
-//! they cover with the nearness there. A scalar loop then draws the list.
+//! A block would put one triangle in 16 lanes, of which one or two are covered. Here each lane has a
+//! triangle of its own, and all 16 try the 3 x 3 pixels at the corner of their boxes together. The
+//! pixels that are covered go on a list, with the nearness there.
+//!
+//! A scalar loop then does the depth test. Lanes could not: two of them may well want one pixel, and
+//! to gather and scatter is slower than this. `setup` explains the edges.
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
 use super::depth_test::DepthTest;
 use super::queue::CAPACITY;
-use super::setup::{TINY_SIDE, Triangles};
-use crate::lanes::{Ints, LANES, Lanes, each, three};
+use super::setup::{Edges, TINY_SIDE, Triangles};
+use crate::lanes::{LANES, Lanes, three};
+use crate::pipeline::tile::Tile;
+use crate::pipeline::tile::layout::{SPARE_PIXEL, place_in_row, place_of_row};
 use crate::pipeline::tile::rect::Rect;
-use crate::pipeline::tile::{BLOCK, STRIDE, Tile};
 
+/// It ends in a spare vector, since entries are stored 16 at a time.
 const MOST_PIXELS: usize = (TINY_SIDE * TINY_SIDE) as usize * CAPACITY + LANES;
 
+/// A covered pixel.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(4))]
+struct Entry {
+    /// Its index among the words of a [`TileBuffer`](crate::pipeline::tile::layout::TileBuffer).
+    place: u16,
+    triangle: u16,
+}
+
+const _: () = assert!(SPARE_PIXEL <= u16::MAX as usize);
+
+/// The pixels that a queue's tiny triangles cover.
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Pixels {
-    /// Pairs of a pixel's place in a plane and its triangle.
-    pixels: [u32; MOST_PIXELS],
+    list: [Entry; MOST_PIXELS],
     nearness: [f32; MOST_PIXELS],
 }
 
@@ -32,23 +49,17 @@ impl Pixels {
     ) {
         let mut len = 0;
         for batch in triangles.queue.batches().filter(|&batch| triangles.tiny[batch] != 0) {
-            len = self.list(lanes, triangles, batch, tile.rect, len);
+            len = self.list_pixels(lanes, triangles, batch, tile.rect, len);
         }
         let (mut framebuffer, _) = tile.framebuffer();
-        for (&pair, &nearness) in self.pixels[..len].iter().zip(&self.nearness) {
-            test.draw_pixel(
-                triangles,
-                pair as usize >> 16,
-                pair as usize & 0xffff,
-                nearness,
-                &mut framebuffer,
-            );
+        for (&Entry { place, triangle }, &nearness) in self.list[..len].iter().zip(&self.nearness) {
+            test.draw_pixel(triangles, triangle.into(), place.into(), nearness, &mut framebuffer);
         }
     }
 
     /// Adds the pixels that a batch covers to the first `len`, and returns the total.
     #[inline(always)]
-    fn list<L: Lanes>(
+    fn list_pixels<L: Lanes>(
         &mut self,
         lanes: L,
         triangles: &Triangles,
@@ -56,43 +67,35 @@ impl Pixels {
         tile: Rect,
         mut len: usize,
     ) -> usize {
-        let [first, last] =
-            each!(pixel in [&triangles.first, &triangles.last] => pixel.load(lanes, batch).bits());
-        let steps = three!(edge => triangles.steps[edge].load(lanes, batch).bits());
+        let edges = triangles.edges(lanes, batch);
+        let Edges { first, last, steps, .. } = edges;
         let (across, down) =
-            (three!(edge => (steps[edge] << 16) >> 16), three!(edge => steps[edge] >> 16));
-        let mut row_edges = three!(edge => {
-            first.pair_dot(steps[edge]) + triangles.constants[edge].load(lanes, batch).bits()
-        });
+            (three!(edge => steps[edge].signed_x()), three!(edge => steps[edge].y()));
+        let mut row_values = three!(edge => edges.value(edge, first));
         let plane = triangles.gradients.batch(lanes, batch);
-        let triangle = (lanes.indices() + (batch * LANES) as i32) << 16;
+        let triangle = (lanes.indices() + (batch * LANES) as i32) << u16::BITS as i32;
         let live = triangles.tiny[batch];
 
         for row in 0..TINY_SIDE {
-            let y = (first >> 16) + row;
+            let y = first.y() + row;
             let offset_y = plane.offset(1, y.to_floats() + (tile.top as f32 + 0.5));
-            let row_start = triangle + (y >> 2).pair_dot((STRIDE * LANES) as i32) + ((y & 3) << 2);
-            let mut edges = row_edges;
+            let row_start = triangle + place_of_row(y);
+            let mut values = row_values;
             for column in 0..TINY_SIDE {
-                let x = (first & 0xffff) + column;
+                let x = first.x() + column;
                 let offset_x = plane.offset(0, x.to_floats() + (tile.left as f32 + 0.5));
-                // The edges alone would let a triangle out of the tile.
-                let in_box = ((last & 0xffff) - x) | ((last >> 16) - y);
-                let covered = live & (edges[0] | edges[1] | edges[2] | in_box).gt(-1).bits();
+                // The edges alone would let a triangle out of the tile, so the box is two more.
+                let in_box = (last.x() - x) | (last.y() - y);
+                let covered =
+                    live & (values[0] | values[1] | values[2] | in_box).is_not_negative().bits();
 
-                (row_start + place_in_row(x)).compress(covered, &mut self.pixels[len..]);
+                (row_start + place_in_row(x)).compress(covered, &mut self.list[len..]);
                 plane.at([offset_x, offset_y]).bits().compress(covered, &mut self.nearness[len..]);
                 len += covered.count_ones() as usize;
-                edges = three!(edge => edges[edge] + across[edge]);
+                values = three!(edge => values[edge] + across[edge]);
             }
-            row_edges = three!(edge => row_edges[edge] + down[edge]);
+            row_values = three!(edge => row_values[edge] + down[edge]);
         }
         len
     }
-}
-
-/// How far a column's pixel is from the first of its row, in a plane.
-#[inline(always)]
-fn place_in_row<L: Lanes>(x: Ints<L>) -> Ints<L> {
-    ((x & !(BLOCK as i32 - 1)) << 2) + (x & (BLOCK as i32 - 1))
 }

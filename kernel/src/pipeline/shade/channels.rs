@@ -60,12 +60,12 @@ impl Channels {
         (self.flat | self.smooth) & 1 << channel != 0
     }
 
-    /// Adds ranks, unless there is no paint for a tie to change.
+    /// Adds ranks, unless there is no value for a tie to change.
     pub(crate) fn with_ranks(self) -> Self {
         if self == Self::NONE { self } else { self.with(RANK) }
     }
 
-    /// Whether there is nothing to paint but flat luma.
+    /// Whether there is no channel but flat luma.
     #[inline(always)]
     pub(crate) fn is_plain(self) -> bool {
         self == Self::NONE || self == Self::FLAT_LUMA
@@ -92,7 +92,7 @@ impl Channels {
         set_bits(self.smooth)
     }
 
-    /// Each channel and corner of a [`Attributes`] that is in use.
+    /// Each channel and corner of the [`Attributes`] that is in use.
     #[inline(always)]
     pub(crate) fn slots(self) -> impl Iterator<Item = (usize, usize)> {
         let corners = self.smooth().flat_map(|channel| [(channel, 0), (channel, 1), (channel, 2)]);

@@ -9,11 +9,12 @@ use super::channels::{FACE, LUMA, NORMAL, OBJECT, blank};
 use super::light::scaled_to;
 use super::rows::{PATCHES, Pixels, write};
 use super::shadow::{PixelShadows, Probes};
-use crate::lanes::{Floats, LANES, Lanes, Line, Stream, each, enabled, streaming, three};
+use crate::lanes::{Floats, LANES, Lanes, Line, Stream, each, stage, streaming, three};
 use crate::layers::Conventions;
 use crate::pipeline::geometry::transform::{Vectors, invert};
+use crate::pipeline::tile::Tile;
+use crate::pipeline::tile::layout::{BLOCK, STRIDE, TileBuffer};
 use crate::pipeline::tile::regions::Regions;
-use crate::pipeline::tile::{BLOCK, STRIDE, Tile, TileBuffer};
 use crate::rule::Screen;
 
 #[inline(always)]
@@ -25,11 +26,11 @@ pub(crate) fn resolve<L: Lanes>(
     regions: Regions,
 ) {
     if regions.outgrows_cache {
-        streaming(|stream| {
-            enabled!(lanes, write_tile(lanes, screen, shadows, tile, regions, Some(stream)))
-        });
+        streaming(
+            |stream| stage!(lanes, ResolvePastCache: write_tile(lanes, screen, shadows, tile, regions, Some(stream))),
+        );
     } else {
-        enabled!(lanes, write_tile(lanes, screen, shadows, tile, regions, None));
+        stage!(lanes, Resolve: write_tile(lanes, screen, shadows, tile, regions, None));
     }
 }
 
@@ -46,7 +47,7 @@ fn write_tile<'a, L: Lanes>(
     for row in tile.rows() {
         let touched = tile.touched_in(lanes, row);
         if let Some((shadows, probes)) = &mut shadows {
-            enabled!(lanes, shadows.shade_row(lanes, tile, (row, touched), probes));
+            stage!(lanes, ShadowPixels: shadows.shade_row(lanes, tile, (row, touched), probes));
         }
         let nearness = Strip::new(lanes, &tile.nearness, row);
         let covered = Covered { nearness, empty: tile.empty };
@@ -63,13 +64,13 @@ fn write_tile<'a, L: Lanes>(
         });
         if let Some(region) = &mut regions.normals {
             let axes = three!(axis => Channel::new(covered, tile, NORMAL + axis, row));
-            enabled!(lanes, write(Normals { axes, y_down }, touched, region, stream));
+            stage!(lanes, ResolveNormals: write(Normals { axes, y_down }, touched, region, stream));
         }
         if let Some(region) = &mut regions.mask {
-            enabled!(lanes, write(covered, touched, region, stream));
+            stage!(lanes, ResolveMask: write(covered, touched, region, stream));
         }
         if let Some(region) = &mut regions.coverage {
-            enabled!(lanes, write(covered, touched, region, stream));
+            stage!(lanes, ResolveCoverage: write(covered, touched, region, stream));
         }
         tile.clear_row(lanes, row, touched);
     }

@@ -3,8 +3,8 @@
 use bytemuck::Pod;
 
 use crate::lanes::{LANES, Stream, each, prefetch};
+use crate::pipeline::tile::layout::{BLOCK, PATCH, TILE_WIDTH};
 use crate::pipeline::tile::regions::Region;
-use crate::pipeline::tile::{BLOCK, PATCH, TILE_WIDTH};
 
 const PATCH_WIDTH: usize = PATCH * BLOCK;
 pub(super) const PATCHES: usize = TILE_WIDTH / PATCH_WIDTH;

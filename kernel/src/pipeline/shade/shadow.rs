@@ -10,7 +10,8 @@ use super::shadow_map::{Points, Texels};
 use crate::lanes::{Floats, LANES, Lanes, Line, each, prefetch, set_bits, three};
 use crate::pipeline::frame::{Frame, Instance};
 use crate::pipeline::geometry::transform::{Projected, gather_points, invert, transform};
-use crate::pipeline::tile::{BLOCK, PATCH, STRIDE, TILE_WIDTH, Tile};
+use crate::pipeline::tile::Tile;
+use crate::pipeline::tile::layout::{BLOCK, PATCH, STRIDE, TILE_WIDTH};
 use crate::rule::{FACE_MARGIN, Receiver, Uniforms};
 
 /// Fills `shares` with how lit the faces of the scene's `triangles` are. `frame` is the light's.

@@ -49,7 +49,7 @@ impl Texels<'_> {
 
     #[inline(always)]
     pub(super) fn index<L: Lanes>(&self, x: Ints<L>, y: Ints<L>) -> Ints<L> {
-        y.pair_dot(self.side as i32) + x
+        y.mul_small(self.side as i32) + x
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::layout::{CELL, TILE_HEIGHT, TILE_WIDTH};
 use super::rect::Rect;
-use super::{CELL, TILE_HEIGHT, TILE_WIDTH};
 use crate::Size;
 
 /// With several threads, tiles are made smaller until each thread has about this many.

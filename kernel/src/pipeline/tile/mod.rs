@@ -1,10 +1,14 @@
-//! The pixels of one tile while it is drawn. They stay in the core's own cache.
+//! The screen, one tile at a time.
 //!
-//! A *block* of 4 x 4 pixels is one vector. A *cell* is 2 x 2 blocks, and knows a nearness that
-//! none of its pixels is behind, so that what is hidden can be skipped. A *patch* is four blocks
-//! side by side: only patches that were drawn in are read out and cleared.
+//! The `grid` cuts a target into tiles, and `regions` lends each its part of the caller's buffers. A
+//! `worker` takes a tile, puts its clusters in `order` from near to far, skips those that `hi_z` shows
+//! to be hidden, and draws the rest into a [`Tile`], whose pixels lie as `layout` says. This is
+//! sort-middle rendering (Molnar, Cox, Ellsworth and Fuchs, 1994): threads share nothing that they
+//! write, and the caller's buffers are written once and never read.
 
 pub(crate) mod grid;
+pub(crate) mod hi_z;
+pub(crate) mod layout;
 mod order;
 pub(crate) mod rect;
 pub(crate) mod regions;
@@ -12,38 +16,18 @@ pub(crate) mod worker;
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
+
+use self::hi_z::HiZ;
+use self::layout::{
+    BLOCK, BLOCK_X, BLOCK_Y, BLOCKS, CELL, CELL_ROWS, PATCH, STRIDE, TILE_HEIGHT, TILE_WIDTH,
+    TileBuffer,
+};
 use self::rect::Rect;
 use super::shade::channels::Channels;
 use crate::EMPTY_DEPTH;
-use crate::lanes::{Floats, LANES, Lanes, Line, each, first_lanes, set_bits};
+use crate::lanes::{LANES, Lanes, Line, set_bits};
 use crate::rule::Screen;
-
-pub(crate) const TILE_WIDTH: usize = 256;
-pub(crate) const TILE_HEIGHT: usize = 128;
-pub(crate) const BLOCK: usize = 4;
-pub(crate) const CELL: usize = 8;
-/// The blocks of a patch.
-pub(crate) const PATCH: usize = 4;
-
-/// Blocks from one row to the next. It is not a power of two, or a column of blocks would crowd
-/// into one set of the cache.
-pub(crate) const STRIDE: usize = TILE_WIDTH / BLOCK + PATCH;
-
-/// The extra blocks keep the same block of different channels in different sets, too.
-const BLOCKS: usize = STRIDE * TILE_HEIGHT / BLOCK + 3 * PATCH;
-
-/// A value for every pixel of a tile, block by block.
-pub(crate) type TileBuffer = [Line; BLOCKS];
-
-/// A place in a channel that is no pixel's.
-pub(crate) const SPARE_PIXEL: usize = BLOCKS * LANES - 1;
-
-/// Each pixel's column and row within a block.
-pub(crate) const BLOCK_X: [i32; LANES] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
-pub(crate) const BLOCK_Y: [i32; LANES] = [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3];
-
-/// The blocks of a cell, counted from its first.
-pub(crate) const CELL_BLOCKS: [usize; 4] = [0, 1, STRIDE, STRIDE + 1];
 
 pub(crate) struct Tile {
     /// Where it is on the screen.
@@ -51,14 +35,12 @@ pub(crate) struct Tile {
     /// The nearness of a pixel that nothing covers. Between tiles, every pixel has it.
     pub empty: f32,
     pub nearness: TileBuffer,
-    /// The channels that `attributes` names. They hold anything where nearness is empty.
+    /// A buffer for each channel. They hold anything where nearness is empty.
     pub channels: Vec<TileBuffer>,
     /// The screen's x of the pixel centres in each column of blocks, and y in each row.
     pub center_x: [Line; TILE_WIDTH / BLOCK],
     pub center_y: [Line; TILE_HEIGHT / BLOCK],
-    /// For each cell, a nearness that none of its pixels is behind. Rows end in padding, so that
-    /// a vector can be read from any cell.
-    pub hi_z: [[f32; TILE_WIDTH / CELL + LANES]; TILE_HEIGHT / CELL],
+    pub hi_z: HiZ,
     /// Whether each patch was drawn in.
     pub touched: [bool; BLOCKS / PATCH],
     /// Whether two triangles were equally near in a pixel, with no ranks to choose between them.
@@ -83,7 +65,7 @@ impl Tile {
             channels: Vec::new(),
             center_x: [blank; _],
             center_y: [blank; _],
-            hi_z: [[0.0; _]; _],
+            hi_z: HiZ::zeroed(),
             touched: [false; _],
             has_tie: false,
         })
@@ -95,7 +77,7 @@ impl Tile {
         if self.empty != empty {
             self.empty = empty;
             self.nearness.fill(bytemuck::cast([empty; LANES]));
-            self.hi_z.as_flattened_mut().fill(empty);
+            (0..CELL_ROWS).for_each(|row| self.hi_z.clear_row(row, empty));
         }
         if self.channels.len() < channels.end() {
             self.channels.resize(channels.end(), [Line::default(); _]);
@@ -105,6 +87,8 @@ impl Tile {
     /// Moves the tile, which is clear, to `rect`.
     #[inline(always)]
     pub(crate) fn move_to<L: Lanes>(&mut self, lanes: L, rect: Rect) {
+        debug_assert!(!self.touched.contains(&true), "the last tile was not resolved");
+        debug_assert!(rect.width() as usize <= TILE_WIDTH && rect.height() as usize <= TILE_HEIGHT);
         self.rect = rect;
         let across = (&mut self.center_x[..], BLOCK_X, rect.left..rect.right);
         let down = (&mut self.center_y[..], BLOCK_Y, rect.top..rect.bottom);
@@ -122,38 +106,6 @@ impl Tile {
     pub(crate) fn framebuffer(&mut self) -> (Framebuffer<'_>, [&[Line]; 2]) {
         let Self { nearness, channels, touched, has_tie, center_x, center_y, .. } = self;
         (Framebuffer { nearness, channels, touched, has_tie }, [center_x, center_y])
-    }
-
-    /// Whether every pixel of `rect`, which is within the tile, is strictly nearer than `nearness`.
-    ///
-    /// Small triangles do not raise the hi_z as they are drawn. It is brought up to date here,
-    /// and only where it stands in the way of an answer.
-    #[inline(always)]
-    pub(crate) fn hides<L: Lanes>(&mut self, lanes: L, rect: Rect, nearness: f32) -> bool {
-        // Most of what can be seen shows in its middle.
-        let sums = [rect.left + rect.right, rect.top + rect.bottom];
-        let middle = each!(axis in [0, 1] => (sums[axis] as usize - 1) / (2 * BLOCK));
-        if lanes.load(&self.nearness[middle[1] * STRIDE + middle[0]]).le(nearness).any() {
-            return false;
-        }
-        let (left, right) = (rect.left as usize / CELL, (rect.right as usize).div_ceil(CELL));
-        for row in rect.top as usize / CELL..(rect.bottom as usize).div_ceil(CELL) {
-            for first in (left..right).step_by(LANES) {
-                let open = lanes.load_first(&self.hi_z[row][first..]).le(nearness).bits();
-                for lane in set_bits(open & first_lanes(right - first)) {
-                    let block = cell_block(first + lane, row);
-                    let blocks = each!(k in [0, 1, 2, 3] => {
-                        lanes.load(&self.nearness[block + CELL_BLOCKS[k]])
-                    });
-                    let farthest = farthest(blocks);
-                    if farthest.le(nearness).any() {
-                        return false;
-                    }
-                    self.hi_z[row][first + lane] = farthest.least();
-                }
-            }
-        }
-        true
     }
 
     /// The rows of blocks that the tile has where it now is.
@@ -182,26 +134,6 @@ impl Tile {
             self.nearness[row * STRIDE + patch * PATCH..][..PATCH].fill(empty);
         }
         self.touched[row * STRIDE / PATCH..][..LANES].fill(false);
-        self.hi_z[row / 2][..TILE_WIDTH / CELL].fill(self.empty);
+        self.hi_z.clear_row(row * BLOCK / CELL, self.empty);
     }
-}
-
-// A row's patches fit the lanes, and a pixel's column fits a byte.
-const _: () = assert!(TILE_WIDTH == LANES * PATCH * BLOCK);
-
-#[inline(always)]
-pub(crate) fn words(channel: &mut TileBuffer) -> &mut [i32; BLOCKS * LANES] {
-    bytemuck::cast_mut(channel)
-}
-
-/// The index of a cell's first block.
-#[inline(always)]
-pub(crate) fn cell_block(column: usize, row: usize) -> usize {
-    2 * (row * STRIDE + column)
-}
-
-/// The least nearness in each lane of a cell's blocks.
-#[inline(always)]
-pub(crate) fn farthest<L: Lanes>([a, b, c, d]: [Floats<L>; 4]) -> Floats<L> {
-    a.min(b).min(c.min(d))
 }

@@ -1,9 +1,8 @@
 //! Rectangles of pixels, and the pixels that screen positions reach.
 
 use crate::Size;
-use crate::lanes::{Floats, Ints, Lanes, Line, each};
-use crate::pipeline::geometry::transform::snap;
-use crate::rule::SUBPIXELS;
+use crate::lanes::{Floats, Ints, Lanes, Line, Pair, Pairs, each};
+use crate::pipeline::geometry::snap::Subpixels;
 
 /// Pixels from `left` and `top` up to, and not including, `right` and `bottom`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,6 +19,11 @@ impl Rect {
     pub(crate) fn in_lane(edges: &[Line; 4], lane: usize) -> Self {
         let [left, top, right, bottom] = each!(edge in [0, 1, 2, 3] => edges[edge].0[lane] as u32);
         Self { left, top, right, bottom }
+    }
+
+    #[inline(always)]
+    pub(crate) fn top_left(self) -> Pair {
+        Pair::new(self.left as i32, self.top as i32)
     }
 
     #[inline(always)]
@@ -53,24 +57,13 @@ impl Rect {
 #[inline(always)]
 pub(crate) fn pixels<L: Lanes>(size: Size, x: Floats<L>, y: Floats<L>) -> [Ints<L>; 2] {
     each!(axis in [(x, size.width), (y, size.height)] => {
-        first_pixel(snap(axis.0.max(0.0).min(axis.1 as f32)))
+        Subpixels::snap(axis.0.max(0.0).min(axis.1 as f32)).first_pixel()
     })
 }
 
-/// The first pixel at or after each position, as a pair of x and y that is clamped to `tile`.
+/// The first pixel at or after each position in the guard band, clamped to `tile`.
 #[inline(always)]
-pub(crate) fn pixel_in<L: Lanes>(tile: Rect, x: Floats<L>, y: Floats<L>) -> Ints<L> {
-    let pixel = first_pixel(snap(x)).pair(first_pixel(snap(y)));
-    pixel
-        .pair_max((tile.top << 16 | tile.left) as i32)
-        .pair_min((tile.bottom << 16 | tile.right) as i32)
-}
-
-/// The first pixel whose centre is not before a snapped coordinate.
-///
-/// By the top-left rule, a triangle's pixels run from that of its least coordinate up to, and
-/// not including, that of its greatest.
-#[inline(always)]
-fn first_pixel<L: Lanes>(snapped: Ints<L>) -> Ints<L> {
-    (snapped + (SUBPIXELS / 2 - 1)) >> SUBPIXELS.ilog2() as i32
+pub(crate) fn pixel_in<L: Lanes>(tile: Rect, x: Floats<L>, y: Floats<L>) -> Pairs<L> {
+    let [x, y] = each!(at in [x, y] => Subpixels::snap(at).first_pixel());
+    Pairs::new(x, y).max(tile.top_left()).min(Pair::new(tile.right as i32, tile.bottom as i32))
 }

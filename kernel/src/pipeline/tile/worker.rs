@@ -1,4 +1,15 @@
 //! One thread's way through one tile.
+//!
+//! ```text
+//! draw the clipped pieces, or the rows of a draw list, that touch the tile
+//! for each group or cluster that touches it, from near to far:
+//!     skip it if Hi-Z hides its box; of a group, skip each cluster that Hi-Z hides
+//!     when eight clusters are waiting: assemble them into a queue, and rasterize that
+//! if two triangles tied for a pixel: clear the tile, and draw it again with ranks
+//! resolve it into the caller's buffers
+//! ```
+//!
+//! Clusters wait so that their memory has time to arrive, and so that the queue's loops are long.
 
 use bytemuck::zeroed_box;
 
@@ -7,7 +18,7 @@ use super::order::Order;
 use super::rect::Rect;
 use super::regions::Regions;
 use crate::DrawList;
-use crate::lanes::{Lanes, enabled, set_bits};
+use crate::lanes::{Lanes, set_bits, stage};
 use crate::pipeline::frame::{Frame, Instance};
 use crate::pipeline::geometry::assemble::{Assembler, Context, MAX_CLUSTERS, Pending};
 use crate::pipeline::geometry::bin::{Job, Node, Part};
@@ -32,7 +43,7 @@ pub(crate) enum Geometry<'a> {
 pub(crate) struct Picture<'a> {
     pub screen: Screen,
     pub channels: Channels,
-    pub source: Geometry<'a>,
+    pub geometry: Geometry<'a>,
     pub jobs: &'a [Job],
     pub shadows: Option<PixelShadows<'a>>,
 }
@@ -70,8 +81,9 @@ impl Worker {
         tile.move_to(lanes, regions.rect);
         for channels in [picture.channels, picture.channels.with_ranks()] {
             let (screen, waiting) = (&picture.screen, Waiting::default());
-            let mut pass = Pass { lanes, screen, channels, assembler, rasterizer, tile, waiting };
-            pass.draw(picture, regions.tile, nodes);
+            let mut attempt =
+                Attempt { lanes, screen, channels, assembler, rasterizer, tile, waiting };
+            attempt.draw(picture, regions.tile, nodes);
             if !std::mem::take(&mut tile.has_tie) {
                 break;
             }
@@ -85,7 +97,7 @@ impl Worker {
 }
 
 /// One try at a tile, which is given up at a tie that it has no ranks to break.
-struct Pass<'a, L> {
+struct Attempt<'a, L> {
     lanes: L,
     screen: &'a Screen,
     channels: Channels,
@@ -102,12 +114,12 @@ struct Waiting {
     len: usize,
 }
 
-impl<L: Lanes> Pass<'_, L> {
+impl<L: Lanes> Attempt<'_, L> {
     #[inline(always)]
     fn draw(&mut self, picture: &Picture, tile: usize, nodes: &[Node]) {
         // Clipped triangles come first: they are close, and hide a lot.
         for job in picture.jobs {
-            let columns = match picture.source {
+            let columns = match picture.geometry {
                 Geometry::Scene(_) => &job.pieces[..],
                 Geometry::List(list) => &list.columns[..],
             };
@@ -118,7 +130,7 @@ impl<L: Lanes> Pass<'_, L> {
                 self.draw_rows(columns, rows);
             }
         }
-        if let Geometry::Scene(frame) = picture.source {
+        if let Geometry::Scene(frame) = picture.geometry {
             for node in nodes {
                 if self.tile.has_tie {
                     return;
@@ -157,7 +169,8 @@ impl<L: Lanes> Pass<'_, L> {
     #[inline(always)]
     fn is_hidden(&mut self, rect: Rect, depth: f32) -> bool {
         let rect = rect.within(self.tile.rect);
-        rect.is_empty() || self.tile.hides(self.lanes, rect, self.screen.invert(depth))
+        let Tile { hi_z, nearness, .. } = self.tile;
+        rect.is_empty() || hi_z.hides(self.lanes, nearness, rect, self.screen.invert(depth))
     }
 
     #[inline(always)]
@@ -175,18 +188,18 @@ impl<L: Lanes> Pass<'_, L> {
         let (lanes, context) =
             (self.lanes, Context { frame, tile: self.tile.rect, channels: self.channels });
         let clusters = &self.waiting.clusters[..std::mem::take(&mut self.waiting.len)];
-        enabled!(lanes, self.assembler.assemble(lanes, context, clusters, self.rasterizer.queue()));
+        self.assembler.assemble(lanes, context, clusters, self.rasterizer.queue());
         self.rasterize();
     }
 
     fn draw_rows(&mut self, columns: &Columns, rows: &[u32]) {
         let Self { lanes, screen, channels, .. } = *self;
-        enabled!(lanes, enqueue(lanes, screen, channels, columns, rows, self.rasterizer.queue()));
+        stage!(lanes, Enqueue: enqueue(lanes, screen, channels, columns, rows, self.rasterizer.queue()));
         self.rasterize();
     }
 
     fn rasterize(&mut self) {
         let Self { lanes, screen, channels, .. } = *self;
-        enabled!(lanes, self.rasterizer.draw(lanes, screen, channels, self.tile));
+        self.rasterizer.draw(lanes, screen, channels, self.tile);
     }
 }

@@ -1,0 +1,82 @@
+//! Hi-Z: for each cell of 8 x 8 pixels, a nearness that none of its pixels is behind.
+//!
+//! Whatever is strictly behind that value cannot win a pixel of the cell, or tie for one, so it can
+//! be skipped without changing a byte. This is one level of the hierarchical Z-buffer (Greene, Kass
+//! and Miller, 1993). A second level is not needed, since one vector reads 16 cells.
+//!
+//! A value may always be too far. Large triangles are drawn by the cell, and set it as they go.
+//! Small ones do not, since that would cost more than they do. The value is brought up to date when
+//! it stands in the way of an answer.
+
+use bytemuck::Zeroable;
+
+use super::layout::{
+    BLOCK, CELL, CELL_BLOCKS, CELL_COLUMNS, CELL_ROWS, STRIDE, TileBuffer, cell_block,
+};
+use super::rect::Rect;
+use crate::lanes::{Floats, LANES, Lanes, each, first_lanes, set_bits};
+
+/// Rows end in padding, so that a vector can be read from any cell.
+#[derive(Clone, Copy, Zeroable)]
+pub(crate) struct HiZ([[f32; CELL_COLUMNS + LANES]; CELL_ROWS]);
+
+impl HiZ {
+    /// The values of 16 cells of a row, from `column` on.
+    #[inline(always)]
+    pub(crate) fn load<L: Lanes>(&self, lanes: L, column: usize, row: usize) -> Floats<L> {
+        debug_assert!(column < CELL_COLUMNS && row < CELL_ROWS);
+        lanes.load_first(&self.0[row % CELL_ROWS][column % CELL_COLUMNS..])
+    }
+
+    /// Sets a cell's value from the nearness of its four blocks.
+    #[inline(always)]
+    pub(crate) fn update<L: Lanes>(&mut self, column: usize, row: usize, blocks: [Floats<L>; 4]) {
+        self.0[row][column] = farthest(blocks).least();
+    }
+
+    #[inline(always)]
+    pub(super) fn clear_row(&mut self, row: usize, empty: f32) {
+        self.0[row][..CELL_COLUMNS].fill(empty);
+    }
+
+    /// Whether every one of `pixels` in the cells under `rect` is strictly nearer than `nearness`.
+    #[inline(always)]
+    pub(super) fn hides<L: Lanes>(
+        &mut self,
+        lanes: L,
+        pixels: &TileBuffer,
+        rect: Rect,
+        nearness: f32,
+    ) -> bool {
+        debug_assert!(!rect.is_empty());
+        // Most of what can be seen shows in its middle, so one block there often settles it.
+        let sums = [rect.left + rect.right, rect.top + rect.bottom];
+        let middle = each!(axis in [0, 1] => (sums[axis] as usize - 1) / (2 * BLOCK));
+        if lanes.load(&pixels[middle[1] * STRIDE + middle[0]]).le(nearness).any() {
+            return false;
+        }
+        let (left, right) = (rect.left as usize / CELL, (rect.right as usize).div_ceil(CELL));
+        for row in rect.top as usize / CELL..(rect.bottom as usize).div_ceil(CELL) {
+            for first in (left..right).step_by(LANES) {
+                // A cell whose value does not hide it may be out of date, so its pixels decide.
+                let open = self.load(lanes, first, row).le(nearness).bits();
+                for lane in set_bits(open & first_lanes(right - first)) {
+                    let block = cell_block(first + lane, row);
+                    let blocks =
+                        each!(k in [0, 1, 2, 3] => lanes.load(&pixels[block + CELL_BLOCKS[k]]));
+                    if farthest(blocks).le(nearness).any() {
+                        return false;
+                    }
+                    self.update(first + lane, row, blocks);
+                }
+            }
+        }
+        true
+    }
+}
+
+/// The least nearness in each lane of a cell's blocks.
+#[inline(always)]
+fn farthest<L: Lanes>([a, b, c, d]: [Floats<L>; 4]) -> Floats<L> {
+    a.min(b).min(c.min(d))
+}
