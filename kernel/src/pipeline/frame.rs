@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::shade::channels::Channels;
-use super::shade::shadow_map::ShadowMap;
+use super::shade::shadow_map::Shadowing;
 use crate::pool::Pool;
 use crate::rule::{Placement, Uniforms};
 use crate::{Mesh, Object, Scene};
@@ -16,10 +16,7 @@ pub(crate) struct Frame<'a> {
     pub objects: &'a [Object],
     pub placed: &'a Placed,
     pub channels: Channels,
-    /// The map, if shadows are per face.
-    pub face_shadows: Option<&'a ShadowMap>,
-    /// Whether the luma channel holds the bare Lambert term, for `resolve` to shadow.
-    pub defers_light: bool,
+    pub shadows: Option<Shadowing<'a>>,
 }
 
 /// One object of a frame.
@@ -40,14 +37,13 @@ impl<'a> Frame<'a> {
         placed: &'a Placed,
         channels: Channels,
     ) -> Self {
-        Self {
-            uniforms,
-            objects: &scene.objects,
-            placed,
-            channels,
-            face_shadows: None,
-            defers_light: false,
-        }
+        Self { uniforms, objects: &scene.objects, placed, channels, shadows: None }
+    }
+
+    /// Whether shadows are cast on whole triangles, which then needs their indices and normals.
+    #[inline(always)]
+    pub(crate) fn has_face_shadows(&self) -> bool {
+        self.shadows.as_ref().is_some_and(|shadows| shadows.lit_faces.is_some())
     }
 
     #[inline(always)]
@@ -64,7 +60,7 @@ impl<'a> Frame<'a> {
 /// A scene's objects as one view sees them.
 #[derive(Default)]
 pub(crate) struct Placed {
-    placements: Vec<Placement>,
+    pub placements: Vec<Placement>,
     pub triangles: Numbering,
     /// Numbers the vectors of 16 group boxes.
     pub boxes: Numbering,

@@ -26,9 +26,9 @@ mod tile;
 use self::dispatch::{Executor, Scratch, WORK_PER_THREAD};
 use self::frame::{Frame, Placed, share};
 use self::geometry::list::list_triangles;
-use self::shade::channels::{Channels, INCIDENCE, LUMA};
+use self::shade::channels::{COSINE, Channels, HEIGHT};
 use self::shade::shadow::{PixelShadows, light_faces};
-use self::shade::shadow_map::{ShadowMap, Texels};
+use self::shade::shadow_map::{ShadowMap, Shadowing, Texels};
 use crate::lanes::with_lanes;
 use crate::rule::{LightView, Screen, Uniforms};
 use crate::{Camera, DrawList, Outputs, Result, Scene, Shading, Shadows, Size, Target};
@@ -51,27 +51,21 @@ impl Pipeline {
         let outputs = target.outputs()?;
         let uniforms = Uniforms::new(scene, camera, target.size)?;
         let light = LightView::new(scene, &uniforms)?.filter(|_| outputs.contains(Outputs::LUMA));
-        if let Some(light) = &light {
-            self.cast_shadows(&mut executor, scene, light, scene.shadows);
-        }
-        self.placed.place(executor.pool, scene, &uniforms, false);
+        self.prepare(&mut executor, scene, &uniforms, light.as_ref(), scene.shadows);
 
         let mut frame =
             Frame::new(&uniforms, scene, &self.placed, Channels::new(outputs, scene.shading));
-        frame.face_shadows =
-            light.filter(|_| scene.shadows == Shadows::Face).map(|_| &self.shadow_map);
-        let pixel_shadows = light.filter(|_| scene.shadows == Shadows::Pixel).map(|light| {
-            let incidence = if scene.shading == Shading::Smooth { INCIDENCE } else { LUMA };
-            (frame.channels, frame.defers_light) = (frame.channels.with(incidence), true);
-            let map = Texels { depth: &self.shadow_map.depth, side: light.side() };
-            PixelShadows {
-                uniforms: &uniforms,
-                receiver: light.receiver(&uniforms),
-                map,
-                incidence,
+        frame.shadows = light.map(|light| self.shadow_map.read(&light, &uniforms, scene.shadows));
+        let per_pixel = frame.shadows.filter(|_| scene.shadows == Shadows::Pixel);
+        let per_pixel = per_pixel.map(|Shadowing { map, receiver, solids, .. }| {
+            if scene.shading == Shading::Smooth {
+                frame.channels = frame.channels.with(COSINE).with_smooth(HEIGHT);
+            } else if solids.iter().any(|solid| solid.inside_sign != 0.0) {
+                frame.channels = frame.channels.with(COSINE);
             }
+            PixelShadows { uniforms: &uniforms, receiver, map, channels: frame.channels }
         });
-        executor.draw_scene(&mut self.scratch, &frame, pixel_shadows, target);
+        executor.draw_scene(&mut self.scratch, &frame, per_pixel, target);
         Ok(())
     }
 
@@ -85,15 +79,12 @@ impl Pipeline {
     ) -> Result<()> {
         let uniforms = Uniforms::new(scene, camera, size)?;
         let light = LightView::new(scene, &uniforms)?;
-        if let Some(light) = &light {
-            self.cast_shadows(&mut executor, scene, light, Shadows::Face);
-        }
-        self.placed.place(executor.pool, scene, &uniforms, false);
+        self.prepare(&mut executor, scene, &uniforms, light.as_ref(), Shadows::Face);
 
         let outputs = Outputs::LUMA | Outputs::FACE_IDS | Outputs::OBJECT_IDS;
         let mut frame =
             Frame::new(&uniforms, scene, &self.placed, Channels::new(outputs, scene.shading));
-        frame.face_shadows = light.map(|_| &self.shadow_map);
+        frame.shadows = light.map(|light| self.shadow_map.read(&light, &uniforms, Shadows::Face));
         list.reset(size, uniforms.screen.kind, scene.shading);
 
         // The first job writes to the list itself, and the others' parts are added to it.
@@ -124,6 +115,26 @@ impl Pipeline {
         let screen = Screen::new(list.size(), list.kind())?;
         executor.rasterize_list(&mut self.scratch, screen, channels, list, target);
         Ok(())
+    }
+
+    /// Casts the `shadows` of `light`, if there is one, and places the objects for the frame.
+    fn prepare(
+        &mut self,
+        executor: &mut Executor,
+        scene: &Scene,
+        uniforms: &Uniforms,
+        light: Option<&LightView>,
+        shadows: Shadows,
+    ) {
+        if let Some(light) = light {
+            self.cast_shadows(executor, scene, light, shadows);
+        }
+        self.placed.place(executor.pool, scene, uniforms, false);
+        if let Some(light) = light {
+            let placed = scene.objects.iter().zip(&self.placed.placements);
+            self.shadow_map.solids.clear();
+            self.shadow_map.solids.extend(placed.map(|(it, at)| light.solid(uniforms, it, at)));
+        }
     }
 
     /// Brings the map up to date for `shadows`.

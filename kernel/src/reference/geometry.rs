@@ -1,6 +1,6 @@
 //! From a scene to screen triangles: transform, clip, cull and shade.
 
-use super::shadow::ShadowMap;
+use super::shadow::{ShadowMap, ShadowPlane};
 use super::{dot, max, min, scaled_to, transform};
 use crate::rule::{Placement, SHADOWED, UNSHADOWED, Uniforms, clip};
 use crate::{DrawTriangle, Scene, Shading, Shadows, Size};
@@ -11,8 +11,8 @@ pub(super) struct Triangle {
     /// With per-pixel shadows, its luma is still the bare Lambert term.
     pub drawn: DrawTriangle,
     pub normals: [[f32; 3]; 3],
-    /// The Lambert term of the flat face.
-    pub incidence: f32,
+    /// The plane that it takes shadows by, per pixel.
+    pub plane: ShadowPlane,
 }
 
 /// Calls `emit` with each triangle that is drawn, in scene order.
@@ -25,7 +25,7 @@ pub(super) fn for_each_triangle(
 ) {
     for (index, object) in scene.objects.iter().enumerate() {
         let (mesh, placement) = (&object.mesh, Placement::new(uniforms, object, index));
-        let lit_faces = map.filter(|_| shadows == Shadows::Face).map(|map| map.lit_faces(object));
+        let receiver = map.map(|map| map.receiver(uniforms, object, placement, shadows));
 
         for triangle in 0..mesh.triangles().len() {
             let corners = mesh.corners(triangle);
@@ -40,13 +40,11 @@ pub(super) fn for_each_triangle(
             let smooth = (scene.shading == Shading::Smooth).then(|| {
                 mesh.corner_normals()[triangle].map(|normal| seen_normal(&placement, normal, sign))
             });
-            // A face that turns from the light would lie in its own object's shadow, although its
-            // smooth corners may not.
-            let incidence = lambert(uniforms, flat);
-            let lit =
-                lit_faces.as_ref().filter(|_| incidence > 0.0).map_or(1.0, |lit| lit[triangle]);
+            let (lit, plane) = receiver.as_ref().map_or((1.0, ShadowPlane::default()), |it| {
+                it.receive(triangle, sign, flat, smooth)
+            });
             let light = |normal: [f32; 3]| match shadows {
-                Shadows::Pixel => lambert(uniforms, normal),
+                Shadows::Pixel => lambert(uniforms, normal) * (SHADOWED + UNSHADOWED * lit),
                 Shadows::Face | Shadows::Off => luma(uniforms, lambert(uniforms, normal), lit),
             };
 
@@ -67,8 +65,12 @@ pub(super) fn for_each_triangle(
                         [0, 1, 2].map(|axis| dot(corner.weights, normals.map(|unit| unit[axis])))
                     })
                 });
+                let plane = ShadowPlane {
+                    heights: piece.map(|at| dot(at.weights, plane.heights)),
+                    ..plane
+                };
                 if overlaps(&drawn, uniforms.screen.size) {
-                    emit(&Triangle { drawn, normals, incidence });
+                    emit(&Triangle { drawn, normals, plane });
                 }
             }
         }
@@ -94,7 +96,7 @@ pub(super) fn luma(uniforms: &Uniforms, lambert: f32, lit: f32) -> f32 {
     uniforms.ambient + (1.0 - uniforms.ambient) * (lambert * (SHADOWED + UNSHADOWED * lit))
 }
 
-fn lambert(uniforms: &Uniforms, normal: [f32; 3]) -> f32 {
+pub(super) fn lambert(uniforms: &Uniforms, normal: [f32; 3]) -> f32 {
     min(max(dot(normal, uniforms.light), 0.0), 1.0)
 }
 

@@ -14,7 +14,9 @@ const STEPS: i64 = SUBPIXELS as i64;
 pub(super) struct Pixel {
     pub nearness: f32,
     pub luma: f32,
-    pub incidence: f32,
+    /// The cosine of the plane that it takes shadows by, and that plane's height over it.
+    pub cosine: f32,
+    pub height: f32,
     face: u32,
     object: u32,
     normal: [f32; 3],
@@ -31,7 +33,8 @@ impl Framebuffer {
         let empty = Pixel {
             nearness: screen.invert(EMPTY_DEPTH),
             luma: 0.0,
-            incidence: 0.0,
+            cosine: 0.0,
+            height: 0.0,
             face: NO_ID,
             object: NO_ID,
             normal: [0.0; 3],
@@ -41,7 +44,7 @@ impl Framebuffer {
     }
 
     pub(super) fn draw(&mut self, triangle: &Triangle) {
-        let Triangle { drawn, normals, incidence } = *triangle;
+        let Triangle { drawn, normals, plane } = *triangle;
         let snap = |at: f32| (at * STEPS as f32).round_ties_even() as i64;
         let snapped = [0, 1, 2].map(|corner| [snap(drawn.x[corner]), snap(drawn.y[corner])]);
         let area = edge(snapped[0], snapped[1], snapped[2]);
@@ -68,7 +71,8 @@ impl Framebuffer {
                     };
                     let normal = [0, 1, 2].map(|axis| value(normals.map(|normal| normal[axis])));
                     let (luma, face, object) = (value(drawn.luma), drawn.face, drawn.object);
-                    *pixel = Pixel { nearness, luma, incidence, face, object, normal };
+                    let (cosine, height) = (plane.cosine, value(plane.heights));
+                    *pixel = Pixel { nearness, luma, cosine, height, face, object, normal };
                 }
             }
         }

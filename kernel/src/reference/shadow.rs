@@ -1,10 +1,79 @@
 //! The shadow map, and the two ways to read it.
 
-use super::geometry::{face_normal, for_each_triangle, luma, seen_normal};
+use super::geometry::{face_normal, for_each_triangle, lambert, luma, seen_normal};
 use super::raster::Framebuffer;
-use super::{max, min, transform};
-use crate::rule::{FACE_MARGIN, LightView, Placement, Uniforms};
+use super::{dot, max, min, transform};
+use crate::rule::{
+    DEEPEST, FACE_MARGIN, LightView, Placement, Receiver, Solid, TERMINATOR, Uniforms,
+};
 use crate::{Cull, EMPTY_DEPTH, Object, Result, Scene, Shading, Shadows, Target};
+
+/// The plane that an occluder must be in front of, to shadow a triangle.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ShadowPlane {
+    /// Between its normal and the light.
+    pub cosine: f32,
+    /// How far it is in front of each corner, in texels.
+    pub heights: [f32; 3],
+}
+
+/// One object, as it takes shadows.
+pub(super) struct ShadowedObject<'a> {
+    map: &'a ShadowMap,
+    uniforms: &'a Uniforms,
+    object: &'a Object,
+    placement: Placement,
+    receiver: Receiver,
+    solid: Solid,
+    /// Only if shadows are per face.
+    lit_faces: Option<Vec<f32>>,
+}
+
+impl ShadowedObject<'_> {
+    /// How lit a whole triangle is, and the plane by which its pixels may be shadowed further.
+    pub(super) fn receive(
+        &self,
+        triangle: usize,
+        sign: f32,
+        flat: [f32; 3],
+        smooth: Option<[[f32; 3]; 3]>,
+    ) -> (f32, ShadowPlane) {
+        let Self { map, uniforms, ref placement, ref receiver, solid, .. } = *self;
+        let corners = self.object.mesh.corners(triangle);
+        let lit_at = |corner: usize, cosine: f32, light_depth: Option<f32>| {
+            let point = transform(&placement.position, corners[corner]);
+            let [x, y, z] = transform(&receiver.position, point);
+            let margin = receiver.margin[1] * point[2].abs() + FACE_MARGIN;
+            map.lit_by_nearest([x, y], light_depth.unwrap_or(z), cosine, margin)
+        };
+        if sign == solid.inside_sign {
+            return (lit_at(0, 1.0, Some(solid.front)), ShadowPlane::default());
+        }
+
+        let own = ShadowPlane { cosine: lambert(uniforms, flat), heights: [0.0; 3] };
+        let normals = smooth.unwrap_or([flat; 3]);
+        let cosines = normals.map(|normal| lambert(uniforms, normal));
+        let brightest =
+            (1..3).fold(0, |best, at| if cosines[at] > cosines[best] { at } else { best });
+        let is_terminator = own.cosine * TERMINATOR < cosines[brightest];
+        match &self.lit_faces {
+            Some(_) if is_terminator => (lit_at(brightest, cosines[brightest], None), own),
+            Some(lit_faces) if own.cosine > 0.0 => (lit_faces[triangle], own),
+            None if is_terminator => {
+                let heights = corners.map(|corner| {
+                    let edge = [0, 1, 2].map(|axis| corners[brightest][axis] - corner[axis]);
+                    let in_texels = [0, 1, 2].map(|row| {
+                        let [x, y, z, _] = placement.position[row];
+                        dot(edge, [x, y, z]) * receiver.to_texels[row]
+                    });
+                    min(max(dot(normals[brightest], in_texels), 0.0), DEEPEST)
+                });
+                (1.0, ShadowPlane { cosine: cosines[brightest], heights })
+            }
+            _ => (1.0, own),
+        }
+    }
+}
 
 pub(super) struct ShadowMap {
     light: LightView,
@@ -26,8 +95,21 @@ impl ShadowMap {
         Ok(Some(Self { light, depth }))
     }
 
+    pub(super) fn receiver<'a>(
+        &'a self,
+        uniforms: &'a Uniforms,
+        object: &'a Object,
+        placement: Placement,
+        shadows: Shadows,
+    ) -> ShadowedObject<'a> {
+        let (receiver, solid) =
+            (self.light.receiver(uniforms), self.light.solid(uniforms, object, &placement));
+        let lit_faces = (shadows == Shadows::Face).then(|| self.lit_faces(object));
+        ShadowedObject { map: self, uniforms, object, placement, receiver, solid, lit_faces }
+    }
+
     /// For each triangle of `object`, the lit share of its face's centre and four corners.
-    pub(super) fn lit_faces(&self, object: &Object) -> Vec<f32> {
+    fn lit_faces(&self, object: &Object) -> Vec<f32> {
         let placement = Placement::new(&self.light.uniforms, object, 0);
         let lit_share = |quad: &[u32; 4]| {
             let corners = quad.map(|vertex| object.mesh.positions()[vertex as usize]);
@@ -37,10 +119,12 @@ impl ShadowMap {
             let [a, b, c, d] = corners.map(|corner| transform(&placement.position, corner));
             let center = [0, 1, 2].map(|k| ((a[k] + b[k]) + (c[k] + d[k])) * 0.25);
             let samples = [center, a, b, c, d].map(|point| {
-                let [x, y] = self.light.uniforms.project(point);
-                let [column, row] = [x, y].map(|at| self.nearest_texel(at - 0.5));
-                let offset = [(x - 0.5) - column, (y - 0.5) - row];
-                lit(self.texel(column, row), offset, point[2], cosine, FACE_MARGIN)
+                self.lit_by_nearest(
+                    self.light.uniforms.project(point),
+                    point[2],
+                    cosine,
+                    FACE_MARGIN,
+                )
             });
             samples.iter().sum::<f32>() / 5.0
         };
@@ -60,18 +144,23 @@ impl ShadowMap {
             let u = (((index % width) as f32 + 0.5) - uniforms.center[0]) * scale;
             let v = (((index / width) as f32 + 0.5) - uniforms.center[1]) * scale;
             let [x, y, z] = transform(&receiver.position, [u, v, depth]);
-            let margin = receiver.margin[0] + receiver.margin[1] * depth.abs();
+            let margin = (receiver.margin[0] + receiver.margin[1] * depth.abs()) + pixel.height;
 
             let [left, top] = [x, y].map(|at| self.nearest_texel(at - 1.0));
             let (across, down) = ((x - 0.5) - left, (y - 0.5) - top);
             let corner = |right: f32, lower: f32| {
                 let (texel, offset) =
                     (self.texel(left + right, top + lower), [across - right, down - lower]);
-                lit(texel, offset, z, pixel.incidence, margin)
+                lit(texel, offset, z, pixel.cosine, margin)
             };
             let row = |lower: f32| mix(corner(0.0, lower), corner(1.0, lower), across);
             pixel.luma = luma(uniforms, pixel.luma, mix(row(0.0), row(1.0), down));
         }
+    }
+
+    fn lit_by_nearest(&self, [x, y]: [f32; 2], depth: f32, cosine: f32, margin: f32) -> f32 {
+        let [column, row] = [x, y].map(|at| self.nearest_texel(at - 0.5));
+        lit(self.texel(column, row), [(x - 0.5) - column, (y - 0.5) - row], depth, cosine, margin)
     }
 
     /// Rounds to a row or column that has another after it.

@@ -17,5 +17,7 @@ pub use film::FlowSearch;
 pub(crate) use film::Samples;
 pub(crate) use placement::Placement;
 pub(crate) use screen::{FARTHEST, MAX_SLOPE, NEAREST, SUBPIXELS, Screen};
-pub(crate) use shadow::{FACE_MARGIN, LightView, Receiver, SHADOWED, UNSHADOWED};
+pub(crate) use shadow::{
+    DEEPEST, FACE_MARGIN, LightView, Receiver, SHADOWED, Solid, TERMINATOR, UNSHADOWED,
+};
 pub(crate) use uniforms::Uniforms;

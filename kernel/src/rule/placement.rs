@@ -14,6 +14,8 @@ pub(crate) struct Placement {
     /// The rows that take a normal to camera space, up to a factor, on the side that is seen if
     /// its triangle has a positive area.
     pub normal: [[f32; 3]; 3],
+    /// The sign of the screen areas that show the front.
+    pub front_sign: f32,
     /// The sign of the screen areas that are culled, or 0.
     pub culled_sign: f32,
     pub id: u32,
@@ -47,7 +49,7 @@ impl Placement {
             Cull::Back => -front_sign,
             Cull::Front => front_sign,
         };
-        Self { position, normal, culled_sign, id: object.id.unwrap_or(index as u32) }
+        Self { position, normal, front_sign, culled_sign, id: object.id.unwrap_or(index as u32) }
     }
 }
 

@@ -4,12 +4,23 @@
 //! A point's own plane, followed sideways to a texel's centre, rises by at most `distance · tan θ`,
 //! where θ is between its normal and the light. Only a texel that is nearer still casts a shadow.
 //! Since a convex object lies wholly behind each of its faces, it never shadows itself.
+//!
+//! Two kinds of face need another plane than their own:
+//!
+//! - Near the *terminator* of a smooth surface, a face can turn from the light while its corners'
+//!   normals still catch some. Its own plane would let that light through any roof. It takes the
+//!   plane through its brightest corner, across that corner's normal. That normal is a mean of those
+//!   of the faces there, so a convex object lies behind this plane too.
+//! - On the *outline* of a [`Solid`] whose two sides are drawn, a pixel of the inside can win by
+//!   rounding. It stands for the outside, so only what is in front of the whole solid shadows it.
 
 use glam::{DAffine3, DVec3};
 
-use super::Uniforms;
+use super::{Placement, Uniforms};
 use crate::error::require;
-use crate::{Bounds, Camera, Light, MAX_SIDE, Projection, Result, Scene, Shadows, Size};
+use crate::{
+    Bounds, Camera, Cull, Light, MAX_SIDE, Object, Projection, Result, Scene, Shadows, Size,
+};
 
 /// The share of direct light that reaches into a shadow.
 pub(crate) const SHADOWED: f32 = 0.35;
@@ -22,6 +33,24 @@ const PIXEL_MARGIN: f64 = 0.0625;
 
 /// A face's margin is wider, since it need not be quite flat, and one sample darkens all of it.
 pub(crate) const FACE_MARGIN: f32 = 0.5;
+
+/// A face is at the terminator if a corner's Lambert term is more than so many times its own.
+pub(crate) const TERMINATOR: f32 = 4.0;
+
+/// A corner is taken to be at most so many texels behind the plane of another.
+pub(crate) const DEEPEST: f32 = (1 << 20) as f32;
+
+// A shadow that is applied early, by multiplying the Lambert term, leaves a lit face as it was.
+const _: () = assert!(SHADOWED + UNSHADOWED == 1.0);
+
+/// A convex solid that is seen from outside, with both sides drawn. The default is none.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Solid {
+    /// The sign of the screen areas that show its inside, or 0.
+    pub inside_sign: f32,
+    /// The least depth of its box in light space.
+    pub front: f32,
+}
 
 /// The view that a shadow map is drawn from.
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +65,8 @@ pub(crate) struct Receiver {
     pub position: [[f32; 4]; 3],
     /// The margin is `margin[0] + margin[1] · |depth|`: a pixel's depth is less exact far away.
     pub margin: [f32; 2],
+    /// What takes a step in each of u, v and depth to a step along the camera's axes, in texels.
+    pub to_texels: [f32; 3],
 }
 
 impl LightView {
@@ -82,6 +113,26 @@ impl LightView {
         self.uniforms.screen.size.width
     }
 
+    /// What `object` is as a solid, in a picture that has it at `placement`.
+    pub(crate) fn solid(
+        &self,
+        uniforms: &Uniforms,
+        object: &Object,
+        placement: &Placement,
+    ) -> Solid {
+        let is_candidate = object.cull == Cull::None && object.mesh.convex_winding() != 0.0;
+        let Some(bounds) = object.mesh.bounds().filter(|_| is_candidate) else {
+            return Solid::default();
+        };
+        let [to_camera, to_light] = [uniforms, &self.uniforms].map(|seen_from| {
+            let corners = bounds.corners(&(seen_from.world_to_camera * object.transform));
+            corners.iter().fold(f64::INFINITY, |least, corner| least.min(corner.z)) as f32
+        });
+        // Through a cut by the near plane, the inside is really seen.
+        let winding = if to_camera > uniforms.near { object.mesh.convex_winding() } else { 0.0 };
+        Solid { inside_sign: -placement.front_sign * winding, front: to_light }
+    }
+
     pub(crate) fn receiver(&self, uniforms: &Uniforms) -> Receiver {
         let from_pixels = DAffine3::from_scale(uniforms.focal.recip().extend(1.0));
         let to_map = DAffine3::from_scale(self.uniforms.focal.extend(1.0))
@@ -102,6 +153,8 @@ impl LightView {
         } else {
             [PIXEL_MARGIN + snapping, rounding]
         };
-        Receiver { position, margin: margin.map(|value| value as f32) }
+        let to_texels = uniforms.focal.recip().extend(1.0) * to_map.matrix3.z_axis.length();
+        let (margin, to_texels) = (margin.map(|value| value as f32), to_texels.as_vec3().into());
+        Receiver { position, margin, to_texels }
     }
 }

@@ -39,13 +39,12 @@ fn smooth_convex_objects_have_no_acne() {
 fn has_no_acne(shading: Shading, shadows: Shadows) {
     let (meshes, mut renderer) = (shapes().map(Arc::new), Renderer::new());
     let sizes = (-20.0..20.0, [0.05..1.5, 0.05..1.5, 0.05..1.5], select(&[4, 16, 128, 128, 700]));
-    let cases = (0..5_usize, 0..1_000_000_usize, sizes, any::<[bool; 2]>());
-    for_all(200, cases, |(shape, seed, (exponent, stretch, map), [parallel, grazing])| {
+    let cases = (0..5_usize, 0..1_000_000_usize, sizes, any::<[bool; 3]>());
+    for_all(400, cases, |(shape, seed, (exponent, stretch, map), [parallel, grazing, culls])| {
         let scale = libm::exp10(exponent);
         let pose = turn(seed) * DAffine3::from_scale(DVec3::from(stretch) * scale);
-        // Only the outside is drawn. Along the outline, a pixel of the inside can win by rounding,
-        // and that is rightly in shadow.
-        let object = Object::new(Arc::clone(&meshes[shape])).with_cull(Cull::Back);
+        let cull = if culls { Cull::Back } else { Cull::None };
+        let object = Object::new(Arc::clone(&meshes[shape])).with_cull(cull);
         let mut scene = Scene::new([object.with_transform(pose)]);
         // A grazing light skims the faces that lie along the mesh's own axis.
         let skimming = pose.transform_vector3(DVec3::Y + DVec3::X * 0.02 * noise(seed));
@@ -149,5 +148,64 @@ fn a_face_whose_first_corners_are_in_line_is_shadowed() {
         (scene.light, scene.shadows) = (Light::World(DVec3::NEG_Z), Shadows::Face);
         scene.ambient = 0.2;
         draw(&scene, &small_camera(), EIGHT).luma().iter().for_each(|&it| assert_close(it, 0.48));
+    }
+}
+
+/// A ball in the middle of a picture, under a light from the side.
+fn ball(rings: u32, shading: Shading, seed: usize) -> Scene {
+    let ball = Object::new(primitives::sphere(1.0, rings, 2 * rings).unwrap());
+    let mut scene = Scene::new([ball.with_transform(turn(seed))]);
+    (scene.light, scene.shading) = (Light::World(dvec3(0.2, 1.0, -0.1)), shading);
+    scene
+}
+
+/// The luma of each pixel without shadows, and with them.
+fn unshadowed_and_shadowed(mut scene: Scene, shadows: Shadows) -> Vec<(f32, f32)> {
+    let camera = facing_origin(4.0, Projection::Perspective { fov_y: 0.6 });
+    let [off, on] = [Shadows::Off, shadows].map(|shadows| {
+        scene.shadows = shadows;
+        let mut buffers = Buffers::new(Size::new(400, 400), Outputs::LUMA).unwrap();
+        Renderer::new().render(&scene, &camera, &mut buffers).unwrap();
+        buffers
+    });
+    off.luma().iter().copied().zip(on.luma().iter().copied()).collect()
+}
+
+#[test]
+fn no_light_leaks_on_to_a_smooth_ball_under_a_roof() {
+    let roof = quad([[-3.0, 2.5, -3.0], [3.0, 2.5, -3.0], [3.0, 2.5, 3.0], [-3.0, 2.5, 3.0]]);
+    for (seed, rings) in [6, 8, 12, 16, 24, 40].into_iter().enumerate() {
+        for shadows in [Shadows::Face, Shadows::Pixel] {
+            let mut scene = ball(rings, Shading::Smooth, seed);
+            scene.objects.push(roof.clone());
+            let leaks = unshadowed_and_shadowed(scene, shadows).into_iter();
+            let worst = leaks.map(|(off, on)| (on - 0.35 * off).abs()).fold(0.0, f32::max);
+            // A face can let through a sixth of its distance behind its corner's plane, divided by
+            // the roof's. That falls with the square of the face's size.
+            let allowed = 0.002 + 0.4 / (rings * rings) as f32;
+            assert!(worst < allowed, "{worst} leaks on to {rings} rings with {shadows:?}");
+        }
+    }
+}
+
+#[test]
+fn the_outline_of_a_ball_with_both_sides_drawn_is_not_shadowed() {
+    for seed in 0..12 {
+        for shading in [Shading::Flat, Shading::Smooth] {
+            for shadows in [Shadows::Face, Shadows::Pixel] {
+                let pixels = unshadowed_and_shadowed(ball(30, shading, seed), shadows);
+                assert!(pixels.iter().all(|(off, on)| on == off), "{seed} {shading:?} {shadows:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_inside_of_a_solid_is_in_shadow_where_it_is_really_seen() {
+    let mut scene = Scene::new([cube()]);
+    (scene.light, scene.shadows) = (Light::World(DVec3::NEG_Z), Shadows::Pixel);
+    let projection = Projection::Perspective { fov_y: 0.2 };
+    for camera in [facing_origin(0.5, projection), facing_origin(4.0, projection).with_near(3.5)] {
+        assert_close(draw(&scene, &camera, EIGHT).luma()[27], 0.35);
     }
 }

@@ -80,7 +80,7 @@ impl Assembler {
         stage!(lanes, ProjectVertices: for (slot, &pending) in self.slots.iter_mut().zip(clusters) {
             slot.project(lanes, context, pending);
         });
-        let needs_sources = frame.face_shadows.is_some() || !channels.is_plain();
+        let needs_sources = frame.has_face_shadows() || !channels.is_plain();
         stage!(lanes, CullTriangles: self.cull(lanes, context, clusters, needs_sources));
         stage!(lanes, FetchCorners: self.fetch(lanes, context, clusters, queue));
         if channels == Channels::NONE {
@@ -130,7 +130,7 @@ impl Assembler {
         queue: &mut Queue,
     ) {
         let Context { frame, channels, .. } = context;
-        let needs_normals = frame.face_shadows.is_some() || channels.needs_face_normal();
+        let needs_normals = frame.has_face_shadows() || channels.needs_face_normal();
         queue.len = 0;
         for (slot, pending) in self.slots.iter().zip(clusters) {
             let normals = needs_normals.then_some(&mut self.normals);

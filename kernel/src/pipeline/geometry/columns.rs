@@ -8,7 +8,7 @@ use super::transform::{invert, range};
 use crate::lanes::{Floats, LANES, Lanes, Mask};
 use crate::pipeline::raster::queue::Queue;
 use crate::pipeline::shade::channels::{
-    Attributes, CHANNELS, Channels, FACE, INCIDENCE, LUMA, OBJECT, RANK,
+    Attributes, CHANNELS, COSINE, Channels, FACE, LUMA, OBJECT, RANK,
 };
 use crate::pipeline::shade::rank;
 use crate::rule::Screen;
@@ -29,7 +29,7 @@ pub(crate) const fn column(channel: usize, corner: usize) -> usize {
         FACE => DrawList::FACE,
         LUMA => DrawList::LUMA + corner,
         RANK => DrawList::LUMA + 3,
-        _ => DrawList::LUMA + 4 + 3 * (channel - INCIDENCE) + corner,
+        _ => DrawList::LUMA + 4 + 3 * (channel - COSINE) + corner,
     }
 }
 

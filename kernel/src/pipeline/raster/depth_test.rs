@@ -34,9 +34,9 @@ pub(super) fn covered_only<L: Lanes>(nearness: Floats<L>, [a, b, c]: [Ints<L>; 3
 
 /// A set of channels that is known when compiling, so that its loops are unrolled.
 #[derive(Clone, Copy)]
-pub(super) struct Fixed<const FLAT: u8, const SMOOTH: u8>;
+pub(super) struct Fixed<const FLAT: u16, const SMOOTH: u16>;
 
-impl<const FLAT: u8, const SMOOTH: u8> DepthTest for Fixed<FLAT, SMOOTH> {
+impl<const FLAT: u16, const SMOOTH: u16> DepthTest for Fixed<FLAT, SMOOTH> {
     #[inline(always)]
     fn channels(self) -> Channels {
         Channels { flat: FLAT, smooth: SMOOTH }

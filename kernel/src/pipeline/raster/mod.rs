@@ -56,8 +56,8 @@ impl Rasterizer {
             stage!(lanes, SetUp: self.triangles.set_up(lanes, screen, channels, tile.rect));
 
         // The commonest sets of channels get loops of their own.
-        const SHADE: u8 = 1 << LUMA;
-        const SHADE_AND_IDS: u8 = SHADE | 1 << FACE | 1 << OBJECT;
+        const SHADE: u16 = 1 << LUMA;
+        const SHADE_AND_IDS: u16 = SHADE | 1 << FACE | 1 << OBJECT;
         match (channels.flat, channels.smooth) {
             (0, 0) => self.draw_with(lanes, Fixed::<0, 0>, classes, tile),
             (SHADE, 0) => self.draw_with(lanes, Fixed::<SHADE, 0>, classes, tile),

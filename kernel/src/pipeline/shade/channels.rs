@@ -10,11 +10,14 @@ pub(crate) const LUMA: usize = 0;
 pub(crate) const RANK: usize = 1;
 pub(crate) const FACE: usize = 2;
 pub(crate) const OBJECT: usize = 3;
-/// The flat face's Lambert term, for per-pixel shadows when luma is smooth.
-pub(crate) const INCIDENCE: usize = 4;
+/// For per-pixel shadows: the cosine of the plane that a triangle takes them by, unless that is just
+/// its Lambert term.
+pub(crate) const COSINE: usize = 4;
+/// And how far that plane is in front of the pixel, if shading is smooth.
+pub(crate) const HEIGHT: usize = 5;
 /// The first of x, y and z.
-pub(crate) const NORMAL: usize = 5;
-pub(crate) const CHANNELS: usize = 8;
+pub(crate) const NORMAL: usize = 6;
+pub(crate) const CHANNELS: usize = 9;
 
 /// What each channel resolves to where nothing is drawn.
 pub(crate) const fn blank(channel: usize) -> i32 {
@@ -32,8 +35,8 @@ pub(crate) type Attributes = [[Line; 3]; CHANNELS];
 /// Which channels a frame draws, as sets of bits.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Channels {
-    pub flat: u8,
-    pub smooth: u8,
+    pub flat: u16,
+    pub smooth: u16,
 }
 
 impl Channels {
@@ -41,7 +44,7 @@ impl Channels {
     pub(crate) const FLAT_LUMA: Self = Self { flat: 1 << LUMA, smooth: 0 };
 
     pub(crate) fn new(outputs: Outputs, shading: Shading) -> Self {
-        let wanted = |output: Outputs, bits: u8| if outputs.contains(output) { bits } else { 0 };
+        let wanted = |output: Outputs, bits: u16| if outputs.contains(output) { bits } else { 0 };
         let ids = wanted(Outputs::FACE_IDS, 1 << FACE) | wanted(Outputs::OBJECT_IDS, 1 << OBJECT);
         let shaded = wanted(Outputs::LUMA, 1 << LUMA) | wanted(Outputs::NORMALS, 0b111 << NORMAL);
         match shading {
@@ -53,6 +56,11 @@ impl Channels {
     /// Adds a flat channel.
     pub(crate) fn with(self, channel: usize) -> Self {
         Self { flat: self.flat | 1 << channel, ..self }
+    }
+
+    /// Adds a smooth channel.
+    pub(crate) fn with_smooth(self, channel: usize) -> Self {
+        Self { smooth: self.smooth | 1 << channel, ..self }
     }
 
     #[inline(always)]
@@ -79,7 +87,7 @@ impl Channels {
     /// Whether drawing needs the positions of a triangle's corners in its mesh.
     #[inline(always)]
     pub(crate) fn needs_face_normal(self) -> bool {
-        self.flat & (1 << LUMA | 1 << INCIDENCE | 1 << NORMAL) != 0
+        self.flat & (1 << LUMA | 1 << COSINE | 1 << NORMAL) != 0
     }
 
     #[inline(always)]
@@ -101,6 +109,6 @@ impl Channels {
 
     /// One more than the last channel in use.
     pub(crate) fn end(self) -> usize {
-        (u8::BITS - (self.flat | self.smooth).leading_zeros()) as usize
+        (u16::BITS - (self.flat | self.smooth).leading_zeros()) as usize
     }
 }

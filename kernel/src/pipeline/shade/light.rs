@@ -35,7 +35,13 @@ pub(crate) fn lambert<L: Lanes>(uniforms: &Uniforms, normal: Vectors<L>) -> Floa
     dot(normal, uniforms.light).max(0.0).min(1.0)
 }
 
+/// What a shadow leaves of the Lambert term.
+#[inline(always)]
+pub(super) fn shadowed<L: Lanes>(lambert: Floats<L>, lit: Floats<L>) -> Floats<L> {
+    lambert * (lit * UNSHADOWED + SHADOWED)
+}
+
 #[inline(always)]
 pub(crate) fn luma<L: Lanes>(uniforms: &Uniforms, lambert: Floats<L>, lit: Floats<L>) -> Floats<L> {
-    (lambert * (lit * UNSHADOWED + SHADOWED)) * (1.0 - uniforms.ambient) + uniforms.ambient
+    shadowed(lambert, lit) * (1.0 - uniforms.ambient) + uniforms.ambient
 }

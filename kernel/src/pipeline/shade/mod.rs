@@ -5,13 +5,15 @@
 
 pub(crate) mod channels;
 pub(crate) mod light;
+mod receiver;
 pub(crate) mod resolve;
 mod rows;
 pub(crate) mod shadow;
 pub(crate) mod shadow_map;
 
-use self::channels::{Channels, FACE, INCIDENCE, LUMA, NORMAL, OBJECT, PIECE_BITS, RANK};
-use self::light::{lambert, luma, scaled_to, to_camera};
+use self::channels::{COSINE, Channels, FACE, HEIGHT, LUMA, NORMAL, OBJECT, PIECE_BITS, RANK};
+use self::light::{lambert, luma, scaled_to, shadowed, to_camera};
+use self::receiver::{Received, Receivers};
 use super::frame::{Frame, Instance};
 use super::geometry::transform::{Vectors, gather_points};
 use crate::lanes::{Floats, Ints, LANES, Lanes, three};
@@ -27,8 +29,8 @@ pub(crate) struct Shader<'a, L: Lanes> {
 }
 
 impl<L: Lanes> Shader<'_, L> {
-    /// Calls `put` with each channel, corner and value. `normal` is the face's own, as [`to_camera`] gives
-    /// it, if `channels` or shadows need that.
+    /// Calls `put` with each channel, corner and value. `normal` is the face's own, as
+    /// [`to_camera`] gives it, if `channels` or shadows need that.
     #[inline(always)]
     pub(crate) fn shade(
         &self,
@@ -38,25 +40,17 @@ impl<L: Lanes> Shader<'_, L> {
     ) {
         let Instance { mesh, placement, first_triangle, .. } = self.instance;
         let lanes = self.sign.lanes;
-        let lit = match self.frame.face_shadows {
-            // A face that turns from the light would lie in its own object's shadow.
-            Some(map) => lanes
-                .gather(&map.lit_faces[first_triangle..], self.triangles)
-                .when(self.incidence(normal).gt(0.0), 1.0),
-            None => lanes.splat(1.0),
-        };
         if channels.is_smooth() {
             let normals = mesh.corner_normals().as_flattened();
-            for corner in 0..3 {
+            let corners = three!(corner => {
                 let index = |lane: usize| 3 * self.triangles[lane] as usize + corner;
-                let normal = to_camera(placement, gather_points(lanes, normals, index));
-                self.shade_corner(channels, corner, normal, lit, &mut put);
-            }
+                scaled_to(self.sign, to_camera(placement, gather_points(lanes, normals, index)))
+            });
+            let lit = self.shadow(channels, normal, Some(&corners), &mut put);
+            three!(corner => self.light(channels, corner, corners[corner], lit, &mut put));
         } else if channels.needs_face_normal() {
-            self.shade_corner(channels, 0, normal, lit, &mut put);
-        }
-        if channels.has(INCIDENCE) {
-            put(INCIDENCE, 0, self.incidence(normal));
+            let lit = self.shadow(channels, normal, None, &mut put);
+            self.light(channels, 0, scaled_to(self.sign, normal), lit, &mut put);
         }
         if channels.has(FACE) {
             let faces = match mesh.faces() {
@@ -73,13 +67,32 @@ impl<L: Lanes> Shader<'_, L> {
         }
     }
 
+    /// Returns how lit the triangles are as wholes, and puts what their pixels' shadows need.
     #[inline(always)]
-    fn incidence(&self, face_normal: Vectors<L>) -> Floats<L> {
-        lambert(self.frame.uniforms, scaled_to(self.sign, face_normal))
+    fn shadow(
+        &self,
+        channels: Channels,
+        face_normal: Vectors<L>,
+        smooth: Option<&[Vectors<L>; 3]>,
+        put: &mut impl FnMut(usize, usize, Floats<L>),
+    ) -> Floats<L> {
+        let Self { frame, instance, triangles, sign } = *self;
+        let Some(shadows) = &frame.shadows else { return sign.lanes.splat(1.0) };
+        let receivers = Receivers { shadows, uniforms: frame.uniforms, instance, triangles, sign };
+        let Received { lit, cosine, heights } =
+            receivers.receive(scaled_to(sign, face_normal), smooth);
+        if channels.has(COSINE) {
+            put(COSINE, 0, cosine);
+        }
+        if channels.has(HEIGHT) {
+            three!(corner => put(HEIGHT, corner, heights[corner]));
+        }
+        lit
     }
 
+    /// Puts the luma and the `normal` of a corner.
     #[inline(always)]
-    fn shade_corner(
+    fn light(
         &self,
         channels: Channels,
         corner: usize,
@@ -87,15 +100,16 @@ impl<L: Lanes> Shader<'_, L> {
         lit: Floats<L>,
         put: &mut impl FnMut(usize, usize, Floats<L>),
     ) {
-        let (uniforms, seen) = (self.frame.uniforms, scaled_to(self.sign, normal));
-        let lambert = lambert(uniforms, seen);
+        let Frame { uniforms, shadows, .. } = self.frame;
+        let lambert = lambert(uniforms, normal);
+        let is_deferred = shadows.is_some() && !self.frame.has_face_shadows();
         put(
             LUMA,
             corner,
-            if self.frame.defers_light { lambert } else { luma(uniforms, lambert, lit) },
+            if is_deferred { shadowed(lambert, lit) } else { luma(uniforms, lambert, lit) },
         );
         if channels.has(NORMAL) {
-            three!(axis => put(NORMAL + axis, corner, seen[axis]));
+            three!(axis => put(NORMAL + axis, corner, normal[axis]));
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::channels::LUMA;
+use super::channels::{COSINE, Channels, HEIGHT, LUMA};
 use super::light::{face_normal, luma, scaled_to, to_camera};
 use super::shadow_map::{Points, Texels};
 use crate::lanes::{Floats, LANES, Lanes, Line, each, prefetch, set_bits, three};
@@ -57,10 +57,8 @@ fn light_quads<L: Lanes>(
     let mut sum = lanes.splat(0.0);
     for point in [center, a, b, c, d] {
         let Projected { x, y, depth, .. } = Projected::new(light, point);
-        let [column, row] = each!(at in [x, y] => map.nearest(at - 0.5));
-        let texel = lanes.gather(map.depth, &map.index(column, row).store());
-        let offset = [(x - 0.5) - column.to_floats(), (y - 0.5) - row.to_floats()];
-        sum = sum + Points { depth, cosine, margin: lanes.splat(FACE_MARGIN) }.lit(texel, offset);
+        let points = Points { depth, cosine, margin: lanes.splat(FACE_MARGIN) };
+        sum = sum + map.lit_by_nearest([x, y], points);
     }
     sum / 5.0
 }
@@ -70,8 +68,7 @@ pub(crate) struct PixelShadows<'a> {
     pub uniforms: &'a Uniforms,
     pub receiver: Receiver,
     pub map: Texels<'a>,
-    /// The channel that holds the flat face's Lambert term.
-    pub incidence: usize,
+    pub channels: Channels,
 }
 
 /// Where the pixels of one block fall on the map.
@@ -122,8 +119,16 @@ impl PixelShadows<'_> {
             self.prefetch(probe);
         }
         for probe in &probes.0[..len] {
-            let lit = self.filter(probe, lanes.load(&tile.channels[self.incidence][probe.block]));
-            let line = &mut tile.channels[LUMA][probe.block];
+            let block = probe.block;
+            let cosine = if self.channels.has(COSINE) { COSINE } else { LUMA };
+            let mut margin = lanes.load(&probe.margin);
+            if self.channels.has(HEIGHT) {
+                margin = margin + lanes.load(&tile.channels[HEIGHT][block]);
+            }
+            let (depth, cosine) =
+                (lanes.load(&probe.depth), lanes.load(&tile.channels[cosine][block]));
+            let lit = self.filter(probe, Points { depth, cosine, margin });
+            let line = &mut tile.channels[LUMA][block];
             *line = luma(self.uniforms, lanes.load(line), lit).store();
         }
     }
@@ -159,8 +164,8 @@ impl PixelShadows<'_> {
 
     /// How lit pixels are, from the four texels around each.
     #[inline(always)]
-    fn filter<L: Lanes>(&self, probe: &Probe, cosine: Floats<L>) -> Floats<L> {
-        let lanes = cosine.lanes;
+    fn filter<L: Lanes>(&self, probe: &Probe, points: Points<L>) -> Floats<L> {
+        let lanes = points.depth.lanes;
         let lower = &self.map.depth[self.map.side as usize..];
         assert!(lower.len() >= 2);
         let (upper, last) = (&self.map.depth[..lower.len()], lower.len() - 2);
@@ -174,8 +179,6 @@ impl PixelShadows<'_> {
                 }))
             },
         );
-        let points =
-            Points { depth: lanes.load(&probe.depth), cosine, margin: lanes.load(&probe.margin) };
         let [x, y] = each!(axis in [0, 1] => lanes.load(&probe.offset[axis]));
         let (x, y) = ([x, x - 1.0], [y, y - 1.0]);
         let [a, b, c, d] = each!(k in [0, 1, 2, 3] => points.lit(texels[k], [x[k % 2], y[k / 2]]));

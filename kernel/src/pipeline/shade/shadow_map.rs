@@ -2,15 +2,17 @@
 
 use glam::DAffine3;
 
-use crate::Scene;
-use crate::lanes::{Floats, Ints, Lanes};
-use crate::rule::LightView;
+use crate::lanes::{Floats, Ints, Lanes, each};
+use crate::rule::{LightView, Receiver, Solid, Uniforms};
+use crate::{Scene, Shadows};
 
 #[derive(Default)]
 pub(crate) struct ShadowMap {
     pub depth: Vec<f32>,
     /// For each of the scene's triangles, how lit its face is. Empty until it is needed.
     pub lit_faces: Vec<f32>,
+    /// For each of the scene's objects, what it is as a solid in this frame.
+    pub solids: Vec<Solid>,
     /// What the map was drawn from: the light's pose, and each object's shape and transform.
     light: Option<(DAffine3, u32)>,
     objects: Vec<(u64, DAffine3)>,
@@ -31,6 +33,32 @@ impl ShadowMap {
         self.depth.resize((light.side() as usize).pow(2), 0.0);
         true
     }
+
+    /// What a frame with these `uniforms` reads, once the map is up to date for `shadows`.
+    pub(crate) fn read(
+        &self,
+        light: &LightView,
+        uniforms: &Uniforms,
+        shadows: Shadows,
+    ) -> Shadowing<'_> {
+        Shadowing {
+            map: Texels { depth: &self.depth, side: light.side() },
+            receiver: light.receiver(uniforms),
+            solids: &self.solids,
+            lit_faces: (shadows == Shadows::Face).then_some(&self.lit_faces),
+        }
+    }
+}
+
+/// What a frame's triangles take their shadows from.
+#[derive(Clone, Copy)]
+pub(crate) struct Shadowing<'a> {
+    pub map: Texels<'a>,
+    pub receiver: Receiver,
+    pub solids: &'a [Solid],
+    /// Only if shadows are per face. Otherwise the luma channel holds the bare Lambert term, for
+    /// `resolve` to shadow.
+    pub lit_faces: Option<&'a [f32]>,
 }
 
 /// A map to read.
@@ -50,6 +78,18 @@ impl Texels<'_> {
     #[inline(always)]
     pub(super) fn index<L: Lanes>(&self, x: Ints<L>, y: Ints<L>) -> Ints<L> {
         y.mul_small(self.side as i32) + x
+    }
+
+    /// How lit `points` at `x` and `y` are, by the nearest texel to each.
+    #[inline(always)]
+    pub(super) fn lit_by_nearest<L: Lanes>(
+        &self,
+        [x, y]: [Floats<L>; 2],
+        points: Points<L>,
+    ) -> Floats<L> {
+        let [column, row] = each!(at in [x, y] => self.nearest(at - 0.5));
+        let texel = x.lanes.gather(self.depth, &self.index(column, row).store());
+        points.lit(texel, [(x - 0.5) - column.to_floats(), (y - 0.5) - row.to_floats()])
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod appearance;
 mod clusters;
+mod convex;
 mod extent;
 mod faces;
 mod normals;
@@ -57,8 +58,15 @@ pub struct Mesh {
     /// The revision that it was prepared as, which its copies share however they move.
     origin: u64,
     revision: u64,
+    derived: Derived,
+}
+
+/// What is worked out from the positions when a frame first needs it.
+#[derive(Clone, Default)]
+struct Derived {
     corner_normals: OnceLock<Vec<[[f32; 3]; 3]>>,
     face_quads: OnceLock<Vec<[u32; 4]>>,
+    convex_winding: OnceLock<f32>,
 }
 
 impl Mesh {
@@ -97,8 +105,7 @@ impl Mesh {
             clusters,
             origin: revision,
             revision,
-            corner_normals: OnceLock::new(),
-            face_quads: OnceLock::new(),
+            derived: Derived::default(),
         })
     }
 
@@ -114,8 +121,7 @@ impl Mesh {
         require_length(positions.len(), self.data.positions.len(), "positions")?;
         self.data.positions.copy_from_slice(positions);
         self.revision = next_revision();
-        self.corner_normals.take();
-        self.face_quads.take();
+        self.derived = Derived::default();
         self.bounds = with_default_float_mode(|| self.clusters.refit(positions));
         Ok(())
     }
@@ -178,8 +184,8 @@ impl Mesh {
             + self.clusters.memory_bytes()
             + self.appearance.memory_bytes()
             + self.data.normals.memory_bytes()
-            + self.corner_normals.get().map_or(0, |normals| size_of_val(&normals[..]))
-            + self.face_quads.get().map_or(0, |quads| size_of_val(&quads[..]))
+            + self.derived.corner_normals.get().map_or(0, |normals| size_of_val(&normals[..]))
+            + self.derived.face_quads.get().map_or(0, |quads| size_of_val(&quads[..]))
     }
 
     pub(crate) fn clusters(&self) -> &Clusters {
@@ -207,12 +213,17 @@ impl Mesh {
 
     /// Each triangle's three unit normals, on its front side.
     pub(crate) fn corner_normals(&self) -> &[[[f32; 3]; 3]] {
-        self.corner_normals.get_or_init(|| normals::by_corner(self))
+        self.derived.corner_normals.get_or_init(|| normals::by_corner(self))
+    }
+
+    /// 1 if it is a convex solid that is wound outward, -1 if inward, and otherwise 0.
+    pub(crate) fn convex_winding(&self) -> f32 {
+        *self.derived.convex_winding.get_or_init(|| convex::winding(self))
     }
 
     /// For each triangle, the four vertices that stand for its face in per-face shadows.
     pub(crate) fn face_quads(&self) -> &[[u32; 4]] {
-        self.face_quads.get_or_init(|| faces::quads(self))
+        self.derived.face_quads.get_or_init(|| faces::quads(self))
     }
 }
 
