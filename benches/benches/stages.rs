@@ -2,7 +2,7 @@
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion};
-use trilane::film::{Darkroom, Exposure, Film, FlowSearch};
+use trilane::film::{Exposure, Film, FlowSearch};
 use trilane::glam::{DAffine3, DVec3};
 use trilane::lens::Distortion;
 use trilane::{Buffers, DrawList, Engine, Light, Mesh, Outputs, Renderer, Shading, Shadows, Size};
@@ -79,25 +79,24 @@ fn light(group: &mut Group, workload: &Workload) {
 fn film(group: &mut Group, workload: &Workload) {
     let (plain, exposure) = (Film::default(), Exposure::new(1.0 / 30.0));
     let barrel = Distortion { radial: [-0.1, 0.0, 0.0, 0.0], ..Distortion::default() };
+    let straight = workload.views[0].camera;
     let films = [
-        ("film/plain", plain),
-        ("film/supersample", plain.with_supersample(3)),
-        ("film/exposure", plain.with_exposure(exposure)),
-        ("film/flow", plain.with_exposure(exposure.with_flow(FlowSearch::default()))),
-        ("film/distortion", plain.with_distortion(barrel)),
+        ("film/plain", plain, straight),
+        ("film/supersample", plain.with_supersample(3), straight),
+        ("film/exposure", plain.with_exposure(exposure), straight),
+        ("film/flow", plain.with_exposure(exposure.with_flow(FlowSearch::default())), straight),
+        ("film/distortion", plain, straight.with_model(barrel)),
     ];
-    let pan = |time: f64| {
-        let mut camera = workload.views[0].camera;
-        camera.view = DAffine3::from_rotation_y(0.1 * time) * camera.view;
-        Ok::<_, trilane::Error>((&workload.scene, camera))
-    };
-    let (mut renderer, mut darkroom) = (renderer(), Darkroom::default());
+    let mut renderer = renderer();
     let mut buffers = Buffers::new(Size::new(640, 480), workload.outputs).unwrap();
-    for (name, film) in films {
+    for (name, film, camera) in films {
+        let pan = |time: f64| {
+            let mut camera = camera;
+            camera.view = DAffine3::from_rotation_y(0.1 * time) * camera.view;
+            Ok::<_, trilane::Error>((&workload.scene, camera))
+        };
         group.bench_function(name, |bencher| {
-            bencher.iter(|| {
-                darkroom.develop(&mut renderer, &film, pan, 0.0, &mut buffers, None).unwrap()
-            });
+            bencher.iter(|| renderer.develop(&film, pan, 0.0, &mut buffers).unwrap());
         });
     }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use trilane::glam::{DAffine3, DQuat, DVec3, Vec3};
 use trilane::{Cull, Mesh, Object, Outputs, Scene, Size, primitives};
 use trilane_suite::generated::{FULL_HD, confetti, grid, place, soup};
-use trilane_suite::{Motion, Orbit, View, Workload};
+use trilane_suite::{Motion, Orbit, Workload, look_at};
 
 use super::nine::{dense, scan, tiny};
 use super::{Source, model, subdivide, test_data};
@@ -86,7 +86,7 @@ fn layers() -> Result<Workload> {
 fn head_on(mesh: Mesh) -> Result<Workload> {
     let view = |index: usize| {
         let eye = DVec3::new(0.2 * index as f64 - 0.3, 0.1, 5.0);
-        View::look_at(eye, DVec3::ZERO, DVec3::Y, 0.1, FULL_HD)
+        look_at(eye, DVec3::ZERO, DVec3::Y, 0.1, FULL_HD)
     };
     let views = (0..2).map(view).collect::<trilane_suite::Result<_>>()?;
     Ok(Workload::new("", Scene::new([Object::new(mesh)]), views))

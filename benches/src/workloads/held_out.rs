@@ -5,7 +5,7 @@
 use anyhow::Result;
 use trilane::glam::DVec3;
 use trilane::{Cull, Scene, Size};
-use trilane_suite::{Orbit, View, Workload};
+use trilane_suite::{Orbit, Workload, look_at};
 
 use super::nine::armadillos;
 use super::{Source, model};
@@ -66,8 +66,7 @@ fn throng() -> Result<Workload> {
 
 /// A view from each pair of eye and target.
 fn walk(scene: Scene, up: DVec3, size: Size, stops: &[[[f64; 3]; 2]]) -> Result<Workload> {
-    let view =
-        |&[eye, target]: &[[f64; 3]; 2]| View::look_at(eye.into(), target.into(), up, 0.1, size);
+    let view = |&[eye, target]: &[[f64; 3]; 2]| look_at(eye.into(), target.into(), up, 0.1, size);
     let views = stops.iter().map(view).collect::<trilane_suite::Result<_>>()?;
     Ok(Workload::new("", scene, views))
 }

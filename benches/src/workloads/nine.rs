@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use trilane::glam::{DAffine3, DVec3};
 use trilane::{Camera, Cull, Mesh, Object, Projection, Scene, Size};
 use trilane_suite::generated::{FULL_HD, Kind, grid};
-use trilane_suite::{View, Workload};
+use trilane_suite::{View, Workload, look_at};
 
 use super::{Source, model, subdivide, test_data};
 
@@ -139,7 +139,7 @@ impl Circle {
             // The fraction keeps every view off the axes, along which faces line up.
             let (x, z) = libm::sincos(TAU * (index as f64 + 0.3) / self.views as f64);
             let eye = centre + self.distance * DVec3::new(run * x, rise, run * z);
-            View::look_at(eye, centre, DVec3::Y, self.near, self.size)
+            look_at(eye, centre, DVec3::Y, self.near, self.size)
         };
         let views = (0..self.views).map(view).collect::<trilane_suite::Result<_>>()?;
         Ok(Workload::new("", scene, views))

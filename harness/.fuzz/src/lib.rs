@@ -4,8 +4,9 @@ use std::path::{Component, Path};
 
 use tempfile::TempDir;
 use trilane::glam::DAffine3;
+use trilane::lens::CameraModel;
 use trilane::{DrawList, Engine, Object, Renderer, Scene, Size, primitives};
-use trilane_formats::{CameraOptions, Cameras, Error, Format, Model, ModelOptions};
+use trilane_formats::{CameraOptions, Cameras, Error, ErrorKind, Format, Model, ModelOptions};
 
 /// Preparing more than this takes time that is better spent on other inputs.
 const MOST_TRIANGLES: u64 = 2000;
@@ -18,7 +19,7 @@ pub fn check_model(bytes: &[u8], format: Format) {
             Err(error) => return check_message(&error),
         };
     let strict = Model::parse(bytes, format).err();
-    assert_eq!(strict.map(|error| error.can_salvage()), model.salvaged().map(|_| true));
+    assert_eq!(strict.map(|error| error.kind()), model.salvaged().map(|_| ErrorKind::Salvageable));
     let (triangles, non_finite) = (model.triangle_count(), model.non_finite_triangles());
     assert!((1..=triangles).contains(&model.face_count()));
     if triangles > MOST_TRIANGLES {
@@ -53,7 +54,8 @@ pub fn check_cameras(files: &[(&str, &[u8])], original_world: bool) {
     for view in cameras.views {
         assert_eq!(Path::new(&view.name).file_name(), Some(view.name.as_ref()));
         assert!(view.path.components().all(|part| matches!(part, Component::Normal(_))));
-        let mut draw = |scene| renderer.draw_list(scene, &view.camera, view.size, &mut list);
+        let straight = view.camera.with_model(CameraModel::Pinhole);
+        let mut draw = |scene| renderer.draw_list(scene, &straight, view.size, &mut list);
         assert_eq!(draw(&empty).is_ok(), view.fault.is_none());
         // The cube may be refused for being too far away, but not with a panic.
         _ = draw(&cube);

@@ -26,8 +26,13 @@ fn check_frame(input: &mut Unstructured) -> Result<()> {
     let mut renderers = RENDERERS.lock().unwrap();
     let chosen = input.choose_index(renderers.len())?;
     let renderer = &mut renderers[chosen];
-    let listed = Outputs::DEPTH | Outputs::LUMA | Outputs::FACE_IDS | Outputs::OBJECT_IDS;
-    let outputs = *input.choose(&[Outputs::ALL, Outputs::DEPTH | Outputs::LUMA, Outputs::DEPTH])?;
+    let mut outputs = Outputs::NONE;
+    for layer in Outputs::ALL.layers() {
+        // An input that has run out asks for every layer.
+        if !input.arbitrary::<bool>()? {
+            outputs = outputs | layer.into();
+        }
+    }
     let ((camera, size), scene) = (view(input)?, scene(input)?);
     let pair = |outputs| [(); 2].map(|()| Buffers::new(size, outputs).unwrap());
     let case = format_args!("{} at {size}\n{camera:?}\n{scene:?}", renderer.engine());
@@ -45,7 +50,7 @@ fn check_frame(input: &mut Unstructured) -> Result<()> {
     renderer.draw_list(&scene, &camera, size, &mut found).unwrap();
     assert!(found == list, "the draw list differs on {case}");
 
-    let [mut expected, mut found] = pair(listed);
+    let [mut expected, mut found] = pair(outputs & Outputs::LISTED);
     reference::rasterize(&list, &mut expected).unwrap();
     renderer.rasterize(&list, &mut found).unwrap();
     assert!(found == expected, "the rasterized list differs on {case}");

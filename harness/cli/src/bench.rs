@@ -3,20 +3,20 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
+use trilane_jobs::Setting;
 use trilane_suite::bench::{self, Baseline, Record, Table};
 
 use crate::args::BenchArgs;
-use crate::report::{line, print};
-use crate::stage::{check_trial, workload};
+use crate::report::{Reporter, line, print};
 
 pub(crate) fn run(BenchArgs { json, baseline, trial: args }: &BenchArgs) -> Result<()> {
-    let backend = args.backends.chosen(&args.backends.plugins.registry()?)?;
-    args.backends.check_settings(backend.as_slice())?;
+    let backends = args.backends.options();
+    let backend = backends.chosen(&backends.registry(&Reporter::default())?)?;
+    backends.check_settings(backend.as_slice())?;
     let read = |path: &Path| read_baseline(path).with_context(|| path.display().to_string());
     let baseline = baseline.as_deref().map(read).transpose()?;
-    check_trial(&args.view)?;
-    let given = workload(args)?;
+    let given = args.workload()?;
     let built_in = given.is_none().then(bench::built_in).into_iter().flatten();
 
     let table = Table::new(baseline.clone());
@@ -34,19 +34,30 @@ pub(crate) fn run(BenchArgs { json, baseline, trial: args }: &BenchArgs) -> Resu
     let mut threads = vec![speed.threads.unwrap_or(1), speed.threads()];
     threads.dedup();
     for workload in given.map(Ok).into_iter().chain(built_in) {
-        let workload = workload?;
+        let workload = args.with_outputs(workload?);
         let Some(backend) = &backend else {
-            bench::engines(&workload, &speed.engines(), &threads)?
+            bench::engines(&workload, &speed.engines(), &threads)
+                .map_err(with_hint)?
                 .into_iter()
                 .try_for_each(show)?;
             continue;
         };
-        let options = args.backends.options_for(backend);
+        let options = Setting::all_for(backend, &backends.settings);
         show(bench::backend(&workload, backend, &options, speed.engine(), speed.threads())?)?;
     }
     Ok(())
 }
 
 fn read_baseline(path: &Path) -> Result<Baseline> {
-    Ok(Baseline::parse(&fs::read_to_string(path)?)?)
+    Baseline::parse(&fs::read_to_string(path)?).map_err(with_hint)
+}
+
+fn with_hint(error: trilane_suite::Error) -> anyhow::Error {
+    match error {
+        trilane_suite::Error::WrongPicture { .. } => anyhow!("{error}; `trilane check` says where"),
+        trilane_suite::Error::Baseline(cause) => {
+            anyhow!("not the output of `trilane bench --json`: {cause}")
+        }
+        _ => error.into(),
+    }
 }

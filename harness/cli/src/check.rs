@@ -1,23 +1,31 @@
 //! `trilane check`.
 
-use std::ffi::OsStr;
-use std::io::Write;
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
-use std::{env, slice};
+use std::slice;
 
 use anyhow::{Context, Result, bail};
-use trilane::Shadows;
-use trilane::film::Film;
+use trilane::lens::CameraModel;
+use trilane::{Shadows, View};
 use trilane_formats::OutputFile;
+use trilane_jobs::{Setting, counted};
 use trilane_suite::Workload;
 use trilane_suite::check::{self, Finding, Verdict};
 
 use crate::args::{CheckArgs, SpeedArgs, TrialArgs};
-use crate::report::{counted, line, require};
-use crate::stage::{check_trial, workload};
+use crate::report::{Reporter, line, require};
 
-pub(crate) fn run(CheckArgs { differences, serve: served, trial: args }: &CheckArgs) -> Result<()> {
+/// Gives a process that would run this command again.
+pub(crate) type Restart<'a> = &'a dyn Fn() -> io::Result<Command>;
+
+/// `words` are those that `args` were parsed from, which each child gets too.
+pub(crate) fn run(
+    CheckArgs { differences, serve: served, trial: args }: &CheckArgs,
+    words: &[OsString],
+    restart: Restart,
+) -> Result<()> {
     if let Some(backend) = served {
         return serve(args, backend);
     }
@@ -27,16 +35,15 @@ pub(crate) fn run(CheckArgs { differences, serve: served, trial: args }: &CheckA
         named.is_none() || (engine.is_none() && threads.is_none()),
         "--engine and --threads choose what engines are checked, and --backend checks a backend instead"
     );
-    check_trial(&args.view)?;
-    let given = workload(args)?;
+    let given = args.workload()?;
     let backends = backends_to_check(args)?;
     let mut tally = Tally { differences, checks: 0, failures: 0, unchecked: 0 };
     if named.is_none() {
-        check_engines(args.speed, given, &mut tally)?;
+        check_engines(args, given, &mut tally)?;
     }
     for name in backends {
-        let mut child = Command::new(env::current_exe()?);
-        child.args(["check", "--serve"]).arg(&name).args(env::args_os().skip(2));
+        let mut child = restart()?;
+        child.args(["check", "--serve"]).arg(&name).args(words);
         tally.add(check::backend(&name.to_string_lossy(), child, check::PATIENCE)?)?;
     }
     tally.conclude()
@@ -45,24 +52,26 @@ pub(crate) fn run(CheckArgs { differences, serve: served, trial: args }: &CheckA
 /// The names or paths of the backends. A library that was named is loaded only in the child, since
 /// even that may crash.
 fn backends_to_check(args: &TrialArgs) -> Result<Vec<Box<OsStr>>> {
-    let registry = args.backends.plugins.registry()?;
+    let options = args.backends.options();
+    let registry = options.registry(&Reporter::default())?;
     let backends = match &args.backends.backend {
         Some(path) if path.is_file() => return Ok(vec![path.as_os_str().into()]),
-        Some(name) => vec![registry.find(name)?],
+        Some(_) => Vec::from_iter(options.chosen(&registry)?),
         None if args.speed.engine.is_some() => Vec::new(),
         None => registry.backends().to_vec(),
     };
-    args.backends.check_settings(&backends)?;
+    options.check_settings(&backends)?;
     Ok(backends.iter().map(|backend| OsStr::new(backend.name()).into()).collect())
 }
 
-fn check_engines(speed: SpeedArgs, given: Option<Workload>, tally: &mut Tally) -> Result<()> {
-    let engines = speed.engines();
+fn check_engines(args: &TrialArgs, given: Option<Workload>, tally: &mut Tally) -> Result<()> {
+    let (speed, engines) = (args.speed, args.speed.engines());
     let threads = speed.threads.as_ref().map_or(&check::THREADS[..], slice::from_ref);
     if let Some(workload) = given {
         return tally.add(check::engines(&workload, &engines, threads)?);
     }
     for workload in check::built_in()? {
+        let workload = args.with_outputs(workload);
         tally.add(check::engines(&workload, &engines, threads)?)?;
         tally.add(check::film(&workload, &engines)?)?;
     }
@@ -71,20 +80,22 @@ fn check_engines(speed: SpeedArgs, given: Option<Workload>, tally: &mut Tally) -
 
 /// The child process, which has the parent's own arguments.
 fn serve(args: &TrialArgs, name: &Path) -> Result<()> {
-    let backend = args.backends.plugins.discover().find(name)?;
-    let mut given = workload(args)?;
+    let options = args.backends.options();
+    let backend = options.discover().find(name)?;
+    let mut given = args.workload()?;
     if args.backends.backend.is_some() {
-        args.backends.check_settings(slice::from_ref(&backend))?;
+        options.check_settings(slice::from_ref(&backend))?;
     } else if let Some(workload) = &mut given {
         suit_every_backend(workload);
     }
-    Ok(check::serve_backend(&backend, &args.backends.options_for(&backend), given)?)
+    Ok(check::serve_backend(&backend, &Setting::all_for(&backend, &options.settings), given)?)
 }
 
 /// Keeps one view, since the reference is drawn again for each backend, and leaves out the effects
 /// that a backend of triangles rightly refuses.
 fn suit_every_backend(workload: &mut Workload) {
-    workload.views = vec![workload.views[0].with_film(Film::default())];
+    let View { camera, size, .. } = workload.views[0];
+    workload.views = vec![View::new(camera.with_model(CameraModel::Pinhole), size)];
     if workload.scene.shadows == Shadows::Pixel {
         workload.scene.shadows = Shadows::Face;
     }

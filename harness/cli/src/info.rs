@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use serde::Serialize;
+use trilane_jobs::ModelFile;
 
 use crate::args::InfoArgs;
-use crate::report::line;
-use crate::stage::read_model;
+use crate::report::{Reporter, line};
 
 /// What `--json` prints. A model with no finite face has no bounds.
 #[derive(Serialize)]
@@ -26,7 +26,9 @@ struct Object<'a> {
 }
 
 pub(crate) fn run(args: &InfoArgs) -> Result<()> {
-    let model = read_model(&args.model, args.salvage)?;
+    let mut file = ModelFile::new(&args.model);
+    file.options.salvage = args.salvage;
+    let model = file.read(&Reporter::default())?;
     let bounds = model.bounds();
     let info = Info {
         triangles: model.triangle_count(),

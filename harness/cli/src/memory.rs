@@ -16,8 +16,9 @@ const MESSAGE: &str = "error: ran out of memory: a smaller model, --size or --th
 /// How long tidying up may take. It could wait forever for a lock that a failed thread holds.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-/// The system's allocator, which ends the process instead of returning null.
-pub(crate) struct Allocator;
+/// The system's allocator, which ends the process with a message instead of returning null.
+#[derive(Debug)]
+pub struct Allocator;
 
 // SAFETY: every call is passed on to `System` as it is, and none unwinds.
 unsafe impl GlobalAlloc for Allocator {

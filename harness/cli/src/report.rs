@@ -3,11 +3,11 @@
 
 use std::fmt::{Display, Write as _};
 use std::io::{self, Write as _};
-use std::process::ExitCode;
 use std::sync::OnceLock;
 
 use anyhow::{Error, Result};
 use indicatif::{ProgressBar, ProgressStyle, WeakProgressBar};
+use trilane_jobs::{Message, Observer, Unit};
 
 use crate::text::is_dumb_terminal;
 
@@ -68,10 +68,22 @@ pub(crate) fn note(text: impl Display) {
 }
 
 /// Tells of a failure, with its causes.
-pub(crate) fn error(error: &Error) {
-    let can_salvage = error.downcast_ref().is_some_and(trilane_formats::Error::can_salvage);
-    let hint = if can_salvage { " (--salvage reads what there is)" } else { "" };
-    message("error", format_args!("{error:#}{hint}"));
+fn error(error: &Error) {
+    let causes = error.chain().map(|cause| match cause.downcast_ref::<trilane_jobs::Error>() {
+        Some(error) => with_flags(error.message()),
+        None => cause.to_string(),
+    });
+    message("error", Vec::from_iter(causes).join(": "));
+}
+
+/// Spells each option of a job as the flag that sets it.
+fn with_flags(message: &Message) -> String {
+    message.spelled(|field| match field {
+        "pictures" => "-o".to_owned(),
+        "settings" => "--set".to_owned(),
+        "plugin_dirs" => "--plugin-dir".to_owned(),
+        _ => format!("--{}", field.replace('_', "-")),
+    })
 }
 
 fn message(kind: &str, text: impl Display) {
@@ -81,51 +93,66 @@ fn message(kind: &str, text: impl Display) {
     PROGRESS.get().and_then(WeakProgressBar::upgrade).map_or_else(write, |bar| bar.suspend(write));
 }
 
-/// A bar that counts `things` if standard error is a terminal, and leaves it when dropped.
-pub(crate) fn progress(count: u64, things: &'static str) -> ProgressBar {
-    if is_dumb_terminal() {
-        return ProgressBar::hidden();
+/// Passes a job's notes and failures on to standard error. If that is a terminal, it can show a
+/// progress bar there too, until it is dropped.
+#[derive(Default)]
+pub(crate) struct Reporter {
+    shows_progress: bool,
+    bar: OnceLock<ProgressBar>,
+}
+
+impl Reporter {
+    pub(crate) fn new(shows_progress: bool) -> Self {
+        Self { shows_progress: shows_progress && !is_dumb_terminal(), bar: OnceLock::new() }
     }
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}, {eta} left");
-    let bar = ProgressBar::new(count)
-        .with_style(style.expect("the template is valid"))
-        .with_message(things);
-    PROGRESS.get_or_init(|| bar.downgrade());
-    bar
+}
+
+impl Observer for Reporter {
+    fn note(&self, text: &Message) {
+        note(with_flags(text));
+    }
+
+    fn failure(&self, error: &trilane_jobs::Error) {
+        message("error", with_flags(error.message()));
+    }
+
+    fn start(&self, count: u64, unit: Unit) {
+        if self.shows_progress && count > 1 {
+            let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}, {eta} left");
+            let bar = ProgressBar::new(count)
+                .with_style(style.expect("the template is valid"))
+                .with_message(unit.name());
+            PROGRESS.get_or_init(|| bar.downgrade());
+            self.bar.get_or_init(|| bar);
+        }
+    }
+
+    fn advance(&self) {
+        self.bar.get().inspect(|bar| bar.inc(1));
+    }
 }
 
 /// Tells why the run failed, and gives its status.
-pub(crate) fn failure(failure: Error) -> ExitCode {
+pub(crate) fn failure(failure: Error) -> u8 {
+    // This is how clap gives help and the version.
+    if let Some(text) = failure.downcast_ref::<clap::Error>() {
+        _ = text.print();
+        return text.exit_code() as u8;
+    }
     if !is_closed_pipe(&failure) {
         error(&failure);
     }
-    ExitCode::from(if is_wrong_call(&failure) { 2 } else { 1 })
+    if is_wrong_call(&failure) { 2 } else { 1 }
 }
 
 /// Whether the reader of our output has left, as `head` does. That needs no message.
-pub(crate) fn is_closed_pipe(error: &Error) -> bool {
+fn is_closed_pipe(error: &Error) -> bool {
     let is_closed = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     error.downcast_ref().is_some_and(is_closed)
-        || error.downcast_ref().is_some_and(trilane_formats::Error::is_broken_pipe)
-        || error.downcast_ref().is_some_and(trilane_registry::Error::is_broken_pipe)
+        || matches!(error.downcast_ref(), Some(trilane_jobs::Error::ClosedPipe(_)))
 }
 
 fn is_wrong_call(error: &Error) -> bool {
-    use trilane_registry::Error as Registry;
-    let is_setting =
-        |error: &_| matches!(error, trilane::Error::Invalid { .. } | trilane::Error::Size(_));
-    match error.downcast_ref() {
-        Some(Registry::Render(error)) => is_setting(error),
-        Some(
-            Registry::UnknownBackend { .. }
-            | Registry::UnknownExtension { .. }
-            | Registry::UnknownOption { .. },
-        ) => true,
-        _ => error.is::<WrongCall>() || error.downcast_ref().is_some_and(is_setting),
-    }
-}
-
-/// A count and its noun, such as "1 view" or "2 views".
-pub(crate) fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    use trilane_jobs::Error::{OutOfRange, WrongCall as WrongJob};
+    error.is::<WrongCall>() || matches!(error.downcast_ref(), Some(WrongJob(_) | OutOfRange(_)))
 }

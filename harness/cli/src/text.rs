@@ -5,14 +5,16 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use trilane::Size;
-use trilane_tui::{MAX_SIDE, Mode, Style};
+use trilane_jobs::Setting;
+use trilane_registry::Backend;
+use trilane_tui::{MAX_SIDE, Mode, Style, Tui};
 
-use crate::args::Setting;
 use crate::report::{note, wrong_call};
-use crate::stage::aspect_of;
 
-/// The name of the backend that draws text.
-pub(crate) const BACKEND: &str = "tui";
+/// The backend whose options are a [`Style`].
+pub(crate) fn own_backend() -> Backend {
+    Backend::linked::<Tui>()
+}
 
 /// Whether the terminal, if there is one, shows escape sequences instead of obeying them.
 pub(crate) fn is_dumb_terminal() -> bool {
@@ -40,18 +42,18 @@ pub(crate) fn terminal_size() -> Option<Size> {
     (columns > 0 && rows > 0).then_some(Size::new(columns, rows))
 }
 
-/// The most cells within `room` that have the shape of a picture of `pixels`.
-pub(crate) fn fit_cells(pixels: Size, room: Size, style: &Style) -> Size {
-    let columns_per_row = aspect_of(pixels) / f64::from(style.cell_aspect);
-    let rows = f64::from(room.height).min(f64::from(room.width) / columns_per_row);
-    let [columns, rows] = [rows * columns_per_row, rows].map(|side| (side.round() as u32).max(1));
-    Size::new(columns, rows)
+/// The pixels that so many cells have, if the terminal tells.
+pub(crate) fn pixels_of(cells: Size) -> Option<Size> {
+    let window = io::stdout().is_terminal().then(crossterm::terminal::window_size)?.ok()?;
+    let across = u32::from(window.width.checked_div(window.columns)?);
+    let down = u32::from(window.height.checked_div(window.rows)?);
+    (across > 0 && down > 0).then(|| Size::new(cells.width * across, cells.height * down))
 }
 
 /// Applies each `--set tui.KEY=VALUE` to a style.
 pub(crate) fn styled(mut style: Style, settings: &[Setting]) -> Result<Style> {
-    for Setting { key, value, .. } in settings.iter().filter(|setting| setting.backend == BACKEND) {
-        style.set(key, value).map_err(wrong_call)?;
+    for (key, value) in Setting::all_for(&own_backend(), settings) {
+        style.set(&key, &value).map_err(wrong_call)?;
     }
     Ok(style)
 }

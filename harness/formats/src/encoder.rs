@@ -1,14 +1,15 @@
-//! Depth, ids, masks and normals as npy, PFM and PNG.
+//! The layers of the kernel's table as npy, PFM and PNG.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use trilane::{Buffers, EMPTY_DEPTH, Outputs, Size};
+use trilane::layers::{self, Conventions, Element};
+use trilane::{Buffers, EMPTY_DEPTH, Outputs, Size, with_default_float_mode};
 use trilane_support::png::Channels;
 use trilane_support::{Quantizer, npy, png};
 
 use crate::DepthRange;
-use crate::error::{Result, bail, in_file};
+use crate::error::{Error, ErrorKind, Result, bail, in_file};
 
 /// Converted values are written in runs that stay in the cache, yet make system calls rare.
 const RUN_BYTES: usize = 256 << 10;
@@ -34,6 +35,9 @@ pub enum Layer {
     Mask,
     /// Three `float32` a pixel in npy, in OpenCV's camera axes: x right, y down, z forward.
     Normals,
+    /// Any layer of the kernel's table, in [`Conventions::DATA_FILES`]: as npy, or as PNG if its
+    /// channels are bytes.
+    Table(layers::Layer),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,15 +48,31 @@ enum Container {
 }
 
 impl Layer {
-    /// The extensions that can hold the layer. The first is the default.
+    /// The buffer that it is made from.
+    pub fn source(self) -> layers::Layer {
+        match self {
+            Self::Depth { .. } | Self::DepthPicture(_) => layers::Layer::Depth,
+            Self::FaceIds => layers::Layer::FaceIds,
+            Self::ObjectIds => layers::Layer::ObjectIds,
+            Self::Mask => layers::Layer::Mask,
+            Self::Normals => layers::Layer::Normals,
+            Self::Table(layer) => layer,
+        }
+    }
+
+    /// The extensions of the formats that can hold it. The first is the default.
+    pub fn extensions(self) -> impl Iterator<Item = &'static str> {
+        self.containers().iter().map(|&(extension, _)| extension)
+    }
+
     fn containers(self) -> &'static [(&'static str, Container)] {
         const ALL: [(&str, Container); 3] =
             [("npy", Container::Npy), ("png", Container::Png), ("pfm", Container::Pfm)];
         match self {
             Self::Depth { .. } => &ALL,
-            Self::Mask => &ALL[..2],
             Self::DepthPicture(_) => &ALL[1..2],
-            Self::FaceIds | Self::ObjectIds | Self::Normals => &ALL[..1],
+            _ if png_channels(self.source()).is_some() => &ALL[..2],
+            _ => &ALL[..1],
         }
     }
 }
@@ -78,15 +98,17 @@ impl Encoder {
             let Some(&(_, container)) =
                 known.iter().find(|(k, _)| extension.eq_ignore_ascii_case(k))
             else {
-                let names: Vec<_> = known.iter().map(|&(name, _)| name).collect();
+                let names = Vec::from_iter(layer.extensions());
                 bail!("this output can be written only as .{}", names.join(" or ."));
             };
             if let (Layer::Depth { scale, empty }, Container::Png) = (layer, container) {
                 if !(scale.is_finite() && scale > 0.0) {
-                    bail!("--depth-scale must be a positive number");
+                    let error = Error::new("the depth's scale must be a positive number");
+                    return Err(error.of_kind(ErrorKind::DepthScale));
                 }
                 if f32::from(empty as u16) != empty {
-                    bail!("in a PNG, --empty-depth must be a whole number from 0 to 65535");
+                    let cause = "in a PNG, empty depth must be a whole number from 0 to 65535";
+                    return Err(Error::new(cause).of_kind(ErrorKind::EmptyDepth));
                 }
             }
             Ok(Self { layer, container, path: path.to_owned() })
@@ -95,12 +117,7 @@ impl Encoder {
 
     /// The buffer that [`write_frame`](Self::write_frame) reads.
     pub fn outputs(&self) -> Outputs {
-        match self.layer {
-            Layer::Depth { .. } | Layer::DepthPicture(_) | Layer::Mask => Outputs::DEPTH,
-            Layer::FaceIds => Outputs::FACE_IDS,
-            Layer::ObjectIds => Outputs::OBJECT_IDS,
-            Layer::Normals => Outputs::NORMALS,
-        }
+        self.layer.source().into()
     }
 
     /// Whether one file can hold many frames.
@@ -120,18 +137,21 @@ impl Encoder {
     ) -> Result<()> {
         in_file(&self.path, || {
             if !self.stacks() && frames.is_some_and(|frames| frames != 1) {
-                bail!("this format holds one frame: put {{}} or {{name}} in the file's name");
+                bail!("this format holds one frame");
             }
             let Size { width, height } = size;
             let mut shape: Vec<u64> = frames.iter().map(|&frames| frames as u64).collect();
             shape.extend([height, width].map(u64::from));
-            shape.extend((self.layer == Layer::Normals).then_some(3));
-            Ok(match (self.container, self.layer) {
-                (Container::Png, _) => Ok(()),
+            let (element, channels) =
+                (self.layer.source().element(), self.layer.source().channels());
+            shape.extend((channels > 1).then_some(channels as u64));
+            Ok(match (self.container, element, element.size()) {
+                (Container::Png, ..) => Ok(()),
                 // The scale's sign says little-endian.
-                (Container::Pfm, _) => write!(out, "Pf\n{width} {height}\n-1.0\n"),
-                (_, Layer::FaceIds | Layer::ObjectIds) => npy::write_header::<i32>(out, &shape),
-                (_, Layer::Mask) => npy::write_header::<bool>(out, &shape),
+                (Container::Pfm, ..) => write!(out, "Pf\n{width} {height}\n-1.0\n"),
+                (_, Element::Id, _) => npy::write_header::<i32>(out, &shape),
+                (_, Element::Bool, _) => npy::write_header::<bool>(out, &shape),
+                (_, _, 1) => npy::write_header::<u8>(out, &shape),
                 _ => npy::write_header::<f32>(out, &shape),
             }?)
         })
@@ -142,33 +162,30 @@ impl Encoder {
     /// # Errors
     /// If writing fails, a depth does not fit a PNG, or the buffers lack the layer.
     pub fn write_frame(&self, out: &mut impl Write, buffers: &Buffers) -> Result<()> {
-        in_file(&self.path, || {
-            if !buffers.outputs().contains(self.outputs()) {
-                bail!("the frame was rendered without this output");
+        in_file(&self.path, || with_default_float_mode(|| self.encode(out, buffers)))
+    }
+
+    fn encode(&self, out: &mut impl Write, buffers: &Buffers) -> Result<()> {
+        if !buffers.outputs().contains(self.outputs()) {
+            bail!("the frame was rendered without this output");
+        }
+        let (size, depth) = (buffers.size(), buffers.depth());
+        Ok(match (self.layer, self.container) {
+            (Layer::Depth { scale, empty }, Container::Png) => {
+                write_png(out, size, &scale_depths(depth, scale, empty as u16)?)
             }
-            let (size, depth) = (buffers.size(), buffers.depth());
-            Ok(match (self.layer, self.container) {
-                (Layer::Depth { scale, empty }, Container::Png) => {
-                    write_png(out, size, &scale_depths(depth, scale, empty as u16)?)
-                }
-                (Layer::Depth { empty, .. }, Container::Pfm) => {
-                    let mut bottom_up = depth.rchunks(size.width as usize);
-                    bottom_up.try_for_each(|row| write_runs(out, row, |z| or_empty(z, empty)))
-                }
-                (Layer::Depth { empty, .. }, _) => write_runs(out, depth, |z| or_empty(z, empty)),
-                (Layer::DepthPicture(range), _) => {
-                    let quantizer = Quantizer::new(256);
-                    write_png(out, size, &map(depth, |z| quantizer.shade(range.luma(z)) as u8))
-                }
-                (Layer::Mask, Container::Png) => {
-                    write_png(out, size, &map(depth, |z| if is_covered(z) { u8::MAX } else { 0 }))
-                }
-                (Layer::Mask, _) => write_runs(out, depth, is_covered),
-                (Layer::FaceIds, _) => write_ids(out, buffers.face_ids()),
-                (Layer::ObjectIds, _) => write_ids(out, buffers.object_ids()),
-                (Layer::Normals, _) => write_normals(out, buffers.normals()),
-            }?)
-        })
+            (Layer::Depth { empty, .. }, Container::Pfm) => {
+                let mut bottom_up = depth.rchunks(size.width as usize);
+                bottom_up.try_for_each(|row| write_runs(out, row, |z| or_empty(z, empty)))
+            }
+            (Layer::Depth { empty, .. }, _) => write_runs(out, depth, |z| or_empty(z, empty)),
+            (Layer::DepthPicture(range), _) => {
+                let quantizer = Quantizer::new(256);
+                write_png(out, size, &map(depth, |z| quantizer.shade(range.luma(z)) as u8))
+            }
+            (layer, Container::Png) => write_layer_as_png(out, layer.source(), buffers),
+            (layer, _) => write_layer_as_npy(out, layer.source(), buffers),
+        }?)
     }
 }
 
@@ -191,7 +208,8 @@ fn scale_depths(depths: &[f32], scale: f64, empty: u16) -> Result<Vec<u16>> {
             true => format!("rounds to {empty}, which marks empty pixels"),
             false => "is more than the 65535 that a 16-bit PNG can hold".to_owned(),
         };
-        bail!("the depth {worst} times {scale} {fault}: change --depth-scale, or write .npy");
+        let error = Error::new(format_args!("the depth {worst} times {scale} {fault}"));
+        return Err(error.of_kind(ErrorKind::DepthScale));
     }
     Ok(map(depths, |depth| if is_covered(depth) { round(depth) as u16 } else { empty }))
 }
@@ -213,15 +231,40 @@ fn write_runs<T: npy::Element>(
     runs.try_for_each(|run| npy::write_values(&mut *out, &map(run, &convert)))
 }
 
-/// The kernel's id for no surface is -1 as an `i32`.
-fn write_ids(out: &mut impl Write, ids: &[u32]) -> io::Result<()> {
-    npy::write_values(out, bytemuck::cast_slice::<u32, i32>(ids))
+/// What a PNG makes of a layer's pixels, if it can hold them.
+fn png_channels(layer: layers::Layer) -> Option<Channels> {
+    let by_count = [Channels::Grey, Channels::GreyAlpha, Channels::Rgb, Channels::Rgba];
+    by_count.get(layer.channels() - 1).copied().filter(|_| layer.element().size() == 1)
 }
 
-fn write_normals(out: &mut impl Write, normals: &[[f32; 3]]) -> io::Result<()> {
-    normals.chunks(RUN_BYTES / size_of::<[f32; 3]>()).try_for_each(|run| {
-        // Subtracting from zero, unlike negating, leaves no -0 in the empty pixels.
-        let y_down: Vec<_> = run.iter().map(|&[x, y, z]| [x, 0.0 - y, z]).collect();
-        npy::write_values(&mut *out, y_down.as_flattened())
+fn write_layer_as_png(
+    out: &mut impl Write,
+    layer: layers::Layer,
+    buffers: &Buffers,
+) -> io::Result<()> {
+    let (Size { width, height }, bytes) = (buffers.size(), buffers.bytes(layer));
+    let channels = png_channels(layer).expect("only such layers have PNG among their containers");
+    if layer.element() != Element::Bool {
+        return png::write(out, width, height, channels, bytes);
+    }
+    let shades = Vec::from_iter(bytes.iter().map(|&flag| if flag == 0 { 0 } else { u8::MAX }));
+    png::write(out, width, height, channels, &shades)
+}
+
+fn write_layer_as_npy(
+    out: &mut impl Write,
+    layer: layers::Layer,
+    buffers: &Buffers,
+) -> io::Result<()> {
+    let bytes = buffers.bytes(layer);
+    // Only floats have conventions. The kernel's id for no surface is -1 as an `i32`.
+    if layer.element() != Element::Float {
+        return out.write_all(bytes);
+    }
+    let values = bytemuck::cast_slice::<u8, f32>(bytes);
+    values.chunks(RUN_BYTES / layer.pixel_size() * layer.channels()).try_for_each(|run| {
+        let mut run = run.to_vec();
+        Conventions::DATA_FILES.convert(layer, bytemuck::cast_slice_mut(&mut run));
+        npy::write_values(&mut *out, &run)
     })
 }

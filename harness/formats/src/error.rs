@@ -22,6 +22,13 @@ pub enum ErrorKind {
     NoSize,
     /// The original world was asked for, and the camera file does not record the way there.
     NoAppliedTransform,
+    /// The model is cut short or miscounted, and has faces that
+    /// [`ModelOptions::salvage`](crate::ModelOptions::salvage) would read.
+    Salvageable,
+    /// The `scale` of [`Layer::Depth`](crate::Layer::Depth) does not fit the depths into a PNG.
+    DepthScale,
+    /// A PNG cannot hold the `empty` of [`Layer::Depth`](crate::Layer::Depth).
+    EmptyDepth,
     /// Anything else.
     Other,
 }
@@ -32,14 +39,13 @@ struct Details {
     kind: ErrorKind,
     cause: String,
     io_kind: Option<io::ErrorKind>,
-    can_salvage: bool,
 }
 
 impl Error {
     #[cold]
     pub(crate) fn new(cause: impl fmt::Display) -> Self {
         let (kind, cause) = (ErrorKind::Other, cause.to_string());
-        Self(Box::new(Details { path: None, kind, cause, io_kind: None, can_salvage: false }))
+        Self(Box::new(Details { path: None, kind, cause, io_kind: None }))
     }
 
     /// Puts a place, such as a line or an accessor, before the cause.
@@ -63,17 +69,6 @@ impl Error {
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
         self.0.path.get_or_insert_with(|| path.to_owned());
         self
-    }
-
-    pub(crate) fn salvageable(mut self) -> Self {
-        self.0.can_salvage = true;
-        self
-    }
-
-    /// Whether the model is cut short or miscounted, and has faces that
-    /// [`ModelOptions::salvage`](crate::ModelOptions::salvage) would read.
-    pub fn can_salvage(&self) -> bool {
-        self.0.can_salvage
     }
 
     /// What the system reported, if the fault lies there and not in the file's contents.

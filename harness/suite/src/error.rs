@@ -18,9 +18,7 @@ pub enum Error {
     #[error("a workload needs at least one view")]
     NoViews,
     /// A timed picture was wrong, so its time means nothing.
-    #[error(
-        "view {view} of {scene:?} differs from the scalar reference on {engine}; `trilane check` says where"
-    )]
+    #[error("view {view} of {scene:?} differs from the scalar reference on {engine}")]
     WrongPicture {
         /// The workload's name.
         scene: String,
@@ -30,7 +28,7 @@ pub enum Error {
         engine: &'static str,
     },
     /// The text is not a list of benchmark records.
-    #[error("not the output of `trilane bench --json`: {0}")]
+    #[error("not a list of benchmark records: {0}")]
     Baseline(serde_json::Error),
     /// The process that runs a backend could not be started or reached.
     #[error("cannot run the backend in a child process: {0}")]

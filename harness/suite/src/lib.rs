@@ -26,5 +26,6 @@ mod workload;
 pub use demo::{Demo, Stage};
 pub use error::{Error, Result};
 pub use hash::hash;
-pub use view::{Orbit, View};
+pub use trilane::View;
+pub use view::{Orbit, look_at};
 pub use workload::{Motion, Workload};

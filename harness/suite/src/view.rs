@@ -1,97 +1,52 @@
-//! Cameras with their sizes and films, and how they are rendered.
+//! Views for checks and benchmarks, and how they are rendered.
 
 use std::f64::consts::TAU;
 
-use trilane::film::{Darkroom, Film};
 use trilane::glam::{DAffine3, DQuat, DVec3};
-use trilane::{Buffers, Camera, Engine, Outputs, Projection, Renderer, Scene, Size};
+use trilane::{Buffers, Camera, Engine, Outputs, Projection, Renderer, Scene, Size, View};
 
 use crate::Result;
 
-/// A camera, and the size of its picture.
-#[derive(Clone, Copy, Debug)]
-pub struct View {
-    /// Where from, and through which lens.
-    pub camera: Camera,
-    /// In pixels.
-    pub size: Size,
-    /// Supersampling, exposure and distortion.
-    pub film: Film,
+/// A right-handed view with a vertical angle of 45 degrees.
+pub fn look_at(eye: DVec3, target: DVec3, up: DVec3, near: f64, size: Size) -> Result<View> {
+    let projection = Projection::Perspective { fov_y: 45f64.to_radians() };
+    Ok(View::new(Camera::look_at_rh(eye, target, up, projection)?.with_near(near), size))
 }
 
-impl View {
-    /// A view on plain film.
-    pub fn new(camera: Camera, size: Size) -> Self {
-        Self { camera, size, film: Film::default() }
-    }
-
-    /// Sets the film. While its shutter is open the camera turns, so that there is a blur.
-    #[must_use]
-    pub fn with_film(self, film: Film) -> Self {
-        Self { film, ..self }
-    }
-
-    /// The shot whose frame at time 0 is this view of `scene`.
-    pub(crate) fn shot<'a>(
-        &'a self,
-        scene: &'a Scene,
-    ) -> impl Fn(f64) -> Result<(&'a Scene, Camera)> {
-        move |time| {
-            let mut camera = self.camera;
-            if time != 0.0 {
-                camera.view = DAffine3::from_rotation_y(time) * camera.view;
-            }
-            Ok((scene, camera))
+/// The shot whose frame at time 0 is this view. Its camera turns, so that a shutter sees a blur.
+pub(crate) fn shot<'a>(
+    scene: &'a Scene,
+    view: &'a View,
+) -> impl Fn(f64) -> Result<(&'a Scene, Camera)> {
+    move |time| {
+        let mut camera = view.camera;
+        if time != 0.0 {
+            camera.view = DAffine3::from_rotation_y(time) * camera.view;
         }
-    }
-
-    /// A right-handed view with a vertical angle of 45 degrees.
-    pub fn look_at(eye: DVec3, target: DVec3, up: DVec3, near: f64, size: Size) -> Result<Self> {
-        let projection = Projection::Perspective { fov_y: 45f64.to_radians() };
-        Ok(Self::new(Camera::look_at_rh(eye, target, up, projection)?.with_near(near), size))
+        Ok((scene, camera))
     }
 }
 
-/// A renderer with the darkroom that a view's film needs.
-pub(crate) struct Studio {
-    pub(crate) renderer: Renderer,
-    darkroom: Darkroom,
+/// The scalar reference of every step.
+pub(crate) fn reference_renderer() -> Result<Renderer> {
+    Ok(Renderer::with(Engine::Scalar, 1)?)
 }
 
-impl Studio {
-    pub(crate) fn new(engine: Engine, threads: usize) -> Result<Self> {
-        Ok(Self { renderer: Renderer::with(engine, threads)?, darkroom: Darkroom::default() })
-    }
+/// Draws a view on its film.
+pub(crate) fn develop(
+    renderer: &mut Renderer,
+    scene: &Scene,
+    view: &View,
+    buffers: &mut Buffers,
+) -> Result<()> {
+    renderer.develop(&view.film, shot(scene, view), 0.0, buffers)
+}
 
-    /// The scalar reference of every step.
-    pub(crate) fn reference() -> Result<Self> {
-        Self::new(Engine::Scalar, 1)
-    }
-
-    /// Every layer of a view, drawn over values that no frame has.
-    pub(crate) fn all_layers(&mut self, scene: &Scene, view: &View) -> Result<Buffers> {
-        let mut buffers = soiled_buffers(view.size, Outputs::ALL)?;
-        self.render(scene, view, &mut buffers, None)?;
-        Ok(buffers)
-    }
-
-    /// On plain film and without `coverage`, this is `Renderer::render`.
-    pub(crate) fn render(
-        &mut self,
-        scene: &Scene,
-        view: &View,
-        buffers: &mut Buffers,
-        coverage: Option<&mut [f32]>,
-    ) -> Result<()> {
-        self.darkroom.develop(
-            &mut self.renderer,
-            &view.film,
-            view.shot(scene),
-            0.0,
-            buffers,
-            coverage,
-        )
-    }
+/// Every layer of a view, drawn over values that no frame has.
+pub(crate) fn all_layers(renderer: &mut Renderer, scene: &Scene, view: &View) -> Result<Buffers> {
+    let mut buffers = soiled_buffers(view.size, Outputs::ALL)?;
+    develop(renderer, scene, view, &mut buffers)?;
+    Ok(buffers)
 }
 
 /// Buffers full of values that no frame has, so that a pixel which is not written shows.
@@ -132,7 +87,7 @@ impl Orbit {
             let turn =
                 DQuat::from_axis_angle(self.up, TAU * (index as f64 + 0.37) / self.count as f64);
             let eye = centre + turn * start * diagonal * self.distance;
-            View::look_at(eye, centre, self.up, diagonal / 200.0, self.size)
+            look_at(eye, centre, self.up, diagonal / 200.0, self.size)
         };
         (0..self.count).map(view).collect()
     }

@@ -38,6 +38,10 @@ impl Motion {
     }
 }
 
+pub(crate) fn usual_outputs() -> Outputs {
+    Outputs::DEPTH | Outputs::LUMA
+}
+
 /// A named scene and the views that are taken of it, in turn.
 #[derive(Clone, Debug)]
 pub struct Workload {
@@ -49,14 +53,14 @@ pub struct Workload {
     pub views: Vec<View>,
     /// What else changes from view to view.
     pub motion: Motion,
-    /// The buffers that a timed frame fills.
+    /// The buffers that a timed frame fills, and that a check asks for beside all of them.
     pub outputs: Outputs,
 }
 
 impl Workload {
     /// A scene that stands still, timed into depth and luma.
     pub fn new(name: impl Into<String>, scene: Scene, views: Vec<View>) -> Self {
-        let outputs = Outputs::DEPTH | Outputs::LUMA;
+        let outputs = usual_outputs();
         Self { name: name.into(), scene, views, motion: Motion::Still, outputs }
     }
 

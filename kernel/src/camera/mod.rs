@@ -1,11 +1,13 @@
 //! Where a picture is taken from, and through what projection.
 
 mod distortion;
+mod framing;
 pub mod lens;
 mod view;
 
 use glam::{DAffine3, DMat3, DVec3};
 
+pub use self::framing::Framing;
 use self::lens::CameraModel;
 pub use self::view::View;
 use crate::error::require;

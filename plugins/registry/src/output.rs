@@ -79,7 +79,7 @@ impl<W: Write> Output<W> {
         if self.drawn == 0 {
             return Err(self.backend.error("it has drawn nothing to hand back"));
         }
-        self.call(Some(pass.renderer()), Instance::hand_back)
+        self.call(Some(pass.as_mut()), Instance::hand_back)
     }
 
     /// Completes the output once all its frames are drawn, and returns the flushed sink.

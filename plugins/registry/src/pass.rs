@@ -2,11 +2,9 @@
 
 use std::borrow::Borrow;
 
-use trilane::film::{Darkroom, Film};
-use trilane::{
-    Buffers, Camera, DrawList, EMPTY_DEPTH, NO_ID, Outputs, ProjectionKind, Renderer, Scene,
-    Shadows, Size,
-};
+use trilane::film::Film;
+use trilane::lens::CameraModel;
+use trilane::{Buffers, Camera, DrawList, Outputs, ProjectionKind, Renderer, Scene, Shadows, Size};
 use trilane_api::{Wants, abi};
 
 /// What an [`Output`](crate::Output), or the host itself, wants of each frame.
@@ -15,19 +13,19 @@ pub struct Needs {
     size: Size,
     sample_aspect: f32,
     buffers: Outputs,
-    coverage: bool,
     list: bool,
 }
 
 impl Needs {
     /// Buffers for the host's own use, which [`Pass::buffers`] then has.
     pub fn buffers(size: Size, buffers: Outputs) -> Self {
-        Self { size, sample_aspect: 1.0, buffers, coverage: false, list: false }
+        Self { size, sample_aspect: 1.0, buffers, list: false }
     }
 
     pub(crate) fn of_backend(size: Size, sample_aspect: f32, wants: Wants) -> Self {
         let planes = [
             (Wants::LUMA, Outputs::LUMA),
+            (Wants::COVERAGE, Outputs::COVERAGE),
             (Wants::DEPTH, Outputs::DEPTH),
             (Wants::OBJECT_IDS, Outputs::OBJECT_IDS),
             (Wants::FACE_IDS, Outputs::FACE_IDS),
@@ -38,7 +36,6 @@ impl Needs {
             size,
             sample_aspect,
             buffers: wanted.fold(Outputs::NONE, |all, (_, buffer)| all | buffer),
-            coverage: wants.contains(Wants::COVERAGE),
             list: wants.contains(Wants::DRAW_LIST),
         }
     }
@@ -64,8 +61,7 @@ impl Needs {
 
     /// Both at once, for two that share a target.
     fn and(self, other: Self) -> Self {
-        let (coverage, list) = (self.coverage | other.coverage, self.list | other.list);
-        Self { buffers: self.buffers | other.buffers, coverage, list, ..self }
+        Self { buffers: self.buffers | other.buffers, list: self.list | other.list, ..self }
     }
 }
 
@@ -73,7 +69,6 @@ impl Needs {
 #[derive(Debug)]
 pub struct Pass {
     renderer: Renderer,
-    darkroom: Darkroom,
     /// One for each distinct target of the last frame. Empty if that failed.
     targets: Vec<Needs>,
     /// In step with `targets`, and perhaps longer.
@@ -88,15 +83,14 @@ pub(crate) struct Picture {
     pub(crate) time: f64,
     pub(crate) intrinsics: abi::Intrinsics,
     pub(crate) buffers: Buffers,
-    pub(crate) coverage: Vec<f32>,
     pub(crate) list: DrawList,
 }
 
 impl Pass {
     /// A pass that draws with `renderer`.
     pub fn new(renderer: Renderer) -> Self {
-        let (targets, pictures, darkroom) = Default::default();
-        Self { renderer, darkroom, targets, pictures, unlisted_effect: None }
+        let (targets, pictures) = Default::default();
+        Self { renderer, targets, pictures, unlisted_effect: None }
     }
 
     /// Renders the frame at `time` of a shot, which gives the scene and camera at any time.
@@ -136,28 +130,22 @@ impl Pass {
         self.allocate()?;
         let (scene, camera) = shot(time)?;
         let scene = scene.borrow();
-        self.unlisted_effect = unlisted_effect(scene, film);
+        self.unlisted_effect = unlisted_effect(scene, &camera, film);
         for (needs, picture) in self.targets.iter().zip(&mut self.pictures) {
             picture.time = time;
             picture.intrinsics = intrinsics(&needs.fit(&camera), needs.size, film);
             if needs.list {
-                self.renderer.draw_list(
-                    scene,
-                    &needs.fit(&camera),
-                    needs.size,
-                    &mut picture.list,
-                )?;
+                let straight = needs.fit(&camera).with_model(CameraModel::Pinhole);
+                self.renderer.draw_list(scene, &straight, needs.size, &mut picture.list)?;
             }
-            if needs.buffers == Outputs::NONE && !needs.coverage {
+            if needs.buffers == Outputs::NONE {
                 continue;
             }
             let fitted = |at: f64| match at == time {
                 true => Ok((Moment::Now(scene), needs.fit(&camera))),
                 false => shot(at).map(|(scene, camera)| (Moment::Other(scene), needs.fit(&camera))),
             };
-            let coverage = needs.coverage.then_some(&mut picture.coverage[..]);
-            let (renderer, buffers) = (&mut self.renderer, &mut picture.buffers);
-            self.darkroom.develop(renderer, film, fitted, time, buffers, coverage)?;
+            self.renderer.develop(film, fitted, time, &mut picture.buffers)?;
         }
         Ok(())
     }
@@ -168,12 +156,10 @@ impl Pass {
             let layout = |picture: &Picture| (picture.buffers.size(), picture.buffers.outputs());
             if self.pictures.get(index).map(layout) != Some((needs.size, needs.buffers)) {
                 self.pictures.truncate(index);
-                let (time, intrinsics, coverage, list) = Default::default();
+                let (time, intrinsics, list) = Default::default();
                 let buffers = Buffers::new(needs.size, needs.buffers)?;
-                self.pictures.push(Picture { time, intrinsics, buffers, coverage, list });
+                self.pictures.push(Picture { time, intrinsics, buffers, list });
             }
-            let samples = if needs.coverage { needs.size.pixels()? } else { 0 };
-            self.pictures[index].coverage.resize(samples, 0.0);
         }
         Ok(())
     }
@@ -187,13 +173,9 @@ impl Pass {
     /// Whether nothing showed in any buffer or list of the last frame.
     pub fn is_blank(&self) -> bool {
         self.targets.iter().zip(&self.pictures).all(|(needs, picture)| {
-            let Picture { buffers, coverage, list, .. } = picture;
-            (!needs.list || list.is_empty())
-                && buffers.depth().iter().all(|&depth| depth == EMPTY_DEPTH)
-                && buffers.object_ids().iter().chain(buffers.face_ids()).all(|&id| id == NO_ID)
-                && [coverage, buffers.luma(), buffers.normals().as_flattened()]
-                    .iter()
-                    .all(|plane| plane.iter().all(|&value| value == 0.0))
+            let Picture { buffers, list, .. } = picture;
+            let is_empty = |layer| repeats(buffers.bytes(layer), layer.empty());
+            (!needs.list || list.is_empty()) && buffers.outputs().layers().all(is_empty)
         })
     }
 
@@ -212,22 +194,40 @@ impl Pass {
             _ => Ok((&self.pictures[place], &mut self.renderer)),
         }
     }
+}
 
-    pub(crate) fn renderer(&mut self) -> &mut Renderer {
+impl From<Renderer> for Pass {
+    fn from(renderer: Renderer) -> Self {
+        Self::new(renderer)
+    }
+}
+
+impl AsMut<Renderer> for Pass {
+    fn as_mut(&mut self) -> &mut Renderer {
         &mut self.renderer
     }
+}
+
+/// Whether `bytes` are all `pixel`: the first pixel is, and each other equals the one before it.
+fn repeats(bytes: &[u8], pixel: &[u8]) -> bool {
+    bytes.strip_prefix(pixel).is_some_and(|rest| bytes.starts_with(rest))
 }
 
 fn intrinsics(camera: &Camera, size: Size, film: &Film) -> abi::Intrinsics {
     let trilane::Intrinsics { fx, fy, cx, cy, .. } = camera.intrinsics(size);
     let orthographic = (camera.projection.kind() == ProjectionKind::Orthographic).into();
-    abi::Intrinsics { fx, fy, cx, cy, orthographic, distorted: film.distorts().into() }
+    abi::Intrinsics { fx, fy, cx, cy, orthographic, distorted: distorts(camera, film).into() }
 }
 
-fn unlisted_effect(scene: &Scene, film: &Film) -> Option<&'static str> {
+/// A film's lens replaces the camera's.
+fn distorts(camera: &Camera, film: &Film) -> bool {
+    if film.distortion.is_some() { film.distorts() } else { camera.distorts() }
+}
+
+fn unlisted_effect(scene: &Scene, camera: &Camera, film: &Film) -> Option<&'static str> {
     let effects = [
         (film.blurs(), "motion blur"),
-        (film.distorts(), "lens distortion"),
+        (distorts(camera, film), "lens distortion"),
         (scene.shadows == Shadows::Pixel, "shadows per pixel, only per face"),
     ];
     effects.into_iter().find_map(|(is_used, name)| is_used.then_some(name))

@@ -31,6 +31,10 @@ impl Element for i32 {
     const KIND: char = 'i';
 }
 
+impl Element for u8 {
+    const KIND: char = 'u';
+}
+
 impl Element for bool {
     const KIND: char = 'b';
 }

@@ -1,23 +1,25 @@
 //! The grammar of the command line. Doc comments here are the text of `--help`.
 
 mod examples;
+mod layers;
+mod options;
 mod outputs;
 mod scene;
 mod values;
 mod view;
 
+use std::ffi::OsString;
+use std::iter;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use trilane::Outputs;
 
 pub(crate) use self::outputs::{BackendArgs, OutputArgs, PluginArgs};
-pub(crate) use self::scene::{ModelArg, SceneArgs};
-pub(crate) use self::values::Setting;
-pub(crate) use self::view::{
-    CameraArgs, CameraFileArgs, DistortionUse, LookArgs, SpeedArgs, TimeArgs, ViewArgs, World,
-};
+use self::scene::SceneArgs;
+pub(crate) use self::view::{SpeedArgs, ViewArgs};
 use crate::report::wrong_call;
 
 /// Depth maps, masks and previews of triangle meshes: exact, and fast with no GPU
@@ -90,13 +92,12 @@ pub(crate) struct RenderArgs {
 
 #[derive(Args, Debug)]
 pub(crate) struct LiveArgs {
-    /// An option of the text: tui.mode, tui.ramp, tui.background or tui.cell-aspect
-    #[arg(long, value_name = "tui.KEY=VALUE", value_parser = values::setting)]
-    pub set: Vec<Setting>,
     #[command(flatten)]
     pub scene: SceneArgs,
     #[command(flatten)]
     pub view: ViewArgs,
+    #[command(flatten)]
+    pub backends: BackendArgs,
     #[command(flatten)]
     pub speed: SpeedArgs,
 }
@@ -140,6 +141,9 @@ pub(crate) struct BenchArgs {
 // What `check` and `bench` run, and on what.
 #[derive(Args, Debug)]
 pub(crate) struct TrialArgs {
+    /// The layers that the engines draw, such as depth,normals [default: depth,luma]
+    #[arg(long, value_name = "LIST", conflicts_with = "backend")]
+    pub outputs: Option<Outputs>,
     #[command(flatten)]
     pub scene: SceneArgs,
     #[command(flatten)]
@@ -163,9 +167,10 @@ pub(crate) struct InfoArgs {
 }
 
 impl Call {
-    /// Parses the process's arguments. It ends the process once it has shown help or the version.
-    pub(crate) fn from_command_line() -> Result<Self> {
-        let matches = Self::command().try_get_matches().map_err(in_one_line)?;
+    /// Parses the words after the program's name. Help and the version come as a `clap::Error`.
+    pub(crate) fn parse_words(words: &[OsString]) -> Result<Self> {
+        let words = iter::once("trilane".into()).chain(words.iter().cloned());
+        let matches = Self::command().try_get_matches_from(words).map_err(in_one_line)?;
         let mut call = Self::from_arg_matches(&matches)?;
         if let Some((scene, (_, matches))) = call.command.scene().zip(matches.subcommand()) {
             scene.pair_poses(matches)?;
@@ -189,7 +194,7 @@ impl Command {
 /// Keeps clap's message and its tips, and drops the usage that follows them.
 fn in_one_line(error: clap::Error) -> anyhow::Error {
     if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
-        error.exit();
+        return error.into();
     }
     let text = error.to_string();
     let paragraphs = text.trim_start_matches("error: ").split("\n\n");

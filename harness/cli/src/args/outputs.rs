@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use trilane_jobs::Setting;
 
-use super::values::{self, Setting};
+use super::layers::LayerArgs;
+use super::values;
 
 #[derive(Args, Debug)]
 #[command(
@@ -15,9 +17,8 @@ pub(crate) struct OutputArgs {
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
 
-    /// Depth along the camera's axis: npy, pfm or 16-bit png
-    #[arg(long, value_name = "FILE")]
-    pub depth: Vec<PathBuf>,
+    #[command(flatten)]
+    pub layers: LayerArgs,
 
     /// What a PNG's depths are multiplied by [default: 1000]
     #[arg(long, value_name = "K", requires = "depth")]
@@ -36,22 +37,6 @@ pub(crate) struct OutputArgs {
     #[arg(long, value_name = "NEAR,FAR", requires = "depth_picture")]
     #[arg(value_parser = values::depth_range, allow_hyphen_values = true)]
     pub depth_range: Option<[f64; 2]>,
-
-    /// Where anything is seen: npy (bool) or png (0 and 255)
-    #[arg(long, value_name = "FILE")]
-    pub mask: Vec<PathBuf>,
-
-    /// The file's own face at each pixel: npy (int32, -1 where empty)
-    #[arg(long, value_name = "FILE")]
-    pub face_ids: Vec<PathBuf>,
-
-    /// The object at each pixel: npy (int32, -1 where empty)
-    #[arg(long, value_name = "FILE")]
-    pub object_ids: Vec<PathBuf>,
-
-    /// Unit normals in OpenCV's camera axes: npy (float32)
-    #[arg(long, value_name = "FILE")]
-    pub normals: Vec<PathBuf>,
 
     /// Skips the files apiece that exist already, to complete a run that was stopped
     #[arg(long)]

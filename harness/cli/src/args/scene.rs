@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{ArgMatches, Args};
 use trilane::glam::DAffine3;
-use trilane_suite::Demo;
+use trilane_jobs::{Demo, Input, ModelFile};
 
 use super::values;
 use crate::report::require;
@@ -31,15 +31,7 @@ pub(crate) struct SceneArgs {
     salvage: bool,
 
     #[arg(skip)]
-    pub models: Vec<ModelArg>,
-}
-
-/// A model file, where it stands, and how it is read.
-#[derive(Clone, Debug)]
-pub(crate) struct ModelArg {
-    pub path: PathBuf,
-    pub pose: Option<DAffine3>,
-    pub salvage: bool,
+    pub models: Vec<ModelFile>,
 }
 
 impl SceneArgs {
@@ -47,11 +39,19 @@ impl SceneArgs {
         self.demo.is_some() || !self.files.is_empty()
     }
 
+    pub(crate) fn input(&self) -> Result<Input> {
+        require!(self.is_given(), "name a model file, or try --demo torus");
+        Ok(self.demo.map_or_else(|| Input::Models(self.models.clone()), Input::Demo))
+    }
+
     /// Fills `models`. Only the order on the command line says which file a pose belongs to.
     pub(super) fn pair_poses(&mut self, matches: &ArgMatches) -> Result<()> {
         let places = |id| matches.indices_of(id).into_iter().flatten();
-        let model =
-            |path: &PathBuf| ModelArg { path: path.clone(), pose: None, salvage: self.salvage };
+        let model = |path| {
+            let mut model = ModelFile::new(path);
+            model.options.salvage = self.salvage;
+            model
+        };
         self.models = self.files.iter().map(model).collect();
         for (place, &pose) in places("pose").zip(&self.pose) {
             let earlier_files = places("files").filter(|&file| file < place).count();

@@ -6,6 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use trilane::glam::{DAffine3, DMat4, DVec3, DVec4};
 use trilane::{Engine, MAX_THREADS, Size};
 use trilane_formats::rigid_pose;
+use trilane_jobs::Setting;
 
 type Parsed<T> = Result<T, String>;
 
@@ -132,18 +133,11 @@ where
     })
 }
 
-/// `--set BACKEND.KEY=VALUE`.
-#[derive(Clone, Debug)]
-pub(crate) struct Setting {
-    pub backend: String,
-    pub key: String,
-    pub value: String,
-}
-
+/// `BACKEND.KEY=VALUE`.
 pub(super) fn setting(text: &str) -> Parsed<Setting> {
     let setting = text.split_once('=').and_then(|(name, value)| {
         let (backend, key) = name.split_once('.')?;
-        Some(Setting { backend: backend.into(), key: key.into(), value: value.into() })
+        Some(Setting::new(backend, key, value))
     });
     expect(setting, "BACKEND.KEY=VALUE, such as tui.mode=braille")
 }

@@ -1,15 +1,13 @@
 //! VIEW: the camera, the light, and what happens over time.
 
-use std::ffi::OsString;
 use std::num::NonZeroU32;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::thread;
 
 use clap::{ArgGroup, Args, ValueEnum, value_parser};
 use trilane::glam::{DAffine3, DVec3};
 use trilane::lens::Sensor;
-use trilane::{Cull, Engine, MAX_THREADS, Shading, Shadows, Size};
+use trilane::{Cull, Engine, Renderer, Shading, Shadows, Size};
 
 use super::values;
 
@@ -102,29 +100,11 @@ pub(crate) struct CameraFileArgs {
     /// The mesh's world: saved (the default), original (before nerfstudio's applied_transform), or
     /// that of a dataparser_transforms.json, for a mesh from ns-export
     #[arg(long, value_name = "saved|original|FILE")]
-    pub world: Option<World>,
+    pub world: Option<PathBuf>,
 
     /// What to do with the file's lens distortion [default: apply]
     #[arg(long)]
     pub distortion: Option<DistortionUse>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum World {
-    Saved,
-    Original,
-    /// That of this `dataparser_transforms.json`.
-    Exported(PathBuf),
-}
-
-impl From<OsString> for World {
-    fn from(word: OsString) -> Self {
-        match word.to_str() {
-            Some("saved") => Self::Saved,
-            Some("original") => Self::Original,
-            _ => Self::Exported(word.into()),
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -217,9 +197,7 @@ impl SpeedArgs {
     }
 
     pub(crate) fn threads(self) -> usize {
-        let cores =
-            || thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
-        self.threads.unwrap_or_else(cores)
+        self.threads.unwrap_or_else(|| Renderer::new().threads())
     }
 
     /// The engine that was named, or else all that this CPU can run.

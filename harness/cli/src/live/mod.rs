@@ -1,5 +1,6 @@
 //! The commands that take over the terminal: `view` and `play`.
 
+mod display;
 mod frame_rate;
 mod orbit;
 mod play;

@@ -4,8 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use trilane::glam::{DAffine3, DVec2, DVec3};
 use trilane::{Camera, Projection};
-
-use crate::stage::about;
+use trilane_jobs::shots::about;
 
 /// What one step of zoom multiplies the distance by.
 const ZOOM_STEP: f64 = 0.87;

@@ -63,7 +63,21 @@ impl Screen {
         let mut changes = String::new();
         grid.write_changes(&self.shown, &mut changes);
         mem::swap(grid, &mut self.shown);
-        let mut bytes = changes.into_bytes();
+        self.send(changes.into_bytes(), status)
+    }
+
+    /// Shows a backend's own picture, from the top left corner.
+    pub(super) fn show_bytes(&mut self, picture: &[u8], status: &str) -> Result<()> {
+        let mut bytes = Vec::new();
+        queue!(bytes, cursor::MoveTo(0, 0))?;
+        // A raw terminal does not return at a line's end, and a last one could scroll it.
+        let lines = picture.strip_suffix(b"\n").unwrap_or(picture).split(|&byte| byte == b'\n');
+        bytes.extend(Vec::from_iter(lines).join(b"\r\n".as_slice()));
+        queue!(bytes, SetAttribute(Attribute::Reset))?;
+        self.send(bytes, status)
+    }
+
+    fn send(&mut self, mut bytes: Vec<u8>, status: &str) -> Result<()> {
         if status != self.status && self.size.height > 1 {
             let width = self.size.width as usize;
             queue!(

@@ -1,19 +1,21 @@
 //! `trilane view`: draws a frame only when something has changed, and sleeps in between.
 
 use std::env;
+use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use trilane::{Renderer, Size};
+use trilane::Size;
+use trilane_jobs::shots::{Schedule, Subject, check_view};
 use trilane_tui::{Background, Grid, Mode, Style};
 
+use super::display::Display;
 use super::frame_rate::FrameRate;
 use super::screen::{self, Input, Screen};
 use super::smoothing::Smoothing;
 use super::viewer::{HELP, Viewer};
 use crate::args::{LiveArgs, ViewArgs};
-use crate::report::{print, printable, require};
-use crate::stage::{Frames, Subject, check_film, check_view};
+use crate::report::{Reporter, print, printable, require};
 use crate::text::{self, terminal_size};
 
 const DEFAULT_FPS: f64 = 60.0;
@@ -28,36 +30,40 @@ pub(crate) fn run(args: &LiveArgs) -> Result<()> {
         time.frames.is_none() || file.cameras.is_some(),
         "in a live view, --frames chooses among --cameras"
     );
-    require!(
-        args.set.iter().all(|setting| setting.backend == text::BACKEND),
-        "a live view takes only --set tui.KEY=VALUE"
-    );
+    let backends = args.backends.options();
+    let display = Display::chosen(&backends)?;
     let is_live = text::has_screen();
-    let mut style = text::styled(default_style(is_live), &args.set)?;
+    let mut style = text::styled(default_style(is_live), &backends.settings)?;
     if text::lacks_greys_for(&style) {
         style.mode = Mode::Ramp;
     }
 
     // A model has no motion of its own, so playing it turns it.
-    let mut view = args.view.clone();
+    let mut view = args.view.options()?;
     let moves = time.turntable || args.scene.demo.is_some();
     view.time.turntable |= args.scene.demo.is_none();
     view.time.duration = time.duration.or(Some(DEFAULT_TURN));
-    let frames = Frames::new(&view)?;
-    view.camera.up = camera.up.or(frames.up());
+    let frames = Schedule::new(&view, &Reporter::default())?;
+    view.viewpoint.up = camera.up.or(frames.up());
     let cells = camera.size.or_else(terminal_size).unwrap_or(screen::DEFAULT_SIZE);
     check_view(&view)?;
     let (width, height) = style.samples(cells.width, cells.height);
     let film = frames.first().film.with_supersample(look.supersample.unwrap_or(1));
     // On a screen, the picture is no larger than the terminal.
-    check_film(film, (!is_live).then_some(Size::new(width, height)))?;
-    let mut subject = Subject::open(&args.scene, look)?;
+    let checked = if is_live { film.check() } else { film.check_size(Size::new(width, height)) };
+    checked.map_err(trilane_jobs::Error::from)?;
+    let mut subject = Subject::open(&args.scene.input()?, &view.look, &Reporter::default())?;
     if !is_live {
         subject.pose_for_still();
     }
-    let renderer = Renderer::with(args.speed.engine(), args.speed.threads())?;
+    let renderer = args.speed.options().renderer()?;
     let mut viewer = Viewer::new(&view, &subject, &frames, renderer, style)?;
 
+    if let Some(display) = display.as_ref().filter(|_| !is_live) {
+        let size = camera.size.unwrap_or_else(|| display.size_for(viewer.cells(cells)));
+        io::stdout().write_all(&viewer.draw_on(display, size, true)?)?;
+        return Ok(io::stdout().flush()?);
+    }
     if !is_live {
         let (mut grid, mut text) = (Grid::default(), String::new());
         viewer.paint(viewer.cells(cells), true, &mut grid)?;
@@ -68,8 +74,18 @@ pub(crate) fn run(args: &LiveArgs) -> Result<()> {
     let interval = Duration::from_secs_f64(1.0 / time.fps.unwrap_or(DEFAULT_FPS).max(0.001));
     let (screen, rate, grid) = (Screen::open(true)?, FrameRate::default(), Grid::default());
     let smoothing = Smoothing::new(interval);
-    Session { viewer, screen, rate, smoothing, grid, size: camera.size, cells }
-        .run(interval, time.duration)
+    Session {
+        viewer,
+        display,
+        screen,
+        rate,
+        smoothing,
+        grid,
+        size: camera.size,
+        cells,
+        showed_help: false,
+    }
+    .run(interval, time.duration)
 }
 
 /// Half blocks look best, but are nothing without their greys.
@@ -81,6 +97,7 @@ fn default_style(is_live: bool) -> Style {
 
 struct Session<'a> {
     viewer: Viewer<'a>,
+    display: Option<Display>,
     screen: Screen,
     rate: FrameRate,
     smoothing: Smoothing,
@@ -89,6 +106,7 @@ struct Session<'a> {
     size: Option<Size>,
     /// Those of the picture on the screen.
     cells: Size,
+    showed_help: bool,
 }
 
 impl Session<'_> {
@@ -124,7 +142,12 @@ impl Session<'_> {
         let limit = self.size.unwrap_or(room);
         let within = Size::new(limit.width.min(room.width), limit.height.min(room.height));
         let cells = if self.viewer.shows_help { room } else { self.viewer.cells(within) };
-        if std::mem::replace(&mut self.cells, cells) != cells {
+        let turns_page = std::mem::replace(&mut self.showed_help, self.viewer.shows_help)
+            != self.viewer.shows_help;
+        // The screen does not know what a backend has drawn on it.
+        if std::mem::replace(&mut self.cells, cells) != cells
+            || (turns_page && self.display.is_some())
+        {
             self.screen.clear()?;
         }
         if self.viewer.shows_help {
@@ -132,11 +155,21 @@ impl Session<'_> {
             return self.screen.show(&mut self.grid, " any key goes back");
         }
         let started = Instant::now();
-        self.viewer.paint(cells, is_smooth, &mut self.grid)?;
+        let picture = match &self.display {
+            Some(display) => {
+                let pixels = self.size.filter(|_| !display.counts_cells());
+                let size = pixels.unwrap_or_else(|| display.size_for(cells));
+                Some(self.viewer.draw_on(display, size, is_smooth)?)
+            }
+            None => self.viewer.paint(cells, is_smooth, &mut self.grid).map(|()| None)?,
+        };
         self.smoothing.count(started.elapsed(), is_smooth);
         self.rate.count(started.elapsed(), self.viewer.is_playing);
         let status = self.status();
-        self.screen.show(&mut self.grid, &status)
+        match picture {
+            Some(bytes) => self.screen.show_bytes(&bytes, &status),
+            None => self.screen.show(&mut self.grid, &status),
+        }
     }
 
     fn status(&self) -> String {
@@ -146,8 +179,9 @@ impl Session<'_> {
             .map_or(String::new(), |name| format!("{} (n, p) | ", printable(name)));
         let space = if viewer.is_playing { "pause" } else { "play" };
         let other = if viewer.shows_depth { "luma" } else { "depth" };
+        let depth = if self.display.is_none() { format!("  d {other}") } else { String::new() };
         format!(
-            " {} | {name}q quit  ? help  arrows orbit  +/- zoom  space {space}  d {other}",
+            " {} | {name}q quit  ? help  arrows orbit  +/- zoom  space {space}{depth}",
             self.rate.text
         )
     }

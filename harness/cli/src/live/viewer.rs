@@ -4,17 +4,18 @@ use std::collections::VecDeque;
 
 use anyhow::{Context, Result};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use trilane::film::{Darkroom, Film};
+use trilane::film::Film;
 use trilane::glam::DVec2;
-use trilane::{Buffers, EMPTY_DEPTH, Outputs, Renderer, Size};
+use trilane::{EMPTY_DEPTH, Outputs, Renderer, Size};
 use trilane_formats::DepthRange;
+use trilane_jobs::ViewOptions;
+use trilane_jobs::shots::{Schedule, ScheduledFrame, Shot, Subject, aspect_of, fit_cells};
+use trilane_registry::{Needs, Pass};
 use trilane_tui::{Grid, Mode, Style};
 
+use super::display::Display;
 use super::orbit::Orbit;
 use super::smoothing::SMOOTH;
-use crate::args::ViewArgs;
-use crate::stage::{Frame, Frames, Shot, Subject, aspect_of};
-use crate::text::fit_cells;
 
 pub(super) const HELP: &str = "
   arrows, h j k l, drag      orbit
@@ -36,14 +37,12 @@ const DRAG_TURN: f64 = 0.03;
 const PAN_SHARE: f64 = 0.3;
 
 pub(super) struct Viewer<'a> {
-    args: &'a ViewArgs,
+    options: &'a ViewOptions,
     subject: &'a Subject,
-    frames: &'a Frames,
-    /// Framed for the size of `buffers`.
-    shot: Option<Shot<'a>>,
-    renderer: Renderer,
-    darkroom: Darkroom,
-    buffers: Buffers,
+    frames: &'a Schedule,
+    /// With the aspect that it is framed for.
+    shot: Option<(f64, Shot<'a>)>,
+    pass: Pass,
     style: Style,
     orbit: Orbit,
     /// The numbers of the camera file's views that can be drawn. The first is shown.
@@ -58,14 +57,14 @@ pub(super) struct Viewer<'a> {
 
 impl<'a> Viewer<'a> {
     pub(super) fn new(
-        args: &'a ViewArgs,
+        options: &'a ViewOptions,
         subject: &'a Subject,
-        frames: &'a Frames,
+        frames: &'a Schedule,
         renderer: Renderer,
         style: Style,
     ) -> Result<Self> {
         let views = frames.iter().take(if frames.are_views() { usize::MAX } else { 1 });
-        let fault = |frame: &Frame| frame.view.and_then(|view| view.fault.clone());
+        let fault = |frame: &ScheduledFrame| frame.view.and_then(|view| view.fault.clone());
         let views = VecDeque::from_iter(
             views.filter(|frame| fault(frame).is_none()).map(|frame| frame.number),
         );
@@ -73,13 +72,11 @@ impl<'a> Viewer<'a> {
             format!("no view can be drawn: {}", fault(&frames.first()).unwrap_or_default())
         })?;
         Ok(Self {
-            args,
+            options,
             subject,
             frames,
             shot: None,
-            renderer,
-            darkroom: Darkroom::default(),
-            buffers: Buffers::new(Size::new(1, 1), Outputs::NONE)?,
+            pass: Pass::new(renderer),
             style,
             orbit: Orbit::default(),
             views,
@@ -147,46 +144,61 @@ impl<'a> Viewer<'a> {
         (self.orbit, self.time) = Default::default();
     }
 
-    /// The cells that the picture takes of `room`. A calibrated camera keeps its own shape.
+    /// The cells that the picture takes of `room`. A calibrated camera keeps its own shape,
+    /// unless it has been rescaled to a given size.
     pub(super) fn cells(&self, room: Size) -> Size {
-        let view = self.frames.get(self.views[0]).view;
-        view.map_or(room, |view| fit_cells(view.size, room, &self.style))
+        let view =
+            self.frames.get(self.views[0]).view.filter(|_| self.options.viewpoint.size.is_none());
+        view.map_or(room, |view| fit_cells(view.size, room, self.style.cell_aspect))
     }
 
     /// `--supersample` overrules `is_smooth`.
-    pub(super) fn paint(&mut self, cells: Size, is_smooth: bool, grid: &mut Grid) -> Result<()> {
-        let (width, height) = self.style.samples(cells.width, cells.height);
-        if self.buffers.size() != Size::new(width, height) {
-            self.buffers = Buffers::new(Size::new(width, height), Outputs::DEPTH | Outputs::LUMA)?;
-            self.shot = None;
-        }
-        let aspect = aspect_of(cells) * f64::from(self.style.cell_aspect);
-        let shot = match &self.shot {
-            Some(shot) => shot,
-            None => self.shot.insert(Shot::new(self.subject, self.args, aspect)?),
+    fn render(
+        &mut self,
+        needs: Needs,
+        aspect: f64,
+        pixel_aspect: f32,
+        is_smooth: bool,
+    ) -> trilane_jobs::Result<()> {
+        let (_, shot) = match &self.shot {
+            Some(framed) if framed.0 == aspect => framed,
+            _ => self.shot.insert((aspect, Shot::new(self.subject, self.options, aspect)?)),
         };
         let frame = self.frames.get(self.views[0]);
-        let usual =
-            if is_smooth { SMOOTH.min(Film::max_supersample(self.buffers.size())) } else { 1 };
-        let film = frame.film.with_supersample(self.args.look.supersample.unwrap_or(usual));
-        let orbited = |time| -> Result<_> {
+        let usual = if is_smooth { SMOOTH.min(Film::max_supersample(needs.size())) } else { 1 };
+        let film = frame.film.with_supersample(self.options.look.supersample.unwrap_or(usual));
+        let orbited = |time| {
             let (scene, camera) = shot.at(frame.view, time)?;
             let camera = self.orbit.apply(camera, shot.pivot, shot.up);
-            Ok((scene, camera.with_pixel_aspect(self.style.sample_aspect().into())))
+            Ok((scene, camera.with_pixel_aspect(pixel_aspect.into())))
         };
-        self.darkroom.develop(
-            &mut self.renderer,
-            &film,
-            orbited,
-            self.time,
-            &mut self.buffers,
-            None,
-        )?;
+        self.pass.render(orbited, self.time, &film, &[needs])
+    }
 
-        let depth = self.buffers.depth();
+    /// What a backend writes for the picture, at a `size` in its own unit.
+    pub(super) fn draw_on(
+        &mut self,
+        display: &Display,
+        size: Size,
+        is_smooth: bool,
+    ) -> trilane_jobs::Result<Vec<u8>> {
+        let mut output = display.open(size)?;
+        self.render(output.needs(), output.needs().aspect(), 1.0, is_smooth)?;
+        output.draw(&mut self.pass)?;
+        Ok(output.finish()?)
+    }
+
+    pub(super) fn paint(&mut self, cells: Size, is_smooth: bool, grid: &mut Grid) -> Result<()> {
+        let (width, height) = self.style.samples(cells.width, cells.height);
+        let needs = Needs::buffers(Size::new(width, height), Outputs::DEPTH | Outputs::LUMA);
+        let aspect = aspect_of(cells) * f64::from(self.style.cell_aspect);
+        self.render(needs, aspect, self.style.sample_aspect(), is_smooth)?;
+
+        let buffers = self.pass.buffers(needs.size()).expect("the pass rendered this size");
+        let depth = buffers.depth();
         let range = self.shows_depth.then(|| DepthRange::of(depth.iter().copied())).flatten();
         let shades = range.map(|range| Vec::from_iter(depth.iter().map(|&z| range.luma(z))));
-        let luma = shades.as_deref().unwrap_or(self.buffers.luma());
+        let luma = shades.as_deref().unwrap_or(buffers.luma());
         grid.paint(&self.style, cells.width, cells.height, luma, |sample| {
             depth[sample] != EMPTY_DEPTH
         });

@@ -6,6 +6,7 @@ mod batches;
 mod cameras;
 mod failures;
 mod inputs;
+mod library;
 mod memory;
 mod models;
 mod outside;

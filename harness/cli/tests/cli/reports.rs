@@ -131,3 +131,16 @@ fn the_manual_names_every_option() {
             .for_each(|option| assert!(manual.contains(option), "{option}"));
     }
 }
+
+#[test]
+fn bench_and_check_draw_the_chosen_outputs() {
+    let sandbox = Sandbox::new();
+    let call = "bench cube.obj --size 16x16 --engine portable --threads 1 --json";
+    let usual = records(&sandbox.ok(call)).remove(0);
+    let chosen = records(&sandbox.ok(&format!("{call} --outputs normals,depth"))).remove(0);
+    assert_eq!(chosen["outputs"], "depth,normals");
+    assert!(usual["outputs"].is_null() && usual["hash"] != chosen["hash"]);
+    let report = sandbox.ok("check cube.obj --size 16x16 --engine portable --outputs mask");
+    assert!(report.contains("passed 1 check"), "{report}");
+    sandbox.fails(2, "bench --outputs depth,colour", "face_ids");
+}

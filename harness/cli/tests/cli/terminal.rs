@@ -279,3 +279,28 @@ fn play_names_the_line_of_an_escape_character_and_does_not_pass_it_on() {
     sandbox.fails(1, "play a.tui3d", "a.tui3d: line 10");
     assert_eq!(sandbox.run("play a.tui3d").stdout, b"one\n");
 }
+
+#[test]
+fn a_live_view_goes_through_any_backend_that_draws_in_a_terminal() {
+    let sandbox = Sandbox::new();
+    std::fs::copy(trilane_fixtures::dependency("trilane-probe"), sandbox.path("probe.so")).unwrap();
+    let call = "view cube.obj --backend probe.so --size 40x20";
+    let mut terminal = Terminal::start(&sandbox, call, 100, 30);
+    terminal.wait_for_text("\nintrinsics 27.47 27.47 20.00 10.00");
+    terminal.press("?");
+    terminal.wait_for(|screen| !screen.contents().contains("intrinsics"));
+    terminal.press(" ");
+    terminal.wait_for_text("intrinsics");
+    terminal.press("q");
+    assert!(terminal.finish().success());
+
+    assert!(sandbox.ok(call).contains("intrinsics 27.47"));
+    sandbox.fails(2, "view cube.obj --backend svg", "terminal");
+}
+
+#[test]
+fn a_view_of_a_camera_file_fills_the_given_size() {
+    let sandbox = Sandbox::new();
+    sandbox.transforms("t.json", &["a"], "");
+    assert_eq!(sandbox.ok("view wall.obj --cameras t.json --size 40x12").lines().count(), 12);
+}

@@ -8,7 +8,7 @@ use trilane::lens::Distortion;
 use trilane::{Camera, Intrinsics, Projection, Size};
 
 use super::dataset::Found;
-use super::{CameraOptions, Cameras, View, rigid_pose};
+use super::{Cameras, Options, View, rigid_pose};
 use crate::error::{Error, Result, bail};
 
 /// A view as its file has it.
@@ -37,7 +37,7 @@ pub(super) fn cameras(
     entries: Vec<Entry>,
     from_mesh: Option<DAffine3>,
     mut files: Vec<PathBuf>,
-    options: &CameraOptions,
+    options: &Options,
 ) -> Result<Cameras> {
     let Some(first) = entries.first().map(|entry| entry.place.clone()) else {
         bail!("the file has no views");
@@ -61,6 +61,7 @@ pub(super) fn cameras(
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let distortion = Some(calibration.distortion).filter(|&d| d != Distortion::default());
+        let camera = distortion.map_or(camera, |distortion| camera.with_model(distortion));
         views.push(View { name, path, camera, size: intrinsics.size, distortion, fault });
         files.extend(photographs.into_iter().map(|found| found.path));
     }
@@ -74,7 +75,7 @@ pub(super) fn cameras(
 }
 
 impl Calibration {
-    fn resized(&self, photograph: Option<Size>, options: &CameraOptions) -> Intrinsics {
+    fn resized(&self, photograph: Option<Size>, options: &Options) -> Intrinsics {
         let (full, n) = (self.intrinsics, options.downscale.get());
         let divided = |size: Size| Size::new(size.width / n, size.height / n);
         let asked = options.size.map(|size| if self.states_size { size } else { divided(size) });
@@ -90,7 +91,7 @@ impl Calibration {
 
 /// The size of each entry's downscaled photograph. Tools round it down, up or to the nearest, so
 /// only the file can tell. An entry without one follows the others of its full size.
-fn downscaled_photographs(entries: &[Entry], options: &CameraOptions) -> Vec<Option<Size>> {
+fn downscaled_photographs(entries: &[Entry], options: &Options) -> Vec<Option<Size>> {
     let n = options.downscale.get();
     if n == 1 || options.size.is_some() {
         return vec![None; entries.len()];

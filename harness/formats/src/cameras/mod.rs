@@ -16,13 +16,13 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use trilane::lens::Distortion;
-use trilane::{Camera, Size};
+use trilane::{Camera, Size, with_default_float_mode};
 
 pub use self::pose::rigid_pose;
 use crate::error::{Error, Result, bail, in_file, quoted};
 
 /// How to read a camera file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct CameraOptions {
     /// Rescales each view to this size, axis by axis. If the file has no size of its own, this one
     /// stands for it, and is still divided by `downscale`.
@@ -33,19 +33,26 @@ pub struct CameraOptions {
     /// Undoes nerfstudio's `applied_transform` and `applied_scale`, which gives poses in the
     /// world of the reconstruction that the file was made from.
     pub original_world: bool,
-    /// A `dataparser_transforms.json`, for a mesh that nerfstudio exported. The cameras then take
-    /// that mesh as it is, and see it at the dataset's scale. This overrides `original_world`.
-    pub dataparser_transforms: Option<PathBuf>,
 }
 
 impl Default for CameraOptions {
     fn default() -> Self {
-        Self {
-            size: None,
-            downscale: NonZeroU32::MIN,
-            original_world: false,
-            dataparser_transforms: None,
-        }
+        Self { size: None, downscale: NonZeroU32::MIN, original_world: false }
+    }
+}
+
+/// [`CameraOptions`], and the file that [`Cameras::open_exported`] takes beside them.
+struct Options {
+    size: Option<Size>,
+    downscale: NonZeroU32,
+    original_world: bool,
+    dataparser_transforms: Option<PathBuf>,
+}
+
+impl Options {
+    fn new(options: &CameraOptions, dataparser_transforms: Option<PathBuf>) -> Self {
+        let CameraOptions { size, downscale, original_world } = *options;
+        Self { size, downscale, original_world, dataparser_transforms }
     }
 }
 
@@ -57,15 +64,21 @@ pub struct View {
     /// `name`, after the folders that lead to the image from the dataset's image folder. It is
     /// relative and holds no `..`, so it stays within any folder that it is joined to.
     pub path: PathBuf,
-    /// The pose and the pinhole intrinsics.
+    /// The pose, the intrinsics and the lens distortion.
     pub camera: Camera,
     /// The size in pixels.
     pub size: Size,
-    /// The lens distortion, unless it is all zero.
+    /// A copy of the camera's lens distortion, unless that is all zero.
     pub distortion: Option<Distortion>,
     /// Why this one view cannot be drawn, such as a pose that is not finite. It keeps its place
     /// among the others, and the kernel refuses its `camera`.
     pub fault: Option<String>,
+}
+
+impl From<&View> for trilane::View {
+    fn from(view: &View) -> Self {
+        Self::new(view.camera, view.size)
+    }
 }
 
 /// The views of a camera file. At least one has no fault.
@@ -86,8 +99,25 @@ impl Cameras {
     /// If a file is missing or malformed, a view's size is unknown, a view's camera is not a
     /// pinhole with radial and tangential distortion, or every view has a fault.
     pub fn open(path: impl AsRef<Path>, options: &CameraOptions) -> Result<Self> {
-        let path = path.as_ref();
-        in_file(path, || {
+        Self::read(path.as_ref(), &Options::new(options, None))
+    }
+
+    /// Reads cameras for a mesh that nerfstudio exported, with its `dataparser_transforms.json`.
+    /// They take that mesh as it is, and see it at the dataset's scale. This overrides
+    /// [`CameraOptions::original_world`].
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
+    pub fn open_exported(
+        path: impl AsRef<Path>,
+        dataparser_transforms: impl Into<PathBuf>,
+        options: &CameraOptions,
+    ) -> Result<Self> {
+        Self::read(path.as_ref(), &Options::new(options, Some(dataparser_transforms.into())))
+    }
+
+    fn read(path: &Path, options: &Options) -> Result<Self> {
+        let read = || {
             if fs::metadata(path)?.is_dir() {
                 return Self::open_folder(path, options);
             }
@@ -95,18 +125,19 @@ impl Cameras {
                 Some(files) => files.read(options),
                 None => nerf::read(path, options),
             }
-        })
+        };
+        in_file(path, || with_default_float_mode(read))
     }
 
-    fn open_folder(folder: &Path, options: &CameraOptions) -> Result<Self> {
+    fn open_folder(folder: &Path, options: &Options) -> Result<Self> {
         if let Some(files) = colmap::Files::in_folder(folder) {
             return files.read(options);
         }
         let json = folder.join("transforms.json");
         let nested = ["sparse", "sparse/0", "0"].map(|name| folder.join(name));
         match (nested.iter().find(|f| colmap::Files::in_folder(f).is_some()), json.exists()) {
-            (Some(model), false) => Self::open(model, options),
-            (None, true) => Self::open(json, options),
+            (Some(model), false) => Self::read(model, options),
+            (None, true) => Self::read(&json, options),
             // Their worlds usually differ, so neither is a safe guess.
             (Some(model), true) => bail!("name either {} or {}", json.display(), model.display()),
             (None, false) => bail!("the folder holds neither transforms.json nor a COLMAP model"),

@@ -17,13 +17,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use trilane::glam::{DAffine3, DVec3, Vec3};
-use trilane::{Bounds, Cull, Mesh, Object};
+use trilane::{Bounds, Cull, Mesh, Object, with_default_float_mode};
 
 pub use self::gltf::{MAX_INSTANCES, MAX_NODE_DEPTH};
 pub use self::polygon::MAX_CONCAVE_CORNERS;
 use self::surface::{Part, Surface};
 use crate::binary::read_file;
-use crate::error::{Error, Result, bail, in_file};
+use crate::error::{Error, ErrorKind, Result, bail, in_file};
 
 /// A kind of model file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,10 +60,11 @@ fn without_gz(path: &Path) -> &Path {
 /// How to read a model.
 ///
 /// ```
-/// use trilane_formats::{Format, Model, ModelOptions};
+/// use trilane_formats::{ErrorKind, Format, Model, ModelOptions};
 ///
 /// let cut_short = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 1 2";
-/// assert!(Model::parse(cut_short, Format::Obj).is_err_and(|error| error.can_salvage()));
+/// let strict = Model::parse(cut_short, Format::Obj);
+/// assert!(strict.is_err_and(|error| error.kind() == ErrorKind::Salvageable));
 ///
 /// let options = ModelOptions { salvage: true, format: Some(Format::Obj) };
 /// let model = Model::parse_with(cut_short, &options)?;
@@ -158,8 +159,12 @@ impl Model {
                 }
                 bail!("unknown kind of model file: expected .obj, .stl, .ply, .gltf or .glb");
             };
-            let contents = read(&read_file(path)?, format, Some(path))?;
-            Self::new(contents, format, Some(path), options)
+            let (bytes, path) = (read_file(path)?, Some(path));
+            with_default_float_mode(|| {
+                let contents = read(&bytes, format, path)?;
+                drop(bytes);
+                Self::new(contents, format, path, options)
+            })
         })
     }
 
@@ -179,7 +184,7 @@ impl Model {
         let Some(format) = options.format else {
             bail!("a model in memory needs its format given")
         };
-        Self::new(read(bytes, format, None)?, format, None, options)
+        with_default_float_mode(|| Self::new(read(bytes, format, None)?, format, None, options))
     }
 
     /// The [`files`](Self::files) of a model, found without reading its faces.
@@ -208,7 +213,9 @@ impl Model {
             (None, 0) => bail!("the file has no faces (points and lines cannot be drawn)"),
             (None, _) => None,
             (Some(damage), 0) => return Err(damage),
-            (Some(damage), _) if !options.salvage => return Err(damage.salvageable()),
+            (Some(damage), _) if !options.salvage => {
+                return Err(damage.of_kind(ErrorKind::Salvageable));
+            }
             (Some(damage), 1) => Some(format!("{damage}; 1 triangle was read")),
             (Some(damage), count) => Some(format!("{damage}; {count} triangles were read")),
         };
@@ -267,6 +274,10 @@ impl Model {
 
     /// The smallest box around the triangles that have an area and finite corners, if there are any.
     pub fn bounds(&self) -> Option<Bounds> {
+        with_default_float_mode(|| self.find_bounds())
+    }
+
+    fn find_bounds(&self) -> Option<Bounds> {
         self.instances.iter().fold(None, |so_far: Option<Bounds>, instance| {
             let part = &self.parts[instance.surface];
             let Some(own) = part.bounds else { return so_far };
@@ -307,7 +318,7 @@ impl Model {
             let transform = pose * instance.transform * object.transform;
             object.clone().with_transform(transform).with_id(first_id + instance.object)
         };
-        Ok(self.instances.iter().map(place).collect())
+        Ok(with_default_float_mode(|| self.instances.iter().map(place).collect()))
     }
 }
 

@@ -7,6 +7,7 @@ mod scratch;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 
 pub use self::claims::Claims;
 use self::destination::Destination;
@@ -17,8 +18,8 @@ const BUFFER_BYTES: usize = 64 << 10;
 
 /// A file that takes its name only when it is [committed](Self::commit).
 ///
-/// Until then an older file of that name is untouched. If the run fails or is interrupted, nothing
-/// is left behind, not even the folders that the name calls for.
+/// Until then an older file of that name is untouched. If the run fails, nothing is left behind,
+/// not even the folders that the name calls for. For Ctrl-C, see [`Self::clean_up_on_signals`].
 ///
 /// A symbolic link is followed, and stays. What cannot be replaced is written to directly: `-`
 /// (standard output), pipes, devices, and names of open files such as `/dev/fd/3`.
@@ -76,6 +77,15 @@ impl OutputFile {
         })
     }
 
+    /// Lets the process catch SIGINT and SIGTERM, to remove unfinished files before it ends. It is
+    /// for a program's `main`, since no handler is installed otherwise.
+    ///
+    /// Linux's local file systems need none: there, an unfinished file has no name. On others it
+    /// is a hidden file, which a signal would leave behind.
+    pub fn clean_up_on_signals() {
+        scratch::MAY_CATCH_SIGNALS.store(true, Ordering::Relaxed);
+    }
+
     /// Removes every trace of the files that are not committed, for a process that is about to end
     /// without dropping them. It is fit to be called when memory has run out. A thread that goes
     /// on to write a file may block for good.
@@ -119,5 +129,7 @@ fn standard_output() -> io::Result<File> {
     let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned();
     #[cfg(windows)]
     let handle = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned();
+    #[cfg(not(any(unix, windows)))]
+    let handle = io::Result::<File>::Err(io::ErrorKind::Unsupported.into());
     handle.map(File::from)
 }

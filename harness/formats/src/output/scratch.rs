@@ -1,12 +1,14 @@
 //! Where an output's bytes wait for their name.
 //!
 //! On Linux that is a file with no name at all, which the kernel frees however the process ends.
-//! Other systems, and NFS, get a hidden file that is removed on failure and on Ctrl-C.
+//! Other systems, and NFS, get a hidden file that is removed on failure, and on Ctrl-C if the
+//! program has asked for that.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{mem, thread};
@@ -83,6 +85,7 @@ mod unnamed {
 #[derive(Debug)]
 pub(super) struct Hidden(PathBuf);
 
+pub(super) static MAY_CATCH_SIGNALS: AtomicBool = AtomicBool::new(false);
 static ALL_HIDDEN: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 fn all_hidden() -> MutexGuard<'static, BTreeSet<PathBuf>> {
@@ -131,6 +134,9 @@ impl Drop for Hidden {
 fn remove_all_on_signal() {
     use signal_hook::consts::{SIGINT, SIGTERM};
     static STARTED: std::sync::Once = std::sync::Once::new();
+    if !MAY_CATCH_SIGNALS.load(std::sync::atomic::Ordering::Relaxed) {
+        return;
+    }
     STARTED.call_once(|| {
         // The thread takes the signals itself, so that they are left alone if it cannot be started.
         let (watching, is_watching) = std::sync::mpsc::channel::<()>();
@@ -179,6 +185,7 @@ mod tests {
     fn an_interrupt_removes_hidden_files() {
         const FOLDER: &str = "TRILANE_INTERRUPTED_TEST";
         if let Some(folder) = std::env::var_os(FOLDER) {
+            crate::OutputFile::clean_up_on_signals();
             let _held = Hidden::create(folder.as_ref()).unwrap();
             signal_hook::low_level::raise(SIGINT).unwrap();
             return std::thread::sleep(std::time::Duration::from_secs(60));

@@ -179,7 +179,9 @@ fn distortion_coefficients_keep_each_formats_meaning() {
         (with(keys, json!({ "k5": 5, "k6": 6 })), rational),
     ];
     for (keys, expected) in json_cases {
-        assert_eq!(first_view(&nerfstudio(keys)).unwrap().distortion, expected);
+        let view = first_view(&nerfstudio(keys)).unwrap();
+        assert_eq!(view.distortion, expected);
+        assert_eq!(trilane::View::from(&view).camera.distorts(), expected.is_some());
     }
     let colmap_cases = [
         (2, "SIMPLE_RADIAL", "8 4 4 1", of([1.0, 0.0, 0.0, 0.0], [0.0; 3], [0.0; 2])),

@@ -1,7 +1,7 @@
 //! Every reader meets every truncation of a file, and damage to every byte.
 
 use trilane::glam::DAffine3;
-use trilane_formats::{Error, Format, Model, ModelOptions};
+use trilane_formats::{ErrorKind, Format, Model, ModelOptions};
 
 use crate::common::T;
 use crate::{gltf, obj, ply, stl};
@@ -26,7 +26,10 @@ fn open_ended() -> Vec<(Format, Vec<u8>)> {
 fn is_accepted(bytes: &[u8], format: Format) -> bool {
     let options = ModelOptions { salvage: true, format: Some(format) };
     let (strict, salvaged) = (Model::parse(bytes, format), Model::parse_with(bytes, &options));
-    assert_eq!(strict.as_ref().err().is_none_or(Error::can_salvage), salvaged.is_ok());
+    assert_eq!(
+        strict.as_ref().err().is_none_or(|it| it.kind() == ErrorKind::Salvageable),
+        salvaged.is_ok()
+    );
     let Ok(model) = salvaged else { return false };
     assert_eq!(model.salvaged().is_none(), strict.is_ok());
     model.bounds();

@@ -82,7 +82,7 @@ fn a_depth_png_rounds_and_never_wraps() {
     for (depth, stored) in [(1.2346, 1235_u16), (65.535, 65535)] {
         assert_eq!(png_bytes(&file(depth).unwrap()), halves(stored.to_be_bytes(), [0, 0]).concat());
     }
-    assert_fails(file(70.0), "--depth-scale");
+    assert_fails(file(70.0), "more than the 65535");
     assert_fails(file(0.0001), "rounds to 0, which marks empty pixels");
 }
 
@@ -111,8 +111,23 @@ fn what_a_format_cannot_hold_is_refused() {
     let new = |layer, name| Encoder::new(layer, Path::new(name));
     assert_fails(new(Layer::FaceIds, "a.png"), "a.png: this output can be written only as .npy");
     assert_fails(new(DEPTH, "a.exr"), ".npy or .png or .pfm");
-    assert_fails(new(Layer::Depth { scale: 0.0, empty: 0.0 }, "a.png"), "--depth-scale");
-    assert_fails(new(Layer::Depth { scale: 1.0, empty: -1.0 }, "a.png"), "--empty-depth");
+    assert_fails(new(Layer::Depth { scale: 0.0, empty: 0.0 }, "a.png"), "scale must be");
+    assert_fails(new(Layer::Depth { scale: 1.0, empty: -1.0 }, "a.png"), "empty depth must be");
     let luma_only = Buffers::new(Size::new(8, 8), Outputs::LUMA).unwrap();
     assert_fails(encode(DEPTH, "a.npy", &[luma_only]), "rendered without");
+}
+
+#[test]
+fn every_layer_of_the_table_is_written_with_its_channels() {
+    for &layer in trilane::layers::Layer::ALL {
+        let file = encode(Layer::Table(layer), "a.npy", &[upper_wall(2.0)]).unwrap();
+        let shape = match layer.channels() {
+            1 => "(8, 8)".to_owned(),
+            channels => format!("(8, 8, {channels})"),
+        };
+        let size = format!("{}', 'fortran", layer.element().size());
+        assert_eq!(npy_values::<u8>(&file, &size, &shape).len(), 64 * layer.pixel_size());
+    }
+    let file = |layer| encode(layer, "a.npy", &[upper_wall(2.0)]).unwrap();
+    assert_eq!(file(Layer::Table(trilane::layers::Layer::Depth)), file(DEPTH));
 }

@@ -2,12 +2,12 @@
 
 mod cameras;
 mod common;
-mod corpus;
 mod damage;
 mod encoder;
 mod gltf;
 mod gltf_builder;
 mod gltf_limits;
+mod models;
 mod named_files;
 mod obj;
 mod origin;

@@ -1,7 +1,7 @@
 //! A damaged file is an error, and salvage reads the faces that it still has.
 
 use trilane_formats::Format::{Obj, Ply, Stl};
-use trilane_formats::{Format, Model, ModelOptions};
+use trilane_formats::{ErrorKind, Format, Model, ModelOptions};
 
 use crate::common::*;
 use crate::gltf_builder::{Gltf, U16};
@@ -16,7 +16,7 @@ fn salvage(bytes: &[u8], format: Format) -> trilane_formats::Result<Model> {
 #[track_caller]
 fn assert_salvaged(bytes: impl AsRef<[u8]>, format: Format, words: &str, expected: &[Triangle]) {
     let error = Model::parse(bytes.as_ref(), format).err().expect("the damage went unseen");
-    assert!(error.can_salvage() && error.to_string().contains(words), "{error}");
+    assert!(error.kind() == ErrorKind::Salvageable && error.to_string().contains(words), "{error}");
     let model = salvage(bytes.as_ref(), format).unwrap();
     let note = model.salvaged().unwrap();
     assert!(note.starts_with(&format!("{error}; {} triangle", expected.len())), "{note}");

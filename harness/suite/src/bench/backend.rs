@@ -7,6 +7,7 @@ use trilane_registry::{Backend, Output, Pass, Request};
 
 use super::{BUDGET, Record, record, time_preparation};
 use crate::check::request;
+use crate::view::shot;
 use crate::{Result, Workload, hash, timer};
 
 /// Times a still through a backend: rendering, then opening, drawing and finishing an output whose
@@ -39,7 +40,7 @@ fn still<W: Write>(
     pass: &mut Pass,
 ) -> Result<W> {
     let (scene, view) = (workload.scene_in(view)?, &workload.views[view]);
-    pass.render(view.shot(&scene), 0.0, &view.film, &[output.needs()])?;
+    pass.render(shot(&scene, view), 0.0, &view.film, &[output.needs()])?;
     output.draw(pass)?;
     Ok(output.finish()?)
 }

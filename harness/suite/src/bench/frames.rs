@@ -1,11 +1,11 @@
 //! Our own frames as subjects of the timer, each compared with the scalar reference.
 
 use trilane::layers::Layer;
-use trilane::{Buffers, DrawList, Engine, Outputs, Scene};
+use trilane::{Buffers, DrawList, Engine, Outputs, Renderer, Scene};
 
 use crate::hash::{hash, layer_hashes};
 use crate::timer::Subject;
-use crate::view::Studio;
+use crate::view::{develop, reference_renderer};
 use crate::{Error, Result, View, Workload};
 
 /// A workload, and the hashes of the scalar reference's pictures of it.
@@ -22,10 +22,10 @@ impl<'a> Expected<'a> {
     /// Renders every view with the scalar reference.
     pub fn new(workload: &'a Workload) -> Result<Self> {
         let mut buffers = BuffersBySize::new(&workload.views, workload.outputs)?;
-        let (mut reference, mut hashes) = (Studio::reference()?, Vec::new());
+        let (mut reference, mut hashes) = (reference_renderer()?, Vec::new());
         for (index, view) in workload.views.iter().enumerate() {
             let buffers = buffers.of_mut(index);
-            reference.render(&workload.scene_in(index)?, view, buffers, None)?;
+            develop(&mut reference, &workload.scene_in(index)?, view, buffers)?;
             hashes.push(layer_hashes(buffers).collect());
         }
         Ok(Self { workload, hashes })
@@ -41,7 +41,7 @@ impl<'a> Expected<'a> {
         Ok(Frames {
             expected: self,
             engine,
-            studio: Studio::new(engine, threads)?,
+            renderer: Renderer::with(engine, threads)?,
             scene: self.workload.scene.clone(),
             buffers: BuffersBySize::new(&self.workload.views, outputs)?,
             path: Path::Fused,
@@ -55,7 +55,7 @@ pub struct Frames<'a> {
     expected: &'a Expected<'a>,
     engine: Engine,
     threads: usize,
-    studio: Studio,
+    renderer: Renderer,
     scene: Scene,
     buffers: BuffersBySize,
     path: Path,
@@ -89,15 +89,15 @@ impl Subject for Frames<'_> {
         workload.motion.apply(index, &mut self.scene)?;
         let buffers = self.buffers.of_mut(index);
         match &mut self.path {
-            Path::Fused => self.studio.render(&self.scene, view, buffers, None)?,
+            Path::Fused => develop(&mut self.renderer, &self.scene, view, buffers)?,
             Path::List(list) => {
-                self.studio.renderer.draw_list(&self.scene, &view.camera, view.size, list)?;
-                self.studio.renderer.rasterize(list, buffers)?;
+                self.renderer.draw_list(&self.scene, &view.camera, view.size, list)?;
+                self.renderer.rasterize(list, buffers)?;
             }
             Path::First => {
                 let mut scene = workload.prepare_again()?;
                 workload.motion.apply(index, &mut scene)?;
-                Studio::new(self.engine, self.threads)?.render(&scene, view, buffers, None)?;
+                develop(&mut Renderer::with(self.engine, self.threads)?, &scene, view, buffers)?;
             }
         }
         Ok(())

@@ -13,6 +13,7 @@ use trilane::Engine;
 
 use crate::generated::Kind;
 use crate::timer::{self, Subject, Timing};
+use crate::workload::usual_outputs;
 use crate::{Error, Result, Workload};
 
 pub use backend::backend;
@@ -68,6 +69,7 @@ fn record(
         scene: workload.name.clone(),
         engine: engine.name().to_owned(),
         backend: None,
+        outputs: (workload.outputs != usual_outputs()).then(|| workload.outputs.to_string()),
         threads,
         ms_per_frame: frame.ms,
         prepare_ms: prepare.ms,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
-/// One scene on one engine and thread count. It serializes as a line of `trilane bench --json`.
+/// One scene on one engine and thread count. It serializes as a line of JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     /// The workload's name.
@@ -14,6 +14,9 @@ pub struct Record {
     /// The backend that the frames went through, if any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub backend: Option<String>,
+    /// The layers that were drawn, unless they were depth and luma.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outputs: Option<String>,
     /// The most threads that a frame could use.
     pub threads: usize,
     /// The mean over the views of each view's median.
@@ -45,7 +48,15 @@ pub struct Record {
 impl Record {
     /// What two records share if their times can be compared.
     fn run(&self) -> impl PartialEq {
-        (&self.scene, &self.engine, &self.backend, self.threads, self.width, self.height)
+        (
+            &self.scene,
+            &self.engine,
+            &self.backend,
+            &self.outputs,
+            self.threads,
+            self.width,
+            self.height,
+        )
     }
 }
 
@@ -54,7 +65,7 @@ impl Record {
 pub struct Baseline(Vec<Record>);
 
 impl Baseline {
-    /// Reads what `trilane bench --json` printed.
+    /// Reads records that were serialized as JSON, one after another.
     pub fn parse(text: &str) -> Result<Self> {
         let records =
             serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}')).into_iter();

@@ -2,13 +2,12 @@
 
 use std::io;
 
-use trilane::{Buffers, Renderer, Size};
+use trilane::{Buffers, Outputs, Renderer, Size};
 use trilane_registry::{Backend, Drawing, Pass, Request, Sequence, Tolerance};
 
 use super::Verdict;
 use super::compare::{self, values};
-use super::engines::list_outputs;
-use crate::view::Studio;
+use crate::view::{develop, reference_renderer, shot};
 use crate::{Error, Result, View, Workload};
 
 /// Tells a watcher when the backend's own code runs.
@@ -63,19 +62,19 @@ pub(super) fn verdict(
     let mut output = watch.backend_call(|| backend.open(&request, io::sink()))?;
     let needs = output.needs();
     let mut pass = Pass::new(Renderer::new());
-    let mut expected = Buffers::new(needs.size(), list_outputs())?;
-    let mut reference = Studio::reference()?;
+    let mut expected = Buffers::new(needs.size(), Outputs::LISTED)?;
+    let mut reference = reference_renderer()?;
     let mut worst = Verdict::Matches;
     for (index, view) in workload.views.iter().enumerate() {
         let scene = workload.scene_in(index)?;
-        pass.render(view.shot(&scene), 0.0, &view.film, &[needs])?;
+        pass.render(shot(&scene, view), 0.0, &view.film, &[needs])?;
         watch.backend_call(|| output.draw(&mut pass))?;
         let Some(drawing) = watch.backend_call(|| output.hand_back(&mut pass))? else {
             worst = Verdict::NothingHandedBack;
             continue;
         };
         let fitted = View { camera: needs.fit(&view.camera), ..*view };
-        reference.render(&scene, &fitted, &mut expected, None)?;
+        develop(&mut reference, &scene, &fitted, &mut expected)?;
         match judge(&drawing, &expected) {
             Verdict::Differs(mismatch) => {
                 return Ok(Verdict::Differs(mismatch.during(format_args!("frame {index}"))));

@@ -1,22 +1,18 @@
 //! Every way that an engine can draw a view, against the scalar reference.
 
+use trilane::lens::CameraModel;
 use trilane::{Buffers, Camera, DrawList, Engine, Outputs, Renderer, Scene, Shadows, reference};
 
 use super::compare::{self, Agreement};
 use super::{Finding, Verdict, film};
-use crate::view::{Studio, soiled_buffers};
+use crate::view::soiled_buffers;
 use crate::{Result, View, Workload};
 
 /// The usual thread counts to check: one, the fewest that share work, and an awkward many.
 pub const THREADS: [usize; 3] = [1, 2, 7];
 
-/// What a draw list can fill.
-pub(super) fn list_outputs() -> Outputs {
-    Outputs::LISTED
-}
-
 /// Checks each engine's draw list, its rasterization of that list, and its fused frames into all
-/// buffers and into fewer; then the view's film, if it is not plain. Gives one finding for each
+/// buffers and into fewer; then the view's lens and film, if they are not plain. Gives one finding for each
 /// engine.
 pub fn engines(workload: &Workload, engines: &[Engine], threads: &[usize]) -> Result<Vec<Finding>> {
     let mut panel = Panel::new(engines, threads)?;
@@ -24,10 +20,10 @@ pub fn engines(workload: &Workload, engines: &[Engine], threads: &[usize]) -> Re
     for (index, view) in workload.views.iter().enumerate() {
         let scene = workload.scene_in(index)?;
         let expected = Reference::new(&scene, view)?;
-        panel.test(&format!("view {index}"), |studio| {
-            expected.compare(&mut studio.renderer, &mut list)
+        panel.test(&format!("view {index}"), |renderer| {
+            expected.compare(renderer, workload.outputs, &mut list)
         })?;
-        if !view.film.is_plain() {
+        if view.camera.distorts() || !view.film.is_plain() {
             film::test(&mut panel, &format!("view {index} on film"), &scene, view)?;
         }
     }
@@ -40,7 +36,7 @@ pub(super) struct Panel(Vec<Candidate>);
 
 struct Candidate {
     engine: Engine,
-    studios: Vec<(usize, Studio)>,
+    renderers: Vec<(usize, Renderer)>,
     agreement: Agreement,
 }
 
@@ -48,9 +44,9 @@ impl Panel {
     pub(super) fn new(engines: &[Engine], threads: &[usize]) -> Result<Self> {
         let candidate = |&engine: &Engine| {
             let counts = if engine == Engine::Scalar { &[1] } else { threads };
-            let studio = |&threads: &usize| Ok((threads, Studio::new(engine, threads)?));
-            let studios = counts.iter().map(studio).collect::<Result<_>>()?;
-            Ok(Candidate { engine, studios, agreement: Ok(()) })
+            let renderer = |&threads: &usize| Ok((threads, Renderer::with(engine, threads)?));
+            let renderers = counts.iter().map(renderer).collect::<Result<_>>()?;
+            Ok(Candidate { engine, renderers, agreement: Ok(()) })
         };
         engines.iter().map(candidate).collect::<Result<_>>().map(Self)
     }
@@ -59,13 +55,14 @@ impl Panel {
     pub(super) fn test(
         &mut self,
         name: &str,
-        mut test: impl FnMut(&mut Studio) -> Result<Agreement>,
+        mut test: impl FnMut(&mut Renderer) -> Result<Agreement>,
     ) -> Result<()> {
-        for Candidate { studios, agreement, .. } in &mut self.0 {
-            for (threads, studio) in studios {
+        for Candidate { renderers, agreement, .. } in &mut self.0 {
+            for (threads, renderer) in renderers {
                 if agreement.is_ok() {
-                    let run = format_args!("{name} with --threads {threads}");
-                    *agreement = test(studio)?.map_err(|mismatch| mismatch.during(run));
+                    let noun = if *threads == 1 { "thread" } else { "threads" };
+                    let run = format_args!("{name} on {threads} {noun}");
+                    *agreement = test(renderer)?.map_err(|mismatch| mismatch.during(run));
                 }
             }
         }
@@ -85,7 +82,8 @@ impl Panel {
 /// The scalar reference's results for one view.
 struct Reference<'a> {
     scene: &'a Scene,
-    camera: &'a Camera,
+    /// Without its lens, which no list can show.
+    camera: Camera,
     frame: Buffers,
     list: DrawList,
     /// The list's picture where it is not the frame: a list has no per-pixel shadows.
@@ -93,36 +91,45 @@ struct Reference<'a> {
 }
 
 impl<'a> Reference<'a> {
-    fn new(scene: &'a Scene, View { camera, size, .. }: &'a View) -> Result<Self> {
+    fn new(scene: &'a Scene, View { camera, size, .. }: &View) -> Result<Self> {
+        let camera = camera.with_model(CameraModel::Pinhole);
         let mut frame = Buffers::new(*size, Outputs::ALL)?;
-        reference::render(scene, camera, &mut frame)?;
+        reference::render(scene, &camera, &mut frame)?;
         let mut list = DrawList::default();
-        reference::draw_list(scene, camera, *size, &mut list)?;
+        reference::draw_list(scene, &camera, *size, &mut list)?;
         let mut list_picture = None;
         if scene.shadows == Shadows::Pixel {
-            reference::rasterize(&list, list_picture.insert(Buffers::new(*size, list_outputs())?))?;
+            reference::rasterize(
+                &list,
+                list_picture.insert(Buffers::new(*size, Outputs::LISTED)?),
+            )?;
         }
         Ok(Self { scene, camera, frame, list, list_picture })
     }
 
-    fn compare(&self, renderer: &mut Renderer, list: &mut DrawList) -> Result<Agreement> {
+    fn compare(
+        &self,
+        renderer: &mut Renderer,
+        chosen: Outputs,
+        list: &mut DrawList,
+    ) -> Result<Agreement> {
         let frames = [
-            ("all buffers", Outputs::ALL),
-            ("depth and luma", Outputs::DEPTH | Outputs::LUMA),
-            ("depth alone", Outputs::DEPTH),
+            ("all buffers".to_owned(), Outputs::ALL),
+            (Vec::from_iter(chosen.layers().map(|layer| layer.name())).join(" and "), chosen),
+            ("depth alone".to_owned(), Outputs::DEPTH),
         ];
         for (name, outputs) in frames {
             let mut found = soiled_buffers(self.frame.size(), outputs)?;
-            renderer.render(self.scene, self.camera, &mut found)?;
+            renderer.render(self.scene, &self.camera, &mut found)?;
             if let Err(mismatch) = compare::buffers(&self.frame, &found) {
                 return Ok(Err(mismatch.during(name)));
             }
         }
-        renderer.draw_list(self.scene, self.camera, self.frame.size(), list)?;
+        renderer.draw_list(self.scene, &self.camera, self.frame.size(), list)?;
         if let Err(mismatch) = compare::lists(&self.list, list) {
             return Ok(Err(mismatch.during("the draw list")));
         }
-        let mut found = soiled_buffers(self.frame.size(), list_outputs())?;
+        let mut found = soiled_buffers(self.frame.size(), Outputs::LISTED)?;
         renderer.rasterize(list, &mut found)?;
         let expected = self.list_picture.as_ref().unwrap_or(&self.frame);
         Ok(compare::buffers(expected, &found)

@@ -5,31 +5,31 @@ use trilane_registry::{Pass, Registry};
 
 use super::backend::request;
 use super::compare::columns;
-use super::film::films;
+use super::film::effects;
 use super::scenes;
 use crate::hash::{hash, layer_hashes};
-use crate::view::Studio;
+use crate::view::all_layers;
 use crate::{Orbit, Result, View, Workload};
 
 /// Hashes named `picture: part`: each buffer and the draw list of every built-in scene and of a
 /// turntable of 360 views, each buffer of every film effect, and what each built-in backend writes.
 pub fn fingerprint(engine: Engine, threads: usize) -> Result<Vec<(String, u64)>> {
-    let mut studio = Studio::new(engine, threads)?;
+    let mut renderer = Renderer::with(engine, threads)?;
     let scene = scenes::still_life()?;
     let turntable =
         Workload::orbiting("turntable", scene.clone(), Orbit::new(360, Size::new(48, 32)))?;
     let mut hashes = Vec::new();
     for workload in scenes::built_in()?.iter().chain([&turntable]) {
-        hashes.extend(named(&workload.name, frames(&mut studio.renderer, workload)?));
+        hashes.extend(named(&workload.name, frames(&mut renderer, workload)?));
     }
 
     let view = Orbit::new(1, Size::new(75, 41)).around(&scene)?[0];
-    for (name, film) in films(view.camera.projection.kind()) {
-        let parts = buffers(&studio.all_layers(&scene, &view.with_film(film))?).collect::<Vec<_>>();
+    for (name, view) in effects(view) {
+        let parts = buffers(&all_layers(&mut renderer, &scene, &view)?).collect::<Vec<_>>();
         hashes.extend(named(&format!("film with {name}"), parts));
     }
 
-    let mut pass = Pass::new(studio.renderer);
+    let mut pass = Pass::new(renderer);
     for backend in Registry::new().backends() {
         for (name, count) in [("still", 1), ("sequence", 3)] {
             let workload =

@@ -8,7 +8,7 @@ use trilane::{
 };
 
 use crate::generated::{confetti, grid, place, rock, soup};
-use crate::{Demo, Motion, Orbit, Result, View, Workload};
+use crate::{Demo, Motion, Orbit, Result, View, Workload, look_at};
 
 /// Odd, and more than one tile each way.
 const SIZE: Size = Size::new(301, 171);
@@ -122,7 +122,7 @@ fn clipped() -> Result<Workload> {
     let mut scene = still_life()?;
     scene.objects.push(place(&Arc::new(primitives::cube(1.0)?), [1e4, 0.1, 1e4], [0.0, -1.2, 0.0]));
     let mut view =
-        View::look_at(DVec3::new(1.0, 0.4, 1.9), DVec3::new(0.0, -0.3, 0.0), DVec3::Y, 0.9, SIZE)?;
+        look_at(DVec3::new(1.0, 0.4, 1.9), DVec3::new(0.0, -0.3, 0.0), DVec3::Y, 0.9, SIZE)?;
     view.camera.far = Some(9.0);
     Ok(Workload::new("clipped", scene, vec![view]))
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use trilane::glam::{DAffine3, DVec3};
 use trilane::{Cull, Mesh, Object, Scene, Size, primitives};
 
-use crate::{Orbit, Result, View, Workload};
+use crate::{Orbit, Result, Workload, look_at};
 
 pub use shapes::{confetti, flatten, place, rock, soup};
 
@@ -97,7 +97,7 @@ fn walk(name: &str, parts: &[Object], height: f64) -> Result<Workload> {
     let stops: [_; VIEWS] = [([-20.0, 0.5], [0.0, 0.0]), ([1.0, 2.0], [8.0, -6.0])];
     let view = |([x, z], [to_x, to_z]): ([f64; 2], [f64; 2])| {
         let (eye, target) = (DVec3::new(x, height, z), DVec3::new(to_x, 3.5, to_z));
-        View::look_at(eye, target, DVec3::Y, 0.1, FULL_HD)
+        look_at(eye, target, DVec3::Y, 0.1, FULL_HD)
     };
     let views = stops.into_iter().map(view).collect::<Result<_>>()?;
     Ok(Workload::new(

@@ -83,7 +83,7 @@ impl Instance {
             time: picture.time,
             list: list.as_ref().map_or(ptr::null(), ptr::from_ref),
             luma: lend(Wants::LUMA, Plane::lend(buffers.luma(), width, height)),
-            coverage: lend(Wants::COVERAGE, Plane::lend(&picture.coverage, width, height)),
+            coverage: lend(Wants::COVERAGE, Plane::lend(buffers.coverage(), width, height)),
             depth: lend(Wants::DEPTH, Plane::lend(buffers.depth(), width, height)),
             object_ids: lend(Wants::OBJECT_IDS, Plane::lend(buffers.object_ids(), width, height)),
             face_ids: lend(Wants::FACE_IDS, Plane::lend(buffers.face_ids(), width, height)),

@@ -19,7 +19,7 @@ use super::dataset::{Dataset, IMAGES};
 use super::entry::{self, Calibration, Entry};
 use super::names::view_path;
 use super::nerf::world::World;
-use super::{CameraOptions, Cameras};
+use super::{Cameras, Options};
 use crate::binary::read_file;
 use crate::error::{Result, bail, in_file, quoted};
 
@@ -75,7 +75,7 @@ impl Files {
             .then_some(Self { folder, is_binary })
     }
 
-    pub(super) fn read(self, options: &CameraOptions) -> Result<Cameras> {
+    pub(super) fn read(self, options: &Options) -> Result<Cameras> {
         let cameras = self.records("cameras", binary::cameras, text::cameras)?;
         let mut images = self.records("images", binary::images, text::images)?;
         images.sort_by(|a, b| a.name.cmp(&b.name));

@@ -11,11 +11,11 @@ use super::view_of;
 use super::world::World;
 use crate::cameras::entry::{self, Calibration, Entry};
 use crate::cameras::names::view_path;
-use crate::cameras::{CameraOptions, Cameras, unsupported_model};
+use crate::cameras::{Cameras, Options, unsupported_model};
 use crate::error::{Error, Result, bail};
 use crate::json::Value;
 
-pub(super) fn read(path: &Path, top: &Value, options: &CameraOptions) -> Result<Cameras> {
+pub(super) fn read(path: &Path, top: &Value, options: &Options) -> Result<Cameras> {
     let model = top.get("camera_type").and_then(Value::as_str);
     if let Some(model) = model.filter(|model| !model.eq_ignore_ascii_case("perspective")) {
         return Err(unsupported_model(model));

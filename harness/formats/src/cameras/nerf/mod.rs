@@ -13,12 +13,12 @@ use trilane::glam::DAffine3;
 use trilane::{Camera, Intrinsics, Projection};
 
 use super::pose::check_invertible;
-use super::{CameraOptions, Cameras};
+use super::{Cameras, Options};
 use crate::binary::read_file;
 use crate::error::{Result, bail};
 use crate::json::Value;
 
-pub(super) fn read(path: &Path, options: &CameraOptions) -> Result<Cameras> {
+pub(super) fn read(path: &Path, options: &Options) -> Result<Cameras> {
     let top = Value::parse(&read_file(path)?)?;
     let is_list = |key| top.get(key).and_then(Value::as_list).is_some();
     if transforms::FRAME_LISTS.into_iter().any(is_list) {

@@ -14,14 +14,14 @@ use super::world::World;
 use crate::cameras::dataset::{DEPTHS, Dataset, Found, IMAGES, MASKS};
 use crate::cameras::entry::{self, Calibration, Entry, image_size};
 use crate::cameras::names::{SEPARATORS, image_folder, view_path, without_extension};
-use crate::cameras::{CameraOptions, Cameras, colmap, unsupported_model};
+use crate::cameras::{Cameras, Options, colmap, unsupported_model};
 use crate::error::{Error, ErrorKind, Result, bail};
 use crate::json::Value;
 
 /// ScanNet++ keeps the views that are not for training in a second list.
 pub(super) const FRAME_LISTS: [&str; 2] = ["frames", "test_frames"];
 
-pub(super) fn read(path: &Path, top: &Value, options: &CameraOptions) -> Result<Cameras> {
+pub(super) fn read(path: &Path, top: &Value, options: &Options) -> Result<Cameras> {
     let folder = path.parent().unwrap_or(path);
     let exported = World::exported(options)?;
     let from_mesh = exported.map(|world| World::saved(top, folder).map(|to| world.back_to(to)));
@@ -104,7 +104,7 @@ struct Frame<'a> {
 }
 
 impl Frame<'_> {
-    fn entry(self, number: usize, undone: Option<World>, options: &CameraOptions) -> Result<Entry> {
+    fn entry(self, number: usize, undone: Option<World>, options: &Options) -> Result<Entry> {
         let saved = self.pose()?;
         let pose = undone.map_or(saved, |world| world.restore(saved));
         let distortion = self.distortion()?;
@@ -174,7 +174,7 @@ impl Frame<'_> {
     }
 
     /// The photograph's size, since the intrinsics are in its pixels, or else the caller's.
-    fn other_size(&self, options: &CameraOptions) -> Result<Size> {
+    fn other_size(&self, options: &Options) -> Result<Size> {
         let cause = match (self.photographs.iter().find(|f| f.downscale == 1), image_name(self.own))
         {
             (Some(Found { path, .. }), _) => match image_size(path) {

@@ -13,7 +13,7 @@ use trilane::glam::{DAffine3, DVec3};
 use super::numbers::{matrix, number};
 use crate::binary::read_file;
 use crate::cameras::pose::check_invertible;
-use crate::cameras::{CameraOptions, rigid_pose};
+use crate::cameras::{Options, rigid_pose};
 use crate::error::{Error, ErrorKind, Result, bail, in_file};
 use crate::json::Value;
 
@@ -64,7 +64,7 @@ impl World {
     }
 
     /// The world of an exported mesh, if the options name one.
-    pub(in crate::cameras) fn exported(options: &CameraOptions) -> Result<Option<Self>> {
+    pub(in crate::cameras) fn exported(options: &Options) -> Result<Option<Self>> {
         const KEYS: [&str; 2] = ["transform", "scale"];
         let Some(path) = &options.dataparser_transforms else { return Ok(None) };
         in_file(path, || {

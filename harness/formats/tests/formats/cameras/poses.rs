@@ -83,9 +83,8 @@ fn an_exported_mesh_is_seen_where_the_dataset_has_it() {
         let world =
             json!({ "transform": rows(moved * applied)[..3], "scale": 0.25 * applied_scale });
         let world = folder.write("dataparser_transforms.json", world.to_string());
-        let options =
-            CameraOptions { dataparser_transforms: Some(world.clone()), ..Default::default() };
-        let cameras = Cameras::open(folder.path(cameras), &options).unwrap();
+        let options = CameraOptions::default();
+        let cameras = Cameras::open_exported(folder.path(cameras), &world, &options).unwrap();
         assert!(cameras.files.contains(&world));
         assert_near(cameras.views[0].camera.view.transform_point3(exported), [1.0, -2.0, 4.0]);
     };

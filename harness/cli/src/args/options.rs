@@ -1,0 +1,151 @@
+//! From arguments to the options of `trilane-jobs`.
+
+use anyhow::Result;
+use trilane::film::{Exposure, FlowSearch};
+use trilane::lens::{Lens, Sensor};
+use trilane::{Intrinsics, Projection};
+use trilane_formats::DepthRange;
+use trilane_jobs::{
+    BackendOptions, CameraFile, Look, OutputOptions, Speed, TimeOptions, ViewOptions, Viewpoint,
+    World,
+};
+use trilane_suite::Workload;
+
+use super::TrialArgs;
+use super::outputs::{BackendArgs, OutputArgs, PluginArgs};
+use super::view::{CameraArgs, CameraFileArgs, DistortionUse, SpeedArgs, TimeArgs, ViewArgs};
+use crate::report::{Reporter, require, wrong_call};
+
+/// The default of a type, but for the listed fields, which are those of the same names in `$args`.
+macro_rules! copied {
+    ($Options:ty, $args:expr, [$($field:ident),*]) => {{
+        let mut options = <$Options>::default();
+        $(options.$field.clone_from(&$args.$field);)*
+        options
+    }};
+}
+
+impl ViewArgs {
+    pub(crate) fn options(&self) -> Result<ViewOptions> {
+        let mut options = ViewOptions::default();
+        options.viewpoint =
+            copied!(Viewpoint, self.camera, [size, eye, target, up, extrinsics, near, far]);
+        options.viewpoint.projection = self.camera.projection().map_err(wrong_call)?;
+        options.cameras = self.file.options()?;
+        options.look = copied!(
+            Look,
+            self.look,
+            [cull, shading, shadows, shadow_map, light, ambient, supersample]
+        );
+        options.time = copied!(TimeOptions, self.time, [duration, fps, turntable, frames]);
+        options.time.shutter = self.time.exposure();
+        Ok(options)
+    }
+}
+
+impl CameraArgs {
+    fn projection(&self) -> trilane::Result<Option<Projection>> {
+        Ok(if let Some(focal_length) = self.lens {
+            Some(Lens::new(focal_length, self.sensor.unwrap_or(Sensor::FULL_FRAME))?.projection())
+        } else if let Some(([fx, fy, cx, cy], size)) = self.intrinsics.zip(self.size) {
+            // The kernel has the first pixel's centre at 0.5.
+            let shift = 0.5 - self.pixel_center.unwrap_or(0.0);
+            Some(Projection::Pinhole(Intrinsics { fx, fy, cx: cx + shift, cy: cy + shift, size }))
+        } else if let Some(height) = self.ortho {
+            Some(Projection::Orthographic { height })
+        } else {
+            self.fov.map(|fov_y| Projection::Perspective { fov_y })
+        })
+    }
+}
+
+impl CameraFileArgs {
+    fn options(&self) -> Result<Option<CameraFile>> {
+        let Some(mut file) = self.cameras.as_ref().map(CameraFile::new) else {
+            require!(
+                *self == Self::default(),
+                "--downscale, --world and --distortion apply only to --cameras"
+            );
+            return Ok(None);
+        };
+        file.downscale = self.downscale.unwrap_or(file.downscale);
+        file.ignores_distortion = self.distortion == Some(DistortionUse::Ignore);
+        file.world = match &self.world {
+            None => World::Saved,
+            Some(word) if word == "saved" => World::Saved,
+            Some(word) if word == "original" => World::Original,
+            Some(path) => {
+                let is_word = path.extension().is_none() && !path.exists();
+                require!(
+                    !is_word,
+                    "--world takes saved, original or a file, not {:?}",
+                    path.display()
+                );
+                World::Exported(path.clone())
+            }
+        };
+        Ok(Some(file))
+    }
+}
+
+impl TimeArgs {
+    fn exposure(&self) -> Option<Exposure> {
+        let mut exposure = Exposure::new(self.shutter?);
+        exposure.samples = self.exposure_samples.unwrap_or(exposure.samples);
+        exposure.flow = self.flow.then(FlowSearch::default);
+        Some(exposure)
+    }
+}
+
+impl SpeedArgs {
+    pub(crate) fn options(self) -> Speed {
+        copied!(Speed, self, [engine, threads])
+    }
+}
+
+impl OutputArgs {
+    pub(crate) fn options(&self) -> OutputOptions {
+        let mut options = copied!(OutputOptions, self, [depth_scale, empty_depth, resume]);
+        options.pictures = self.output.clone();
+        options.layers = self.layers.0.clone();
+        options.depth_pictures = self.depth_picture.clone();
+        options.depth_range =
+            self.depth_range.map(|[near, far]| DepthRange { near: near as f32, far: far as f32 });
+        options
+    }
+}
+
+impl PluginArgs {
+    pub(crate) fn options(&self) -> BackendOptions {
+        let mut options = BackendOptions::default();
+        options.plugin_dirs = self.plugin_dir.clone();
+        options
+    }
+}
+
+impl BackendArgs {
+    pub(crate) fn options(&self) -> BackendOptions {
+        let mut options = self.plugins.options();
+        (options.backend, options.settings) = (self.backend.clone(), self.set.clone());
+        options
+    }
+}
+
+impl TrialArgs {
+    /// `None` if no scene was given, which stands for the built-in ones.
+    pub(crate) fn workload(&self) -> Result<Option<Workload>> {
+        if !self.scene.is_given() {
+            require!(
+                self.view == ViewArgs::default(),
+                "the built-in scenes bring their own views: name a model file or a --demo"
+            );
+            return Ok(None);
+        }
+        let (input, view) = (self.scene.input()?, self.view.options()?);
+        Ok(Some(self.with_outputs(trilane_jobs::workload(&input, &view, &Reporter::default())?)))
+    }
+
+    pub(crate) fn with_outputs(&self, workload: Workload) -> Workload {
+        Workload { outputs: self.outputs.unwrap_or(workload.outputs), ..workload }
+    }
+}

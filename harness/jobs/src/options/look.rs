@@ -1,0 +1,41 @@
+//! How surfaces are lit and smoothed.
+
+use trilane::glam::DVec3;
+use trilane::{Cull, Light, Scene, Shading, Shadows};
+
+/// Changes to a scene's own look.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Look {
+    /// Which faces are left out. By default that is as glTF says, and none in other models.
+    pub cull: Option<Cull>,
+    /// Which normals light a surface, and are written. By default they are flat.
+    pub shading: Option<Shading>,
+    /// How finely shadows are cast. By default models have none.
+    pub shadows: Option<Shadows>,
+    /// The shadow map's side. By default it suits the picture.
+    pub shadow_map: Option<u32>,
+    /// The world's direction towards the light. By default it is over the camera's shoulder.
+    pub light: Option<DVec3>,
+    /// The brightness of unlit faces, from 0 to 1. By default models have 0.2.
+    pub ambient: Option<f32>,
+    /// The samples along each side of a picture's pixels. By default a preview has 3, and any
+    /// other picture 1.
+    pub supersample: Option<u32>,
+}
+
+impl Look {
+    /// Overrides a scene's own settings. [`Look::supersample`] is the film's, and not among them.
+    pub fn apply(&self, scene: &mut Scene) {
+        if let Some(cull) = self.cull {
+            scene.objects.iter_mut().for_each(|object| object.cull = cull);
+        }
+        scene.shading = self.shading.unwrap_or(scene.shading);
+        scene.shadows = self.shadows.unwrap_or(scene.shadows);
+        scene.light = self.light.map_or(scene.light, Light::World);
+        scene.ambient = self.ambient.unwrap_or(scene.ambient);
+        // A demo's small map is right for whole faces, but too coarse for single pixels.
+        let own_map = scene.shadow_map_size.filter(|_| scene.shadows == Shadows::Face);
+        scene.shadow_map_size = self.shadow_map.or(own_map);
+    }
+}

@@ -1,0 +1,11 @@
+//! What a job is asked for, as plain data. `None` leaves a choice to the job.
+
+mod backends;
+mod look;
+mod outputs;
+mod view;
+
+pub use backends::{BackendOptions, Setting};
+pub use look::Look;
+pub use outputs::{Console, OutputOptions};
+pub use view::{CameraFile, Speed, TimeOptions, ViewOptions, Viewpoint, World};

@@ -1,0 +1,139 @@
+//! The camera, and what happens over time.
+
+use std::num::NonZeroU32;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use trilane::film::Exposure;
+use trilane::glam::{DAffine3, DVec3};
+use trilane::{Engine, Projection, Renderer, Size};
+
+use crate::{Look, Result};
+
+const DEFAULT_DURATION: f64 = 3.0;
+
+/// All that decides a job's frames, but for what is drawn.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ViewOptions {
+    /// The camera. With [`ViewOptions::cameras`], only its size, near and far may be set.
+    pub viewpoint: Viewpoint,
+    /// A frame for each view of a camera file.
+    pub cameras: Option<CameraFile>,
+    /// The light and the smoothing.
+    pub look: Look,
+    /// Sequences and motion blur.
+    pub time: TimeOptions,
+}
+
+impl ViewOptions {
+    /// Whether the pictures are meant to line up with a real camera's.
+    pub(crate) fn is_calibrated(&self) -> bool {
+        self.cameras.is_some()
+            || matches!(self.viewpoint.projection, Some(Projection::Pinhole(_)))
+            || self.viewpoint.extrinsics.is_some()
+    }
+}
+
+/// A camera, as far as it is given. By default it frames the model.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Viewpoint {
+    /// In pixels, or in cells for text. By default it is the camera file's, the backend's, or
+    /// 640x480.
+    pub size: Option<Size>,
+    /// Where the camera is.
+    pub eye: Option<DVec3>,
+    /// What it looks at. By default that is the model's centre.
+    pub target: Option<DVec3>,
+    /// Which way is up. By default it is z for STL, and otherwise y.
+    pub up: Option<DVec3>,
+    /// By default, 40 degrees from top to bottom. A [`Projection::Pinhole`] that is given no pose
+    /// stands at the origin, in OpenCV's axes.
+    pub projection: Option<Projection>,
+    /// OpenCV's world-to-camera matrix, instead of an eye, a target and up.
+    pub extrinsics: Option<DAffine3>,
+    /// The least depth that is drawn.
+    pub near: Option<f64>,
+    /// The greatest depth that is drawn.
+    pub far: Option<f64>,
+}
+
+/// A `transforms.json`, a `camera_path.json` or a COLMAP model, and how it is read.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CameraFile {
+    /// The file or folder.
+    pub path: PathBuf,
+    /// Divides each view's size and intrinsics, to match the photographs of `images_N`.
+    pub downscale: NonZeroU32,
+    /// The world that the mesh is in.
+    pub world: World,
+    /// Whether the file's lens distortion is left out.
+    pub ignores_distortion: bool,
+}
+
+impl CameraFile {
+    /// The file, read as it is.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        let (path, downscale) = (path.into(), NonZeroU32::MIN);
+        Self { path, downscale, world: World::Saved, ignores_distortion: false }
+    }
+}
+
+/// The world that a mesh is in, beside a camera file.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum World {
+    /// The camera file's own.
+    #[default]
+    Saved,
+    /// That before nerfstudio's `applied_transform`.
+    Original,
+    /// That of this `dataparser_transforms.json`, as `ns-export` leaves a mesh.
+    Exported(PathBuf),
+}
+
+/// What happens over time. A duration, a rate or a turntable makes a sequence.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct TimeOptions {
+    /// The length in seconds, by default 3.
+    pub duration: Option<f64>,
+    /// Frames a second, by default 30.
+    pub fps: Option<f64>,
+    /// Whether the camera goes once around the scene.
+    pub turntable: bool,
+    /// Only these frames or views, with the numbers and bytes that they have in the whole.
+    pub frames: Option<Range<u64>>,
+    /// Blurs what moves.
+    pub shutter: Option<Exposure>,
+}
+
+impl TimeOptions {
+    pub(crate) fn duration(&self) -> f64 {
+        self.duration.unwrap_or(DEFAULT_DURATION)
+    }
+}
+
+/// What changes the time that a job takes, and never its bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Speed {
+    /// By default, the fastest.
+    pub engine: Option<Engine>,
+    /// The most threads, by default one for each core.
+    pub threads: Option<usize>,
+}
+
+impl Speed {
+    /// A renderer with this engine and these threads.
+    ///
+    /// # Errors
+    ///
+    /// As [`Renderer::with`].
+    pub fn renderer(self) -> Result<Renderer> {
+        let threads = self.threads.unwrap_or_else(|| Renderer::new().threads());
+        Ok(Renderer::with(self.engine.unwrap_or_else(Engine::best), threads)?)
+    }
+}

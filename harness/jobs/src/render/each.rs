@@ -1,0 +1,134 @@
+//! Every model by itself, in parallel. One that fails does not stop the others.
+
+use std::path::PathBuf;
+use std::slice;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use trilane_formats::Model;
+use trilane_registry::Pass;
+
+use super::folders::Listing;
+use super::plan::Plan;
+use super::workers::Workers;
+use super::{frames, notes};
+use crate::error::require;
+use crate::message::option;
+use crate::observer::stop_if_cancelled;
+use crate::shots::Subject;
+use crate::{Error, LoadedScene, ModelFile, Observer, Result, Unit, counted};
+
+struct Entry {
+    model: ModelFile,
+    /// What names its outputs: its path below the folder that was given, or else as it was given.
+    source: PathBuf,
+}
+
+pub(super) fn run(
+    plan: &Plan,
+    given: &[ModelFile],
+    is_recursive: bool,
+    workers: &mut Workers,
+) -> Result<()> {
+    let models = list_models(given, is_recursive, plan.observer)?;
+    let count = models.len() as u64;
+    require!(count > 0, option("each"), " needs model files, or a folder of them");
+    claim_names(plan, &models)?;
+
+    plan.observer.start(count, Unit::Models);
+    let failures = AtomicU64::new(0);
+    let attempt = |pass: &mut Pass, index: u64| {
+        match render(plan, &models[index as usize], pass) {
+            // That would be the same for every model.
+            Err(error @ (Error::WrongCall(_) | Error::Cancelled(_))) => return Err(error),
+            Err(error) => {
+                plan.observer.failure(&error);
+                failures.fetch_add(1, Ordering::Relaxed);
+            }
+            Ok(()) => {}
+        }
+        plan.observer.advance();
+        Ok(())
+    };
+    workers.for_each(0..count, attempt, || {})?;
+    match failures.into_inner() {
+        0 => Ok(()),
+        failures => Err(Error::failed(format!("{failures} of {} failed", counted(count, "model")))),
+    }
+}
+
+/// Refuses names that collide, or that any of the models needs, before anything is written.
+fn claim_names(plan: &Plan, entries: &[Entry]) -> Result<()> {
+    let are_named = plan.outputs().all(|output| output.name.has_name() || output.name.has_file());
+    require!(
+        are_named || entries.len() == 1,
+        option("each"),
+        " needs {name} in each output's name, as in 'previews/{name}.png'"
+    );
+    // Only a file that exists can be lost, so a run into a new folder need not read models twice.
+    let replaces_files = entries.iter().any(|Entry { source, .. }| {
+        plan.files().any(|(output, frame)| plan.path(output, source, frame).exists())
+    });
+    let models = entries.iter().map(|entry| &entry.model.path);
+    let named = models.clone().filter(|_| replaces_files).flat_map(Model::named_files);
+    let named = Vec::from_iter(named);
+    let mut claims = plan.claims(models.chain(&named));
+    entries.iter().enumerate().try_for_each(|(index, entry)| {
+        plan.claim(&entry.source, &mut claims).map_err(|error| {
+            let hint = namesakes(plan, &entries[..index], entry).unwrap_or_default();
+            Error::wrong_call(error, hint)
+        })
+    })
+}
+
+/// Names the two models, if one of the `earlier` has a file of `later`.
+fn namesakes(plan: &Plan, earlier: &[Entry], later: &Entry) -> Option<String> {
+    let file = |output, entry: &Entry| plan.path(output, &entry.source, plan.schedule.first());
+    let collides = |other: &&Entry| plan.outputs().any(|out| file(out, other) == file(out, later));
+    let other = earlier.iter().find(collides)?;
+    let fix = if other.source.parent() != later.source.parent() {
+        ": {path} keeps their folders"
+    } else if other.source.extension() != later.source.extension() {
+        ": {file} keeps a model's extension"
+    } else {
+        ""
+    };
+    Some(format!(", by {} and {}{fix}", other.model.path.display(), later.model.path.display()))
+}
+
+fn render(plan: &Plan, Entry { model, source }: &Entry, pass: &mut Pass) -> Result<()> {
+    stop_if_cancelled(plan.observer)?;
+    if plan.files().all(|(output, frame)| plan.skips(output, source, frame)) {
+        return Ok(());
+    }
+    let loaded = LoadedScene::open(slice::from_ref(model), plan.observer)?;
+    let subject = Subject::of_models(loaded, &plan.job.view.look);
+    let outcome = frames::run(plan, &subject, source, &mut Workers::One(pass));
+    outcome.map_err(|error| error.at(model.path.display()))
+}
+
+/// Replaces each folder with the models in it.
+fn list_models(
+    given: &[ModelFile],
+    is_recursive: bool,
+    observer: &dyn Observer,
+) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for model in given {
+        let folder = &model.path;
+        if !folder.is_dir() {
+            entries.push(Entry { model: model.clone(), source: model.path.clone() });
+            continue;
+        }
+        let listing = Listing::of(folder, is_recursive)?;
+        notes::passed_over(folder, &listing, is_recursive, observer);
+        if listing.models.is_empty() {
+            let error = Error::failed("the folder holds no OBJ, STL, PLY, glTF or GLB file");
+            return Err(error.at(folder.display()));
+        }
+        entries.extend(listing.models.into_iter().map(|path| Entry {
+            source: path.strip_prefix(folder).unwrap_or(&path).to_owned(),
+            model: ModelFile { path, ..model.clone() },
+        }));
+    }
+    Ok(entries)
+}

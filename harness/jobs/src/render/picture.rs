@@ -1,0 +1,67 @@
+//! A backend, with the format and the options that it is opened with.
+
+use std::io::{self, Write};
+
+use trilane_registry::{Backend, Output, Registry, Request};
+
+use super::video;
+use crate::error::require;
+use crate::message::option;
+use crate::{Error, Result, Setting};
+
+pub(crate) struct Picture {
+    pub backend: Backend,
+    /// What the backend is asked to write, or empty for its own choice.
+    pub format: String,
+    options: Vec<(String, String)>,
+    /// Whether that goes through ffmpeg.
+    pub is_video: bool,
+}
+
+impl Picture {
+    /// For a file of this `extension`, in lower case. That chooses the backend unless one is `chosen`.
+    pub(crate) fn new(
+        extension: &str,
+        chosen: Option<Backend>,
+        registry: &Registry,
+        settings: &[Setting],
+    ) -> Result<Self> {
+        let is_claimed = chosen.as_ref().is_some_and(|chosen| claims(chosen, extension));
+        let is_video = !is_claimed && video::EXTENSIONS.contains(&extension);
+        let format = if is_video { video::SOURCE_FORMAT } else { extension }.to_owned();
+        require!(
+            chosen.is_some() || !format.is_empty(),
+            "give it an extension such as .png, or a ",
+            option("backend"),
+        );
+        let backend = chosen.map_or_else(|| registry.for_extension(&format), Ok)?;
+        Ok(Self { options: Setting::all_for(&backend, settings), backend, format, is_video })
+    }
+
+    pub(super) fn claims(&self, extension: &str) -> bool {
+        claims(&self.backend, extension)
+    }
+
+    /// `request` needs only its size, title and sequence.
+    pub(crate) fn open<W: Write>(&self, request: Request, sink: W) -> Result<Output<W>> {
+        let request =
+            Request { format: self.format.clone(), options: self.options.clone(), ..request };
+        self.backend.open(&request, sink).map_err(|error| self.explain(error, request))
+    }
+
+    /// What our own backends refuse is a mistake in the call. Another's reasons could be any.
+    fn explain(&self, error: trilane_registry::Error, request: Request) -> Error {
+        let is_refusal = matches!(error, trilane_registry::Error::Refused { .. });
+        if !is_refusal || self.backend.path().is_some() {
+            return error.into();
+        }
+        let still = Request { sequence: None, ..request };
+        let takes_stills = self.backend.open(&still, io::sink()).is_ok();
+        let hint = if takes_stills { " (for a file apiece, put {} in the name)" } else { "" };
+        Error::wrong_call(error, hint)
+    }
+}
+
+pub(super) fn claims(backend: &Backend, extension: &str) -> bool {
+    backend.extensions().iter().any(|claimed| claimed == extension)
+}

@@ -1,0 +1,137 @@
+//! What a job asks for, apart from its subject: the frames, the outputs and their sizes.
+
+use trilane::Size;
+
+use super::notes;
+use super::outputs::{self, Output};
+use super::sampling::{self, OutputGroup, Sampling};
+use crate::error::require;
+use crate::message::{message, option};
+use crate::shots::{Schedule, ScheduledFrame, check_view, fit_cells};
+use crate::{Error, Input, Job, Observer, Result, ViewOptions, Viewpoint};
+
+/// Every name is checked against the others before the first is written.
+const MOST_FILES: u64 = 1_000_000;
+
+pub(super) struct Plan<'a> {
+    pub job: &'a Job,
+    pub observer: &'a dyn Observer,
+    pub schedule: Schedule,
+    pub groups: Vec<OutputGroup>,
+    pub threads: usize,
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn new(job: &'a Job, observer: &'a dyn Observer, threads: usize) -> Result<Self> {
+        check_conflicts(&job.view)?;
+        let groups = sampling::group(outputs::of(job, observer)?, job)?;
+        let schedule = Schedule::new(&job.view, observer)?;
+        let plan = Self { job, observer, schedule, groups, threads };
+        check_view(&job.view)?;
+        for group in &plan.groups {
+            plan.check_films(group)?;
+            plan.check_files(group)?;
+        }
+        require!(
+            !job.outputs.resume || plan.outputs().any(|output| plan.is_resumable(output)),
+            option("resume"),
+            " skips files apiece, and there are none: put {} or {name} in a name",
+        );
+        notes::idle_options(&plan);
+        Ok(plan)
+    }
+
+    pub(super) fn outputs(&self) -> impl Iterator<Item = &Output> {
+        self.groups.iter().flat_map(|group| &group.outputs)
+    }
+
+    /// Whether it is for each of many models.
+    pub(super) fn is_each(&self) -> bool {
+        matches!(self.job.input, Input::Each { .. })
+    }
+
+    /// Names each view of this part that cannot be drawn, and says why.
+    pub(super) fn faults(&self) -> impl Iterator<Item = String> {
+        let views = self.schedule.iter().map_while(|frame| Some((frame.number, frame.view?)));
+        views.filter_map(|(number, view)| {
+            Some(format!("view {number} ({}): {}", view.path.display(), view.fault.as_ref()?))
+        })
+    }
+
+    /// What the backends and encoders are asked for. Text has no use for a photograph's pixel count.
+    pub(super) fn size(&self, sampling: Sampling, frame: ScheduledFrame) -> Size {
+        match (frame.view, sampling.cell) {
+            (Some(view), None) => view.size,
+            (Some(view), Some(cell)) if self.job.view.viewpoint.size.is_none() => {
+                fit_cells(view.size, sampling.size, cell.aspect)
+            }
+            _ => sampling.size,
+        }
+    }
+
+    /// The most samples in a render of the first frame, which stands for all.
+    pub(super) fn samples(&self) -> u64 {
+        let samples = |it: Sampling| it.samples(self.size(it, self.schedule.first()));
+        self.groups.iter().map(|group| samples(group.sampling)).max().unwrap_or(1)
+    }
+
+    /// Asks the kernel about each film, at the size that it will have.
+    fn check_films(&self, OutputGroup { sampling, outputs }: &OutputGroup) -> Result<()> {
+        let blends = outputs.iter().any(Output::is_blended);
+        let count = if self.schedule.are_views() { usize::MAX } else { 1 };
+        for frame in self.schedule.iter().filter(ScheduledFrame::is_drawable).take(count) {
+            let size = sampling.pixels(self.size(*sampling, frame));
+            let film = frame.film.with_supersample(sampling.supersample(size));
+            if blends { film.check_size(size) } else { film.check() }?;
+        }
+        Ok(())
+    }
+
+    fn check_files(&self, OutputGroup { sampling, outputs }: &OutputGroup) -> Result<()> {
+        let first = self.size(*sampling, self.schedule.first());
+        let views = self.schedule.iter().take_while(|frame| frame.view.is_some());
+        let other = views.map(|frame| self.size(*sampling, frame)).find(|&size| size != first);
+        for output in outputs {
+            let name = &output.name;
+            if self.is_apiece(output) {
+                require!(
+                    self.schedule.count() <= MOST_FILES,
+                    format!(
+                        "{name}: that is more than {MOST_FILES} files: render it in parts, with "
+                    ),
+                    option("frames"),
+                );
+            } else if let Some(fault) = self.faults().next() {
+                return Err(Error::Failed(message![
+                    format!("{name}: one file cannot hold every view, because of {fault}: "),
+                    "put {} in its name for a file apiece, or leave the view out with ",
+                    option("frames"),
+                ]));
+            } else if let Some(other) = other {
+                return Err(Error::WrongCall(message![
+                    format!("{name}: one file cannot hold views of both {first} and {other}: "),
+                    "put {} or {name} in its name for a file apiece",
+                ]));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Refuses an option that another would override.
+fn check_conflicts(ViewOptions { viewpoint, cameras, time, .. }: &ViewOptions) -> Result<()> {
+    let Viewpoint { eye, target, up, projection, extrinsics, .. } = viewpoint;
+    let aim = [("eye", eye.is_some()), ("target", target.is_some()), ("up", up.is_some())];
+    let others = [
+        ("projection", projection.is_some()),
+        ("extrinsics", extrinsics.is_some()),
+        ("duration", time.duration.is_some()),
+        ("turntable", time.turntable),
+    ];
+    let with_pose = aim.iter().map(|other| (("extrinsics", extrinsics.is_some()), other));
+    let with_file = aim.iter().chain(&others).map(|other| (("cameras", cameras.is_some()), other));
+    for ((name, is_given), &(other, has_other)) in with_pose.chain(with_file) {
+        require!(!(is_given && has_other), option(name), " cannot be used with ", option(other));
+    }
+    Ok(())
+}

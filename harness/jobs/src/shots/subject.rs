@@ -1,0 +1,90 @@
+//! What is drawn: models or a demo, lit as the options say.
+
+use std::path::PathBuf;
+
+use trilane::glam::DVec3;
+use trilane::{Bounds, Scene, Shadows};
+use trilane_suite::Stage;
+
+use crate::error::require;
+use crate::message::option;
+use crate::render::model_stem;
+use crate::{Error, Input, LoadedScene, Look, Observer, Result};
+
+/// A job's input, read and lit.
+#[derive(Debug)]
+pub struct Subject {
+    pub(super) content: Content,
+    /// The first model's file, or the demo's name.
+    pub(crate) source: PathBuf,
+    /// The direction that is up by the first model's format.
+    pub(super) up: DVec3,
+    /// Every file that was read.
+    pub(crate) files: Vec<PathBuf>,
+}
+
+#[derive(Debug)]
+pub(super) enum Content {
+    Models(Scene),
+    Demo(Stage),
+}
+
+impl Subject {
+    /// Reads the models, or builds the demo.
+    ///
+    /// # Errors
+    ///
+    /// If a model cannot be read, or the input is not one scene.
+    pub fn open(input: &Input, look: &Look, observer: &dyn Observer) -> Result<Self> {
+        let has_own_shadows = match input {
+            Input::Scene(loaded) => loaded.scene.shadows != Shadows::Off,
+            _ => input.is_demo(),
+        };
+        let shadows = look.shadows.map_or(has_own_shadows, |shadows| shadows != Shadows::Off);
+        require!(
+            shadows || look.shadow_map.is_none(),
+            option("shadow_map"),
+            " needs ",
+            option("shadows"),
+            " face or pixel",
+        );
+        match input {
+            Input::Models(files) => {
+                require!(!files.is_empty(), "name a model file");
+                Ok(Self::of_models(LoadedScene::open(files, observer)?, look))
+            }
+            Input::Scene(loaded) => Ok(Self::of_models(loaded.clone(), look)),
+            Input::Demo(demo) => {
+                let content = Content::Demo(demo.stage()?);
+                Ok(Self { content, source: demo.name().into(), up: DVec3::Y, files: Vec::new() })
+            }
+            Input::Each { .. } => {
+                Err(Error::WrongCall("this takes one scene, and not each of many models".into()))
+            }
+        }
+    }
+
+    pub(crate) fn of_models(loaded: LoadedScene, look: &Look) -> Self {
+        let LoadedScene { mut scene, up, files, .. } = loaded;
+        look.apply(&mut scene);
+        let source = files.first().cloned().unwrap_or_else(|| "scene".into());
+        Self { content: Content::Models(scene), source, up, files }
+    }
+
+    /// Turns a demo to its best side, for a picture that is not part of a sequence.
+    pub fn pose_for_still(&mut self) {
+        if let Content::Demo(stage) = &mut self.content {
+            *stage = stage.clone().posed_for_still();
+        }
+    }
+
+    /// Those of models. A demo has none, since it moves.
+    pub(crate) fn bounds(&self) -> Option<Bounds> {
+        if let Content::Models(scene) = &self.content { scene.bounds() } else { None }
+    }
+
+    /// Its title, in pages and reports.
+    pub fn name(&self) -> String {
+        model_stem(&self.source).to_string_lossy().into_owned()
+    }
+}
