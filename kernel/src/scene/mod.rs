@@ -8,6 +8,7 @@ pub mod srgb;
 pub(crate) mod texture;
 pub mod time;
 pub mod transforms;
+mod world;
 
 use std::sync::Arc;
 

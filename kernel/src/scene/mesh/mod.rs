@@ -3,6 +3,7 @@
 mod appearance;
 mod clusters;
 mod convex;
+mod data;
 mod extent;
 mod faces;
 mod normals;
