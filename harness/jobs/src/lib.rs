@@ -33,6 +33,7 @@ mod options;
 mod preview;
 mod render;
 pub mod shots;
+mod sphere;
 mod workload;
 
 pub use error::{Error, Result};
@@ -43,6 +44,7 @@ pub use message::{Message, counted};
 pub use observer::{Observer, Unit};
 pub use options::*;
 pub use preview::Preview;
+pub use sphere::Sphere;
 pub use trilane;
 pub use trilane::layers::Layer;
 pub use trilane_formats as formats;

@@ -10,6 +10,7 @@ mod entry;
 mod names;
 mod nerf;
 mod pose;
+mod save;
 
 use std::fs;
 use std::num::NonZeroU32;

@@ -1,0 +1,116 @@
+//! Cameras back to a file: a `transforms.json` as nerfstudio has it.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+use trilane::glam::{DAffine3, DMat4, DVec3};
+use trilane::lens::{CameraModel, Distortion};
+use trilane::{Camera, Intrinsics, ProjectionKind, Size};
+
+use super::{Cameras, View};
+use crate::OutputFile;
+use crate::error::{Result, bail, in_file};
+
+impl View {
+    /// A view that has no photograph, and is named by its number in six digits.
+    pub fn numbered(number: usize, camera: Camera, size: Size) -> Self {
+        let name = format!("{number:06}");
+        let distortion = distortion(camera.model).ok().filter(|_| camera.distorts());
+        Self { path: PathBuf::from(&name), name, camera, size, distortion, fault: None }
+    }
+}
+
+impl Cameras {
+    /// Writes a `transforms.json` that nerfstudio and [`Cameras::open`] read, whole or not at all.
+    ///
+    /// `image` gives each view's `file_path`. The format has no near and far planes.
+    ///
+    /// ```
+    /// use trilane::{Camera, Projection, Size};
+    /// use trilane_formats::{CameraOptions, Cameras, View};
+    ///
+    /// let projection = Projection::Perspective { fov_y: 1.0 };
+    /// let camera = Camera::look_at_rh([0.0, 0.0, 4.0], [0.0; 3], [0.0, 1.0, 0.0], projection)?;
+    /// let views = vec![View::numbered(7, camera, Size::new(64, 48))];
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let path = folder.path().join("transforms.json");
+    /// Cameras { views, files: Vec::new() }.save(&path, |view| format!("images/{}.png", view.name))?;
+    ///
+    /// let view = &Cameras::open(&path, &CameraOptions::default())?.views[0];
+    /// assert_eq!((view.name.as_str(), view.camera.view), ("000007", camera.view));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there are no views, a view has a fault or is orthographic, or the file cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>, image: impl Fn(&View) -> String) -> Result<()> {
+        let path = path.as_ref();
+        in_file(path, || {
+            let transforms = transforms(&self.views, image)?;
+            let mut file = OutputFile::create(path)?;
+            serde_json::to_writer_pretty(&mut file, &transforms).map_err(io::Error::from)?;
+            writeln!(file)?;
+            file.commit()
+        })
+    }
+}
+
+fn transforms(views: &[View], image: impl Fn(&View) -> String) -> Result<Value> {
+    let calibrate = |(number, view)| calibration(view).map_err(|e| e.at(format!("view {number}")));
+    let mut frames: Vec<_> = views.iter().enumerate().map(calibrate).collect::<Result<_>>()?;
+    let Some(mut top) = frames.first().cloned() else { bail!("there are no views to save") };
+    // What all views share goes to the top, where every reader looks. The coefficients go together,
+    // since nerfstudio reads none of a frame's own if the top has any.
+    let is_shared = |key: &str| frames.iter().all(|frame| frame.get(key) == frames[0].get(key));
+    let has_one_lens = COEFFICIENTS.into_iter().all(is_shared);
+    top.retain(|key, _| is_shared(key) && (has_one_lens || !COEFFICIENTS.contains(&key.as_str())));
+    for (frame, view) in frames.iter_mut().zip(views) {
+        frame.retain(|key, _| !top.contains_key(key));
+        frame.insert("file_path".into(), image(view).into());
+        frame.insert("transform_matrix".into(), json!(pose(&view.camera)));
+    }
+    top.insert("frames".into(), frames.into());
+    Ok(top.into())
+}
+
+const COEFFICIENTS: [&str; 8] = ["k1", "k2", "k3", "k4", "p1", "p2", "k5", "k6"];
+
+fn calibration(view: &View) -> Result<Map<String, Value>> {
+    if let Some(fault) = &view.fault {
+        bail!("{fault}");
+    }
+    if view.camera.projection.kind() != ProjectionKind::Perspective {
+        bail!("an orthographic camera cannot be saved");
+    }
+    let Intrinsics { fx, fy, cx, cy, size } = view.camera.intrinsics(view.size);
+    let lens = distortion(view.camera.model)?;
+    let Distortion { radial: [k1, k2, k3, k4], divisor, tangential: [p1, p2] } = lens;
+    // nerfstudio's k4 goes on with the polynomial. OpenCV's starts the divisor.
+    let (model, coefficients) = match divisor {
+        [0.0, 0.0, 0.0] => ("OPENCV", &[k1, k2, k3, k4, p1, p2][..]),
+        [d4, d5, d6] if k4 == 0.0 => ("FULL_OPENCV", &[k1, k2, k3, d4, p1, p2, d5, d6][..]),
+        _ => bail!("a lens with both a fourth radial term and a divisor cannot be saved"),
+    };
+    let numbers = [("fl_x", fx), ("fl_y", fy), ("cx", cx), ("cy", cy)].into_iter();
+    let numbers = numbers.chain(COEFFICIENTS.into_iter().zip(coefficients.iter().copied()));
+    let others =
+        [("camera_model", json!(model)), ("w", json!(size.width)), ("h", json!(size.height))];
+    let entries = numbers.map(|(key, number)| (key, json!(number))).chain(others);
+    Ok(entries.map(|(key, value)| (key.to_owned(), value)).collect())
+}
+
+fn distortion(model: CameraModel) -> Result<Distortion> {
+    match model {
+        CameraModel::Pinhole => Ok(Distortion::default()),
+        CameraModel::OpenCv(distortion) => Ok(distortion),
+        _ => bail!("the lens {model:?} cannot be saved"),
+    }
+}
+
+/// The rows of the matrix from OpenGL's camera axes to the world.
+fn pose(camera: &Camera) -> [[f64; 4]; 4] {
+    let to_world = (DAffine3::from_scale(DVec3::new(1.0, 1.0, -1.0)) * camera.view).inverse();
+    DMat4::from(to_world).transpose().to_cols_array_2d()
+}
