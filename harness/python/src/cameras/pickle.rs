@@ -1,0 +1,46 @@
+//! Views as plain values, which come back with the same bits.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use trilane::glam::DAffine3;
+use trilane::{Camera, Intrinsics, Projection, Size};
+use trilane_formats::View;
+
+use super::lens;
+use crate::error::value_error;
+
+/// The views, and whether they are a batch.
+pub(super) type State = (Vec<ViewState>, bool);
+
+/// A view's path, size, pose, intrinsics or orthographic extent, lens, near and far, and fault.
+pub(super) type ViewState =
+    (OsString, [u32; 2], [f64; 12], Vec<f64>, lens::State, [Option<f64>; 2], Option<String>);
+
+pub(super) fn to_state(View { path, camera, size, fault, .. }: &View) -> PyResult<ViewState> {
+    let Intrinsics { fx, fy, cx, cy, .. } = camera.intrinsics(*size);
+    let projection = match camera.projection {
+        Projection::Orthographic { height } => vec![height, camera.pixel_aspect],
+        _ => vec![fx, fy, cx, cy],
+    };
+    let (pose, lens) = (camera.view.to_cols_array(), lens::to_numbers(camera.model)?);
+    let (size, range) = ([size.width, size.height], [camera.near, camera.far]);
+    Ok((path.into(), size, pose, projection, lens, range, fault.clone()))
+}
+
+pub(super) fn from_state(state: ViewState) -> PyResult<View> {
+    let (path, [width, height], pose, projection, lens, [near, far], fault) = state;
+    let size = Size::new(width, height);
+    let (projection, aspect) = match projection[..] {
+        [height, aspect] => (Projection::Orthographic { height }, aspect),
+        [fx, fy, cx, cy] => (Projection::Pinhole(Intrinsics { fx, fy, cx, cy, size }), 1.0),
+        _ => return Err(value_error!("the pickle is damaged")),
+    };
+    let mut camera =
+        Camera::new(DAffine3::from_cols_array(&pose), projection).with_pixel_aspect(aspect);
+    (camera.model, camera.near, camera.far) = (lens::from_numbers(lens), near, far);
+    let path = PathBuf::from(path);
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(View { name, path, fault, ..View::numbered(0, camera, size) })
+}

@@ -1,0 +1,116 @@
+"""A renderer for the BOP toolkit (thodan/bop_toolkit), with the toolkit's conventions.
+
+To run its scripts unpatched, choose the renderer type `cpp`, and set `BOP_RENDERER_PATH` to
+`RENDERER_PATH`, which `python -m trilane.bop` prints.
+"""
+
+import os
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._frames import Frames
+from .._trilane import Cameras, Scene, load, render
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+
+__all__ = ["RENDERER_PATH", "Renderer"]
+
+RENDERER_PATH = os.path.dirname(__file__)
+"""The folder of the module `bop_renderer`."""
+
+_OUTPUTS = {"depth": ("depth",), "rgb": ("mask", "luma"), "rgb+depth": ("depth", "mask", "luma")}
+
+
+class Renderer:
+    """Draws one object at a time, with the methods of the toolkit's `Renderer`.
+
+    `mode` says which images `render_object` returns: "rgb+depth", "rgb" or "depth".
+    """
+
+    def __init__(self, width: int, height: int, mode: str = "rgb+depth") -> None:
+        if mode not in _OUTPUTS:
+            raise ValueError(f"mode must be one of {', '.join(map(repr, _OUTPUTS))}, not {mode!r}")
+        self.width, self.height, self.mode = width, height, mode
+        self.light_cam_pos: ArrayLike = (0, 0, 0)
+        self.light_ambient_weight = 0.5
+        self._objects: dict[Hashable, Scene] = {}
+
+    def __repr__(self) -> str:
+        return f"<trilane.bop.Renderer: {self.width}x{self.height}, objects {list(self._objects)}>"
+
+    def set_light_cam_pos(self, light_cam_pos: "ArrayLike") -> None:
+        """Places the light, in the camera's coordinates. It shines towards the object's origin."""
+        self.light_cam_pos = light_cam_pos
+
+    def set_light_ambient_weight(self, light_ambient_weight: float) -> None:
+        """Sets the brightness of faces that the light does not reach, from 0 to 1."""
+        self.light_ambient_weight = light_ambient_weight
+
+    def add_object(
+        self, obj_id: Hashable, model_path: str | os.PathLike[str], **kwargs: object
+    ) -> None:
+        """Reads a model. Other keywords, such as the toolkit's `surf_color`, have no effect."""
+        self._objects[obj_id] = load(model_path)
+
+    def remove_object(self, obj_id: Hashable) -> None:
+        """Forgets a model."""
+        del self._objects[obj_id]
+
+    def render_object(
+        self,
+        obj_id: Hashable,
+        R: "ArrayLike",
+        t: "ArrayLike",
+        fx: float,
+        fy: float,
+        cx: float,
+        cy: float,
+    ) -> dict[str, "NDArray[Any]"]:
+        """Draws an object, which `R` and `t` take to the camera just as they are given.
+
+        "depth" is float32 (H, W) in the model's units, and 0 where empty. "rgb" is uint8
+        (H, W, 3), shaded grey on black. The first pixel's centre is at 0.5, and no face is culled.
+        """
+        if obj_id not in self._objects:
+            raise KeyError(f"no object with the id {obj_id!r} was added")
+        pose = np.empty((3, 4))
+        pose[:, :3], pose[:, 3] = _reshaped("R", R, 3, 3), _reshaped("t", t, 3)
+        K = np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]], float)
+        towards_light = _reshaped("light_cam_pos", self.light_cam_pos, 3) - pose[:, 3]
+        frames = render(
+            self._objects[obj_id],
+            Cameras(K, (self.width, self.height), pixel_center=0.5),
+            _OUTPUTS[self.mode],
+            poses=pose,
+            cull="none",
+            light=towards_light if towards_light.any() else (0, 0, -1),
+            ambient=self.light_ambient_weight,
+        )
+        images: dict[str, NDArray[Any]] = {"depth": frames.depth} if "depth" in frames else {}
+        if "luma" in frames:
+            images["rgb"] = _grey(frames)
+        return images
+
+
+def _reshaped(name: str, value: "ArrayLike", *shape: int) -> "NDArray[np.float64]":
+    try:
+        return np.asarray(value, float).reshape(shape)
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+
+
+def _grey(frames: Frames) -> "NDArray[np.uint8]":
+    """Luma as RGB. An object is small in its picture, so only the box around it is converted."""
+    rgb = np.zeros((*frames.luma.shape, 3), np.uint8)
+    rows = np.flatnonzero(frames.mask.any(axis=1))
+    if rows.size:
+        band = slice(rows[0], rows[-1] + 1)
+        columns = np.flatnonzero(frames.mask[band].any(axis=0))
+        box = band, slice(columns[0], columns[-1] + 1)
+        grey = (frames.luma[box] * 255 + 0.5).astype(np.uint8)
+        for channel in range(3):
+            rgb[(*box, channel)] = grey
+    return rgb
