@@ -63,7 +63,8 @@ fn outputs_that_share_a_pass_write_what_they_do_alone() {
         assert!(output.finish().unwrap() == job.bytes(), "{}", job.backend.name());
     }
     let buffers = pass.buffers(SIZE).unwrap();
-    assert_eq!(buffers.outputs(), Outputs::DEPTH | Outputs::NORMALS | Outputs::LUMA);
+    let of_backends = Outputs::LUMA | Outputs::COVERAGE;
+    assert_eq!(buffers.outputs(), Outputs::DEPTH | Outputs::NORMALS | of_backends);
     assert!(buffers.depth() == reference(&tangle(0.0), SIZE).depth());
     assert!(pass.buffers(Size::new(3, 3)).is_none());
     assert_eq!(needs[3].aspect(), 0.5 * 97.0 / 61.0);
