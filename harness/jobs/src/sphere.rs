@@ -78,7 +78,8 @@ impl Sphere {
             let radius = self.radius + target.distance(self.center);
             let least = least_distance(radius, from(radius * DVec3::Z)?);
             let distance = self.distance.unwrap_or(least);
-            require!(distance > 0.0, option("distance"), " must be positive");
+            let is_sound = distance.is_finite() && distance > 0.0;
+            require!(is_sound, option("distance"), " must be finite and positive");
 
             let up = viewpoint.up.map_or(DVec3::Y, DVec3::normalize);
             let upright = DQuat::from_rotation_arc(DVec3::Y, up);

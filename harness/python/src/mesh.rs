@@ -1,5 +1,6 @@
 //! `trilane.Mesh`.
 
+use std::borrow::Cow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use numpy::PyArrayDyn;
@@ -49,7 +50,7 @@ impl Mesh {
         triangles: &Bound<'_, PyAny>,
         normals: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Self> {
-        let (positions, origin) = narrowed(vertices)?;
+        let (positions, origin) = with_narrowed(vertices, |it, origin| (it.into_owned(), origin))?;
         Self::prepare(MeshData { positions, ..MeshData::default() }, origin, triangles, normals)
     }
 
@@ -62,11 +63,12 @@ impl Mesh {
 
     #[setter]
     fn set_vertices(&self, vertices: &Bound<'_, PyAny>) -> PyResult<()> {
-        let (positions, origin) = narrowed(vertices)?;
-        let mut shape = self.lock();
-        Arc::make_mut(&mut shape.mesh).set_positions(&positions).or_blame("vertices")?;
-        shape.origin = origin;
-        Ok(())
+        with_narrowed(vertices, |positions, origin| {
+            let mut shape = self.lock();
+            Arc::make_mut(&mut shape.mesh).set_positions(&positions).or_blame("vertices")?;
+            shape.origin = origin;
+            Ok(())
+        })?
     }
 
     /// A read-only (T, 3) copy.
@@ -111,7 +113,8 @@ impl Mesh {
         let (vertices, triangles, normals, faces, origin) = state;
         let faces = faces.map(|faces| Numbers::new("faces", &faces)).transpose()?;
         let faces = faces.map(|faces| faces.values().to_vec());
-        let data = MeshData { positions: narrowed(&vertices)?.0, faces, ..MeshData::default() };
+        let positions = with_narrowed(&vertices, |positions, _| positions.into_owned())?;
+        let data = MeshData { positions, faces, ..MeshData::default() };
         Self::prepare(data, origin.into(), &triangles, normals.as_ref())
     }
 }
@@ -151,13 +154,16 @@ impl From<Arc<trilane::Mesh>> for Mesh {
     }
 }
 
-/// Vertices as `f32`, and the point that they are measured from. That is zero, unless they are
-/// wider than `f32` and far away, as surveyed ones are.
-fn narrowed(vertices: &Bound<'_, PyAny>) -> PyResult<(Vec<[f32; 3]>, DVec3)> {
+/// Gives `take` the vertices as `f32`, and the point that they are measured from. That is zero,
+/// unless they are wider than `f32` and far away, as surveyed ones are.
+fn with_narrowed<T>(
+    vertices: &Bound<'_, PyAny>,
+    take: impl FnOnce(Cow<'_, [[f32; 3]]>, DVec3) -> T,
+) -> PyResult<T> {
     let (name, expected) = ("vertices", "(V, 3)");
     let array = real_array(name, vertices)?;
     if array.is_instance_of::<PyArrayDyn<f32>>() {
-        return Ok((Numbers::new(name, &array)?.triples(expected)?.to_vec(), DVec3::ZERO));
+        return Ok(take(Numbers::new(name, &array)?.triples(expected)?.into(), DVec3::ZERO));
     }
     let numbers = Numbers::<f64>::new(name, &array)?;
     let points = numbers.triples(expected)?.iter().map(|&point| DVec3::from(point));
@@ -169,7 +175,7 @@ fn narrowed(vertices: &Bound<'_, PyAny>) -> PyResult<(Vec<[f32; 3]>, DVec3)> {
     let far =
         Bounds::around(finite.clone()).filter(|it| is_far(it) && finite.clone().any(is_rounded));
     let origin = far.map_or(DVec3::ZERO, |bounds| bounds.min);
-    Ok((points.map(|point| (point - origin).as_vec3().into()).collect(), origin))
+    Ok(take(points.map(|point| (point - origin).as_vec3().into()).collect(), origin))
 }
 
 fn indices(triangles: &Bound<'_, PyAny>) -> PyResult<Vec<[u32; 3]>> {

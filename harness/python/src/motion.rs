@@ -29,39 +29,48 @@ impl<'a, T: Copy> PerView<'a, T> {
     }
 }
 
-/// `poses=`, as a transform for each object of the `unposed` scene.
-pub(crate) fn transforms(
-    poses: &Bound<'_, PyAny>,
-    scene: &Scene,
-    unposed: &trilane::Scene,
-    leading: &mut Leading,
-) -> PyResult<PerView<'static, DAffine3>> {
-    let poses = Numbers::new("poses", poses)?;
-    let (parts, objects) = (scene.poses.len(), scene.names.len());
-    let (views, each) = match poses.matrix_axes() {
-        Some([]) if parts == 1 => (None, 1),
-        Some(&[each]) if each == parts || each == objects => (None, each),
-        Some(&[views, each]) if each == parts || each == objects => (Some(views), each),
-        _ => {
-            let shapes = |each| format!("({each}, 4, 4) or (N, {each}, 4, 4)");
-            return Err(poses.wrong_shape(match parts == objects {
-                true => shapes(parts),
-                false => format!("{} by part, or {} by object", shapes(parts), shapes(objects)),
-            }));
-        }
-    };
-    leading.join("poses", views)?;
+/// `poses=`. A pose may move any number of instances, so it is applied only as its view comes up.
+pub(crate) struct Poses {
+    given: PerView<'static, DAffine3>,
+    /// For each object of the kernel's scene: which of a view's poses it has, and its transform before that.
+    objects: Vec<(usize, DAffine3)>,
+}
 
-    let mut transforms = Vec::new();
-    for poses in poses.matrices()?.chunks(each.max(1)) {
-        transforms.extend(scene.instances.iter().zip(&unposed.objects).map(
-            |(instance, object)| {
-                let index = if each == parts { instance.part } else { instance.id as usize };
-                poses[index] * object.transform
-            },
-        ));
+impl Poses {
+    pub(crate) fn new(
+        poses: &Bound<'_, PyAny>,
+        scene: &Scene,
+        unposed: &trilane::Scene,
+        leading: &mut Leading,
+    ) -> PyResult<Self> {
+        let poses = Numbers::new("poses", poses)?;
+        let (parts, objects) = (scene.poses.len(), scene.names.len());
+        let (views, each) = match poses.matrix_axes() {
+            Some([]) if parts == 1 => (None, 1),
+            Some(&[each]) if each == parts || each == objects => (None, each),
+            Some(&[views, each]) if each == parts || each == objects => (Some(views), each),
+            _ => {
+                let shapes = |each| format!("({each}, 4, 4) or (N, {each}, 4, 4)");
+                return Err(poses.wrong_shape(match parts == objects {
+                    true => shapes(parts),
+                    false => format!("{} by part, or {} by object", shapes(parts), shapes(objects)),
+                }));
+            }
+        };
+        leading.join("poses", views)?;
+
+        let objects = scene.instances.iter().zip(&unposed.objects).map(|(instance, object)| {
+            (if each == parts { instance.part } else { instance.id as usize }, object.transform)
+        });
+        Ok(Self { given: PerView::new(poses.matrices()?, each), objects: objects.collect() })
     }
-    Ok(PerView::new(transforms, scene.instances.len()))
+
+    /// For each of these views, the transform of each object.
+    pub(crate) fn transforms(&self, views: Range<usize>) -> Vec<DAffine3> {
+        let poses = self.given.of(views);
+        let views = poses.chunks(self.given.each.max(1));
+        views.flat_map(|poses| self.objects.iter().map(|&(pose, own)| poses[pose] * own)).collect()
+    }
 }
 
 /// `vertices=`, in the coordinates of each object's mesh.

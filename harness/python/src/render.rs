@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use trilane::batch::{Batch, BatchRenderer};
-use trilane::glam::DAffine3;
 use trilane::layers::{Conventions, Layer};
 use trilane::{Size, Target, View};
 
@@ -14,7 +13,7 @@ use crate::cameras::Cameras;
 use crate::error::OrRaise;
 use crate::frames::Stack;
 use crate::look;
-use crate::motion::{self, PerView, Vertices};
+use crate::motion::{PerView, Poses, Vertices};
 use crate::observer::SIGNAL_INTERVAL;
 use crate::renderers::Speed;
 use crate::scene::Scene;
@@ -57,7 +56,7 @@ pub(crate) fn render<'py>(
 
     let (mut scene, mut leading) = (parts.unposed(), Leading::default());
     leading.join("cameras", cameras.leading())?;
-    let poses = poses.map(|it| motion::transforms(it, parts, &scene, &mut leading)).transpose()?;
+    let poses = poses.map(|it| Poses::new(it, parts, &scene, &mut leading)).transpose()?;
     let vertices = vertices.map(|it| Vertices::new(it, &scene, &mut leading)).transpose()?;
     parts.pose(&mut scene);
     look.apply(&mut scene);
@@ -89,7 +88,7 @@ struct Work<'a> {
     scene: trilane::Scene,
     size: Size,
     views: PerView<'a, View>,
-    poses: Option<PerView<'a, DAffine3>>,
+    poses: Option<Poses>,
     vertices: Option<PerView<'a, [f32; 3]>>,
     arrays: Vec<(Layer, &'a mut [u8])>,
     count: usize,
@@ -125,7 +124,7 @@ impl Work<'_> {
             target.insert(*layer, &mut bytes[run.start * each..run.end * each])?;
         }
         let views = self.views.of(run.clone());
-        let poses = self.poses.as_ref().map(|poses| poses.of(run.clone()));
+        let poses = self.poses.as_ref().map(|poses| poses.transforms(run.clone()));
         let vertices = self.vertices.as_ref().map(|vertices| vertices.of(run.clone()));
         let mut batch = Batch::new(&self.scene, &views);
         (batch.poses, batch.vertices) = (poses.as_deref(), vertices.as_deref());
