@@ -29,6 +29,7 @@ use glam::DAffine3;
 
 use crate::error::{require, require_length};
 use crate::pool::Pool;
+use crate::rule::LensTables;
 use crate::{Engine, Mesh, Renderer, Result, Scene, Target, View, with_default_float_mode};
 
 /// Views are drawn side by side only while they have no more samples than this between them, so
@@ -95,6 +96,7 @@ impl<'a> Batch<'a> {
 pub struct BatchRenderer<W = Renderer> {
     engine: Engine,
     pool: Pool,
+    lens_tables: LensTables,
     workers: Vec<(W, MovedScene)>,
 }
 
@@ -110,7 +112,8 @@ impl<W: From<Renderer> + AsMut<Renderer> + Send> BatchRenderer<W> {
     pub fn new(renderer: Renderer) -> Self {
         let (engine, mut pool) = (renderer.engine(), Pool::new(renderer.threads()));
         pool.is_eager = renderer.pool.is_eager;
-        Self { engine, pool, workers: vec![(renderer.into(), MovedScene::default())] }
+        let lens_tables = renderer.pipeline.lens_tables.clone();
+        Self { engine, pool, lens_tables, workers: vec![(renderer.into(), MovedScene::default())] }
     }
 
     /// Draws every view of `batch`. Each buffer of `stack` holds their pictures one after another,
@@ -165,7 +168,9 @@ impl<W: From<Renderer> + AsMut<Renderer> + Send> BatchRenderer<W> {
         let affordable = (MOST_SAMPLES / samples.max(1)) as usize;
         let count = affordable.min(most_views.unwrap_or(usize::MAX)).clamp(1, threads);
         while self.workers.len() < count {
-            self.workers.push((Renderer::unchecked(self.engine, 1).into(), MovedScene::default()));
+            let mut renderer = Renderer::unchecked(self.engine, 1);
+            renderer.pipeline.lens_tables = self.lens_tables.clone();
+            self.workers.push((renderer.into(), MovedScene::default()));
         }
         let workers = &mut self.workers[..count];
         for (index, (worker, _)) in workers.iter_mut().enumerate() {

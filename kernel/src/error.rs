@@ -1,5 +1,6 @@
 //! Everything that the kernel refuses.
 
+use crate::lens::CameraModel;
 use crate::{Engine, MAX_SIDE, MAX_TEXTURE_SIDE, MAX_THREADS, MAX_TRIANGLES, Outputs, Size};
 
 /// The result of a call that checks its input.
@@ -64,6 +65,14 @@ pub enum Error {
     #[error("there is no output named {0:?}: choose from {all}", all = Outputs::ALL)]
     UnknownLayer(String),
 
+    /// No camera model has this name.
+    #[error("there is no camera model named {0:?}: choose from {all}", all = camera_models())]
+    UnknownCameraModel(String),
+
+    /// Depth along z was asked of a view with a ray that leans 90 degrees or more.
+    #[error("the view has rays at 90 degrees or more from its axis, so depth must be range, not z")]
+    NeedsRange,
+
     /// This CPU lacks the engine's instructions.
     #[error("this CPU cannot run the {0} engine")]
     UnsupportedEngine(Engine),
@@ -75,6 +84,10 @@ pub enum Error {
     /// There is not enough memory for buffers, or a texture, of this size.
     #[error("there is not enough memory for {0} pixels")]
     OutOfMemory(Size),
+}
+
+fn camera_models() -> String {
+    Vec::from_iter(CameraModel::NAMES.iter().map(|known| known.0)).join(", ")
 }
 
 /// Fails with "`what` must be `requirement`" unless it `holds`.

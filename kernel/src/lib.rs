@@ -34,7 +34,7 @@ mod sort;
 #[cfg(feature = "proptest")]
 pub mod strategies;
 
-pub use camera::{Camera, Framing, Intrinsics, Projection, ProjectionKind, View, lens};
+pub use camera::{Camera, DepthKind, Framing, Intrinsics, Projection, ProjectionKind, View, lens};
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use float_mode::with_default_float_mode;

@@ -28,7 +28,7 @@ pub struct Renderer {
     /// `None` for the scalar engine.
     pub(crate) simd: Option<Simd>,
     pub(crate) pool: Pool,
-    pipeline: Pipeline,
+    pub(crate) pipeline: Pipeline,
     /// Whether `pipeline` is in the middle of a frame. Only a panic leaves it so.
     is_drawing: bool,
     /// Lent out while a frame is developed.
@@ -90,9 +90,6 @@ impl Renderer {
         camera: &Camera,
         target: impl Into<Target<'a>>,
     ) -> Result<()> {
-        if camera.distorts() {
-            return self.develop(&Film::default(), |_| Ok((scene, *camera)), 0.0, target);
-        }
         match self.simd {
             Some(simd) => self.run(simd, |it, on| it.render(on, scene, camera, target.into())),
             None => reference::render(scene, camera, target),

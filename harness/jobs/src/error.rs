@@ -145,7 +145,8 @@ impl From<trilane_suite::Error> for Error {
 /// Returns an [`Error::WrongCall`] of these pieces, unless the condition holds.
 macro_rules! require {
     ($holds:expr, $($piece:expr),* $(,)?) => {
-        if !$holds {
+        let holds: bool = $holds;
+        if !holds {
             return Err($crate::Error::WrongCall($crate::message::message![$($piece),*]));
         }
     };

@@ -1,37 +1,10 @@
-//! How lenses bend rays.
+//! Polynomial distortion, and its inverse.
+//!
+//! A polynomial takes rays to pixels, and Newton's method takes them back. It folds over at some
+//! radius, past which lie false solutions. So the search starts on the axis, stays inside the fold,
+//! and halves any step that does not bring it closer.
 
-use crate::Result;
-use crate::error::require;
-
-/// Which ray each pixel sees.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub enum CameraModel {
-    /// Straight lines stay straight.
-    #[default]
-    Pinhole,
-    /// OpenCV's radial and tangential distortion. It needs a perspective camera.
-    ///
-    /// Depth is taken along each pixel's own ray. Where the model folds back on itself, so that no
-    /// ray reaches a pixel, the pixel is empty.
-    OpenCv(Distortion),
-}
-
-impl CameraModel {
-    /// The distortion, unless it bends nothing.
-    pub(crate) fn distortion(self) -> Option<Distortion> {
-        match self {
-            Self::OpenCv(distortion) if distortion != Distortion::default() => Some(distortion),
-            _ => None,
-        }
-    }
-}
-
-impl From<Distortion> for CameraModel {
-    fn from(distortion: Distortion) -> Self {
-        Self::OpenCv(distortion)
-    }
-}
+use glam::{DMat2, DVec2};
 
 /// How a real lens bends straight lines, in OpenCV's model. The default bends nothing.
 ///
@@ -53,23 +26,125 @@ pub struct Distortion {
 
 impl Distortion {
     /// Where the ray through `(x, y, 1)` lands on the plane z = 1, with y down as in OpenCV.
-    pub fn distort(&self, [x, y]: [f64; 2]) -> [f64; 2] {
-        let (square, [p1, p2]) = (x * x + y * y, self.tangential);
-        let gain = self.gain(square);
-        [
-            x * gain + 2.0 * p1 * x * y + p2 * (square + 2.0 * x * x),
-            y * gain + 2.0 * p2 * x * y + p1 * (square + 2.0 * y * y),
-        ]
+    pub fn distort(&self, point: [f64; 2]) -> [f64; 2] {
+        Polynomial::distort(self, point.into()).into()
     }
+}
 
-    pub(crate) fn check(&self) -> Result<()> {
-        let mut terms = self.radial.iter().chain(&self.divisor).chain(&self.tangential);
-        require(terms.all(|k| k.is_finite()), "the lens distortion", "finite")
-    }
+/// How a fisheye departs from the equidistant ideal, in which a ray that leans θ from the axis
+/// lands θ from the centre. It covers all the fisheyes of OpenCV, COLMAP and nerfstudio.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Fisheye {
+    /// The factors of θ², θ⁴ and so on up to θ¹².
+    pub radial: [f64; 6],
+    /// p1 and p2, in the roles that they have in a [`Distortion`].
+    pub tangential: [f64; 2],
+    /// The thin prism: the factors of r² and r⁴ that are added to x, and then those for y.
+    pub prism: [f64; 4],
+    /// Whether the tangential and prism terms are taken where the radial ones have moved a point,
+    /// as in Fisheye624, rather than where it was.
+    pub is_sequential: bool,
+}
 
+pub(super) trait Polynomial {
     /// The factor by which the radial terms move a point, given the `square` of its radius.
-    pub(crate) fn gain(&self, square: f64) -> f64 {
-        let series = |terms: &[f64]| 1.0 + terms.iter().rfold(0.0, |sum, k| (sum + k) * square);
-        series(&self.radial) / series(&self.divisor)
+    fn gain(&self, square: f64) -> f64;
+
+    fn distort(&self, point: DVec2) -> DVec2;
+
+    /// How far out, up to `widest`, a point that starts further out also lands further out.
+    fn fold(&self, widest: f64) -> Fold {
+        let mut fold = Fold::default();
+        while fold.radius < widest {
+            let radius = (fold.radius + (fold.radius + 0.25) / 256.0).min(widest);
+            let landing = radius * self.gain(radius * radius);
+            if landing <= fold.landing {
+                break;
+            }
+            fold = Fold { radius, landing };
+        }
+        fold
     }
+
+    /// The point inside the `fold` that lands on `goal`, if there is one.
+    fn undistort(&self, goal: DVec2, fold: Fold) -> Option<DVec2> {
+        // Most points take three or four. The rest are for halved steps to creep up to the fold.
+        const MOST_TRIALS: usize = 48;
+        const NUDGE: f64 = 1e-7;
+        let size = goal.length_squared();
+        // The other terms can carry a point a little past where the radial ones end.
+        if size > 2.0 * fold.landing * fold.landing {
+            return None;
+        }
+        let (mut point, mut step, mut miss) = (DVec2::ZERO, goal, size);
+        for _ in 0..MOST_TRIALS {
+            let next = point + step;
+            let landing = self.distort(next);
+            let error = goal - landing;
+            if !(fold.contains(next) && error.length_squared() <= miss) {
+                step *= 0.5;
+                continue;
+            }
+            (point, miss) = (next, error.length_squared());
+            if miss <= 1e-18 * size {
+                break;
+            }
+            let [across, down] =
+                DVec2::AXES.map(|axis| self.distort(next + axis * NUDGE) - landing);
+            step = DMat2::from_cols(across, down).inverse() * error * NUDGE;
+        }
+        (miss <= 1e-12 * size).then_some(point)
+    }
+}
+
+/// Where a polynomial folds over.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Fold {
+    radius: f64,
+    /// Where a point at that radius lands.
+    landing: f64,
+}
+
+impl Fold {
+    pub(super) fn contains(self, point: DVec2) -> bool {
+        point.length_squared() <= self.radius * self.radius
+    }
+}
+
+impl Polynomial for Distortion {
+    fn gain(&self, square: f64) -> f64 {
+        series(&self.radial, square) / series(&self.divisor, square)
+    }
+
+    fn distort(&self, point: DVec2) -> DVec2 {
+        point * self.gain(point.length_squared()) + decentering(self.tangential, point)
+    }
+}
+
+impl Polynomial for Fisheye {
+    fn gain(&self, square: f64) -> f64 {
+        series(&self.radial, square)
+    }
+
+    fn distort(&self, point: DVec2) -> DVec2 {
+        let moved = point * self.gain(point.length_squared());
+        let at = if self.is_sequential { moved } else { point };
+        let (square, [a, b, c, d]) = (at.length_squared(), self.prism);
+        let prism = DVec2::new(a + b * square, c + d * square) * square;
+        moved + decentering(self.tangential, at) + prism
+    }
+}
+
+/// `1 + terms[0]·x + terms[1]·x² + ...`
+fn series(terms: &[f64], x: f64) -> f64 {
+    1.0 + terms.iter().rfold(0.0, |sum, k| (sum + k) * x)
+}
+
+/// What the tangential terms add to a point.
+fn decentering([p1, p2]: [f64; 2], point: DVec2) -> DVec2 {
+    let (DVec2 { x, y }, square) = (point, point.length_squared());
+    DVec2::new(
+        2.0 * p1 * x * y + p2 * (square + 2.0 * x * x),
+        2.0 * p2 * x * y + p1 * (square + 2.0 * y * y),
+    )
 }

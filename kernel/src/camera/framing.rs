@@ -112,7 +112,7 @@ impl<'a> Framing<'a> {
                     f64::from(lens.size.height) / lens.fy.abs(),
                 ) / 2.0
             }
-            Projection::Orthographic { .. } => DVec2::ZERO,
+            Projection::Orthographic { .. } | Projection::Orthophoto(_) => DVec2::ZERO,
         }
     }
 

@@ -13,7 +13,9 @@
 
 use std::str::FromStr;
 
-pub use super::distortion::{CameraModel, Distortion};
+pub use super::distortion::{Distortion, Fisheye};
+pub use super::model::CameraModel;
+pub use super::projector::Projector;
 use crate::error::require_positive;
 use crate::{Error, Projection, Result};
 

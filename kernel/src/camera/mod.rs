@@ -3,7 +3,12 @@
 mod distortion;
 mod framing;
 pub mod lens;
+mod model;
+mod projector;
+mod rays;
 mod view;
+
+use std::f64::consts::{PI, TAU};
 
 use glam::{DAffine3, DMat3, DVec3};
 
@@ -25,13 +30,18 @@ pub struct Camera {
     pub projection: Projection,
     /// How the lens bends the projection's rays.
     pub model: CameraModel,
+    /// How much of a point's y, measured downwards, is added to its x. It is `K[0][1] / K[0][0]` of
+    /// a calibration matrix.
+    pub skew: f64,
+    /// What depth, `near` and `far` measure. By default it is range in a panorama, and otherwise z.
+    pub depth: Option<DepthKind>,
     /// The least depth that is drawn. By default it is 2⁻⁴⁰ of the distance to the scene's
     /// farthest corner, or 0 if orthographic.
     pub near: Option<f64>,
     /// The greatest depth that is drawn. By default there is no far plane.
     pub far: Option<f64>,
     /// A pixel's width divided by its height: 1 for pictures, about 0.5 for a terminal's cells.
-    /// [`Projection::Pinhole`] ignores it, having a focal length for each axis.
+    /// A calibrated projection ignores it, having a focal length for each axis.
     pub pixel_aspect: f64,
 }
 
@@ -51,6 +61,17 @@ pub enum Projection {
     },
     /// The perspective of a calibrated camera.
     Pinhole(Intrinsics),
+    /// A calibrated parallel projection, whose focal lengths are pixels a unit.
+    Orthophoto(Intrinsics),
+}
+
+/// What a depth measures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DepthKind {
+    /// The distance along the camera's axis. It needs every ray to lean less than 90 degrees.
+    Z,
+    /// The distance along the pixel's own ray.
+    Range,
 }
 
 /// Whether depth divides, which decides how it is interpolated across a triangle.
@@ -83,6 +104,12 @@ impl Intrinsics {
     pub fn from_opencv(fx: f64, fy: f64, cx: f64, cy: f64, size: Size) -> Self {
         Self { fx, fy, cx: cx + 0.5, cy: cy + 0.5, size }
     }
+
+    /// Those of an equirectangular picture of the whole sphere.
+    pub fn panorama(size: Size) -> Self {
+        let (width, height) = (f64::from(size.width), f64::from(size.height));
+        Self { fx: width / TAU, fy: height / PI, cx: 0.5 * width, cy: 0.5 * height, size }
+    }
 }
 
 impl Projection {
@@ -90,7 +117,7 @@ impl Projection {
     pub fn kind(&self) -> ProjectionKind {
         match self {
             Self::Perspective { .. } | Self::Pinhole(_) => ProjectionKind::Perspective,
-            Self::Orthographic { .. } => ProjectionKind::Orthographic,
+            Self::Orthographic { .. } | Self::Orthophoto(_) => ProjectionKind::Orthographic,
         }
     }
 }
@@ -99,7 +126,16 @@ impl Camera {
     /// A camera whose `view` takes the world to x right, y up, z forward.
     pub fn new(view: DAffine3, projection: Projection) -> Self {
         let model = CameraModel::default();
-        Self { view, projection, model, near: None, far: None, pixel_aspect: 1.0 }
+        Self {
+            view,
+            projection,
+            model,
+            skew: 0.0,
+            depth: None,
+            near: None,
+            far: None,
+            pixel_aspect: 1.0,
+        }
     }
 
     /// Looks from `eye` at `target` in a left-handed world, such as Direct3D's.
@@ -153,7 +189,28 @@ impl Camera {
 
     /// Whether straight lines are bent. A [`DrawList`](crate::DrawList) cannot show that.
     pub fn distorts(&self) -> bool {
-        self.model.distortion().is_some()
+        self.model.distorts()
+    }
+
+    /// Sets the skew.
+    #[must_use]
+    pub fn with_skew(self, skew: f64) -> Self {
+        Self { skew, ..self }
+    }
+
+    /// Sets what depth, `near` and `far` measure.
+    #[must_use]
+    pub fn with_depth_kind(self, kind: DepthKind) -> Self {
+        Self { depth: Some(kind), ..self }
+    }
+
+    /// What depth, `near` and `far` measure. Between parallel rays, range is z.
+    pub fn depth_kind(&self) -> DepthKind {
+        match (self.projection.kind(), self.depth, self.model) {
+            (ProjectionKind::Orthographic, ..) => DepthKind::Z,
+            (_, None, CameraModel::Equirectangular) => DepthKind::Range,
+            (_, chosen, _) => chosen.unwrap_or(DepthKind::Z),
+        }
     }
 
     /// Sets the least depth that is drawn.
@@ -180,22 +237,18 @@ impl Camera {
     ///
     /// If the size or a setting is out of range.
     pub fn check(&self, size: Size) -> Result<()> {
-        let is_perspective = self.projection.kind() == ProjectionKind::Perspective;
-        let what = "a camera with lens distortion";
-        require(is_perspective || !self.distorts(), what, "a perspective one")?;
-        self.model.distortion().unwrap_or_default().check()?;
-        let straight = self.with_model(CameraModel::Pinhole);
-        crate::rule::Uniforms::new(&crate::Scene::default(), &straight, size).map(drop)
+        crate::rule::Uniforms::new(&crate::Scene::default(), self, size).map(drop)
     }
 
-    /// The projection onto a target of `size`. A point of camera space lands at
-    /// `(cx + fx·x/z, cy - fy·y/z)`, without the division if orthographic.
+    /// The projection onto a target of `size`. Without a lens or skew, a point of camera space
+    /// lands at `(cx + fx·x/z, cy - fy·y/z)`, without the division if orthographic.
     pub fn intrinsics(&self, size: Size) -> Intrinsics {
         let (width, height) = (f64::from(size.width), f64::from(size.height));
         let fy = match self.projection {
             Projection::Perspective { fov_y } => 0.5 * height / libm::tan(0.5 * fov_y),
             Projection::Orthographic { height: extent } => height / extent,
-            Projection::Pinhole(Intrinsics { fx, fy, cx, cy, size: calibrated }) => {
+            Projection::Pinhole(given) | Projection::Orthophoto(given) => {
+                let Intrinsics { fx, fy, cx, cy, size: calibrated } = given;
                 let across = width / f64::from(calibrated.width);
                 let down = height / f64::from(calibrated.height);
                 let (fx, fy, cx, cy) = (fx * across, fy * down, cx * across, cy * down);

@@ -6,7 +6,6 @@ use std::fmt;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::blend::{average, resolve};
-use super::warp::Warp;
 use super::{Exposure, Film, Flow};
 use crate::aligned::Aligned;
 use crate::error::require_length;
@@ -19,21 +18,14 @@ use crate::{
 /// One of your own can be shared by renderers that take turns.
 #[derive(Default)]
 pub struct Darkroom {
-    still: Still,
+    /// The blended layers of one moment, sample by sample.
+    supersamples: Buffers,
     /// The luma at the frame's own time, which flow aligns the other moments with.
     current: Aligned,
     /// The blended layers of an earlier moment.
     earlier: Buffers,
     flow: Flow,
     aligned: Aligned,
-}
-
-/// What one moment needs.
-#[derive(Default)]
-struct Still {
-    /// The distortion for pixels and for supersamples, each with its own rays.
-    warps: [Warp; 2],
-    supersamples: Buffers,
 }
 
 /// A scene at one moment, on its way to a film.
@@ -88,10 +80,14 @@ impl Darkroom {
             let moment = Moment { scene: scene.borrow(), camera: &camera, film };
             if exposure.is_some_and(|exposure| exposure.flow.is_some()) {
                 let luma = Some(self.current.fit(target.size)?);
-                self.still.draw(renderer, moment, Target { luma, ..target.reborrow() })?;
+                moment.draw(
+                    renderer,
+                    &mut self.supersamples,
+                    Target { luma, ..target.reborrow() },
+                )?;
                 target.luma.iter_mut().for_each(|luma| luma.copy_from_slice(self.current.get()));
             } else {
-                self.still.draw(renderer, moment, target.reborrow())?;
+                moment.draw(renderer, &mut self.supersamples, target.reborrow())?;
             }
         }
 
@@ -115,7 +111,7 @@ impl Darkroom {
     ) -> Result<()> {
         let (size, blended) = (means.size, means.outputs()? & Outputs::BLENDED);
         self.earlier.resize(size, search.map_or(blended, |_| blended | Outputs::LUMA))?;
-        self.still.draw(renderer, moment, self.earlier.target())?;
+        moment.draw(renderer, &mut self.supersamples, self.earlier.target())?;
         if let Some(search) = search {
             self.flow.estimate(renderer, size, self.earlier.luma(), self.current.get(), search)?;
         }
@@ -138,45 +134,29 @@ impl fmt::Debug for Darkroom {
     }
 }
 
-impl Still {
-    /// Draws one moment, with its blended layers supersampled.
+impl Moment<'_> {
+    /// Draws it, with its blended layers supersampled.
     fn draw(
-        &mut self,
+        self,
         renderer: &mut Renderer,
-        moment: Moment<'_>,
+        supersamples: &mut Buffers,
         mut target: Target<'_>,
     ) -> Result<()> {
-        let (size, factor, outputs) = (target.size, moment.film.supersample, target.outputs()?);
-        let ([for_pixels, for_samples], blended) = (&mut self.warps, outputs & Outputs::BLENDED);
+        let camera = self.film.distortion.map_or(*self.camera, |it| self.camera.with_model(it));
+        let (size, factor, outputs) = (target.size, self.film.supersample, target.outputs()?);
+        let blended = outputs & Outputs::BLENDED;
         if factor == 1 || blended == Outputs::NONE {
-            return moment.render(renderer, for_pixels, 1, target);
+            return renderer.render(self.scene, &camera, target);
         }
 
-        self.supersamples.resize(Size::new(size.width * factor, size.height * factor), blended)?;
-        moment.render(renderer, for_samples, factor, self.supersamples.target())?;
+        supersamples.resize(Size::new(size.width * factor, size.height * factor), blended)?;
+        renderer.render(self.scene, &camera, &mut *supersamples)?;
         for layer in blended.layers() {
             let Some(pixels) = target.remove(layer) else { continue };
-            let values = cast_slice(self.supersamples.bytes(layer));
+            let values = cast_slice(supersamples.bytes(layer));
             let samples = Samples { values, factor: factor as usize };
             resolve(renderer, samples, size, cast_slice_mut(pixels));
         }
-        if outputs != blended { moment.render(renderer, for_pixels, 1, target) } else { Ok(()) }
-    }
-}
-
-impl Moment<'_> {
-    /// One render through the lens, into a target that is supersampled by `factor`.
-    fn render(
-        self,
-        renderer: &mut Renderer,
-        warp: &mut Warp,
-        factor: u32,
-        target: Target<'_>,
-    ) -> Result<()> {
-        let camera = self.film.distortion.map_or(*self.camera, |it| self.camera.with_model(it));
-        match camera.model.distortion() {
-            Some(lens) => warp.render(renderer, self.scene, &camera, lens, factor, target),
-            None => renderer.render(self.scene, &camera, target),
-        }
+        if outputs == blended { Ok(()) } else { renderer.render(self.scene, &camera, target) }
     }
 }

@@ -27,14 +27,11 @@ mod blend;
 mod darkroom;
 mod flow;
 mod matching;
-mod rays;
-mod resample;
-mod warp;
 
 pub use self::darkroom::Darkroom;
 pub use self::flow::Flow;
 use crate::error::{require, require_positive};
-use crate::lens::Distortion;
+use crate::lens::{CameraModel, Distortion};
 pub use crate::rule::FlowSearch;
 use crate::{MAX_SIDE, Result, Size};
 
@@ -120,7 +117,7 @@ impl Film {
     pub fn check(&self) -> Result<()> {
         let is_factor = (1..=MAX_SUPERSAMPLE).contains(&self.supersample);
         require(is_factor, "the supersampling", "from 1 to 16")?;
-        self.distortion.unwrap_or_default().check()?;
+        CameraModel::from(self.distortion.unwrap_or_default()).check()?;
         self.exposure.map_or(Ok(()), |exposure| exposure.check())
     }
 

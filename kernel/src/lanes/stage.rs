@@ -22,9 +22,11 @@ pub(crate) enum Simd {
 }
 
 impl Simd {
+    pub(crate) const PORTABLE: Self = Self::Portable(Portable);
+
     pub(crate) fn new(engine: Engine) -> Option<Self> {
         match engine {
-            Engine::Portable => Some(Self::Portable(Portable)),
+            Engine::Portable => Some(Self::PORTABLE),
             #[cfg(target_arch = "x86_64")]
             Engine::Avx2 => Avx2::detect().map(Self::Avx2),
             #[cfg(target_arch = "x86_64")]

@@ -215,6 +215,12 @@ impl<L: Lanes> Floats<L> {
         Self { raw: other.raw(self.lanes), ..self }.le(self)
     }
 
+    /// Whether it is not NaN.
+    #[inline(always)]
+    pub(crate) fn is_number(self) -> Mask<L> {
+        self.eq(self)
+    }
+
     #[inline(always)]
     pub(crate) fn abs(self) -> Self {
         (self.bits() & i32::MAX).as_floats()
@@ -279,6 +285,11 @@ impl<L: Lanes> Ints<L> {
     #[inline(always)]
     pub(crate) fn as_floats(self) -> Floats<L> {
         Floats { raw: self.raw, lanes: self.lanes }
+    }
+
+    #[inline(always)]
+    pub(crate) fn lane(self, lane: usize) -> i32 {
+        self.store::<[i32; LANES]>()[lane % LANES]
     }
 
     /// The low byte of each lane.

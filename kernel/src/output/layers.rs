@@ -26,7 +26,8 @@ use crate::Error;
 macro_rules! with_layers {
     ($define:ident) => {
         $define! {
-            /// Camera-space z in the scene's units, or [`EMPTY_DEPTH`](crate::EMPTY_DEPTH).
+            /// Camera-space z in the scene's units, or range if that is the camera's
+            /// [`DepthKind`](crate::DepthKind), or [`EMPTY_DEPTH`](crate::EMPTY_DEPTH).
             Depth {
                 names: [depth, with_depth, DEPTH],
                 summary: "Depth along the camera's axis",
@@ -77,6 +78,30 @@ macro_rules! with_layers {
                 summary: "The covered share of each pixel, from 0 to 1",
                 pixel: f32, element: Float, empty: 0_f32,
                 is_blended: true, is_listed: true,
+            }
+            /// The triangle that is seen, counted through all the scene's objects in order, or
+            /// [`NO_ID`](crate::NO_ID).
+            TriangleIds {
+                names: [triangle_ids, with_triangle_ids, TRIANGLE_IDS],
+                summary: "The triangle at each pixel, counted through all objects",
+                pixel: u32, element: Id, empty: crate::NO_ID,
+                is_blended: false, is_listed: false,
+            }
+            /// The weights of that triangle's three vertices, in the mesh's own order, that give
+            /// the point which is seen. They add up to 1, or are zero where empty. None is
+            /// negative, but in a rare pixel on the outline of a face that is seen edge-on.
+            Barycentrics {
+                names: [barycentrics, with_barycentrics, BARYCENTRICS],
+                summary: "The weights of that triangle's three vertices at each pixel",
+                pixel: [f32; 3], element: Float, empty: [0_f32; 3],
+                is_blended: false, is_listed: false,
+            }
+            /// The point that is seen, in the world, and zero where empty.
+            Points {
+                names: [points, with_points, POINTS],
+                summary: "Each pixel's point in the world",
+                pixel: [f32; 3], element: Float, empty: [0_f32; 3],
+                is_blended: false, is_listed: false,
             }
         }
     };

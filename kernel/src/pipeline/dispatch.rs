@@ -1,16 +1,18 @@
 //! Runs the stages from `cull` and `bin` on across the threads, and owns their memory.
 
+use arrayvec::ArrayVec;
+
 use super::frame::{Frame, share};
-use super::geometry::bin::Job;
+use super::geometry::bin::{Job, Tiling};
 use super::geometry::cull::cull;
 use super::shade::channels::Channels;
-use super::shade::shadow::PixelShadows;
 use super::tile::grid::Grid;
+use super::tile::picture::{Binned, Geometry, Picture};
 use super::tile::regions::Schedule;
-use super::tile::worker::{Geometry, Picture, Worker};
+use super::tile::worker::Worker;
 use crate::lanes::{Simd, stage, with_lanes};
 use crate::pool::Pool;
-use crate::rule::Screen;
+use crate::rule::{LENS_TILE, MAX_PLANES, Screen};
 use crate::{DrawList, Target};
 
 /// A thread is worth waking for this many triangles, or eight times as many pixels: some tens
@@ -52,29 +54,41 @@ impl Jobs {
 }
 
 impl Executor<'_> {
+    /// Draws a scene, given as a frame for each plane, on to the target's `screen`.
     pub(crate) fn draw_scene(
         &mut self,
         scratch: &mut Scratch,
-        frame: &Frame,
-        shadows: Option<PixelShadows>,
+        screen: Screen,
+        channels: Channels,
+        frames: &[Frame],
         target: Target,
     ) {
-        let (simd, screen) = (self.simd, frame.uniforms.screen);
-        let work = frame.placed.triangles.total() + screen.pixels() / 8;
-        let (grid, boxes) = (self.grid(screen, work), frame.placed.boxes.total());
+        let placed = frames.first().map(|frame| frame.placed);
+        let [triangles, boxes] =
+            placed.map_or([0; 2], |it| [it.triangles.total(), it.boxes.total()]);
+        let (simd, work) = (self.simd, triangles + screen.pixels() / 8);
+        let grid = match frames.iter().any(|frame| frame.lens.is_some()) {
+            true => Grid::with_tiles(screen.size, self.threads(work), LENS_TILE),
+            false => self.grid(screen, work),
+        };
         let count = self.jobs(work).min(boxes).max(1);
-        let jobs = scratch.jobs.take(count);
+        let jobs = scratch.jobs.take(frames.len() * count);
         self.pool.for_each(jobs.iter_mut().enumerate(), |(index, job)| {
+            let frame = &frames[index / count];
+            let tiling = Tiling { grid: &grid, screen: &frame.uniforms.screen, lens: frame.lens };
             with_lanes!(simd, lanes => CullGroups: {
-                cull(lanes, frame, share(boxes, index, count), job);
-                stage!(lanes, Bin: job.bin(lanes, &grid, None));
+                cull(lanes, frame, share(boxes, index % count, count), job);
+                stage!(lanes, Bin: job.bin(lanes, tiling, None));
             });
         });
-        let (channels, geometry) = (frame.channels, Geometry::Scene(frame));
+
+        let planes = frames.iter().zip(jobs.chunks(count));
+        let planes = planes.map(|(frame, jobs)| Binned { geometry: Geometry::Scene(frame), jobs });
+        let planes: ArrayVec<_, MAX_PLANES> = planes.collect();
         self.draw_tiles(
             &mut scratch.tiles,
             grid,
-            &Picture { screen, channels, geometry, jobs, shadows },
+            &Picture { screen, channels, planes: &planes },
             target,
         );
     }
@@ -92,18 +106,20 @@ impl Executor<'_> {
         let jobs = scratch.jobs.take(count);
         self.pool.for_each(jobs.iter_mut().enumerate(), |(index, job)| {
             let rows = share(list.len(), index, count);
-            with_lanes!(simd, lanes => Bin: job.bin(lanes, &grid, Some((list, rows))));
+            let tiling = Tiling { grid: &grid, screen: &screen, lens: None };
+            with_lanes!(simd, lanes => Bin: job.bin(lanes, tiling, Some((list, rows))));
         });
-        let picture =
-            Picture { screen, channels, geometry: Geometry::List(list), jobs, shadows: None };
+        let planes = &[Binned { geometry: Geometry::List(list), jobs }];
+        let picture = Picture { screen, channels, planes };
         self.draw_tiles(&mut scratch.tiles, grid, &picture, target);
     }
 
     fn draw_tiles(&mut self, tiles: &mut Tiles, grid: Grid, picture: &Picture, target: Target) {
         let (simd, mut most_nodes) = (self.simd, 0);
+        let jobs = picture.planes.iter().flat_map(|plane| plane.jobs);
         let regions = tiles.schedule.regions(grid, target, &mut |tile| {
-            let nodes = picture.jobs.iter().map(|job| job.node_bins.of(tile).len()).sum();
-            let rows: usize = picture.jobs.iter().map(|job| job.row_bins.of(tile).len()).sum();
+            let nodes = jobs.clone().map(|job| job.node_bins.of(tile).len()).sum();
+            let rows: usize = jobs.clone().map(|job| job.row_bins.of(tile).len()).sum();
             most_nodes = most_nodes.max(nodes);
             // One thread does best to keep to neighbouring tiles, which share clusters.
             if grid.threads > 1 { 32 * nodes + rows } else { 0 }

@@ -5,18 +5,21 @@ use std::ops::Range;
 use super::shade::channels::Channels;
 use super::shade::shadow_map::Shadowing;
 use crate::pool::Pool;
-use crate::rule::{Placement, Uniforms};
+use crate::rule::{LensPlane, LightView, Placement, Solid, Uniforms};
 use crate::{Mesh, Object, Scene};
 
 /// Enough objects to be worth handing to another thread.
 const OBJECTS_PER_JOB: usize = 256;
 
+/// A scene on one plane. A frame has several only through a wide lens.
 pub(crate) struct Frame<'a> {
     pub uniforms: &'a Uniforms,
     pub objects: &'a [Object],
     pub placed: &'a Placed,
     pub channels: Channels,
     pub shadows: Option<Shadowing<'a>>,
+    /// The samples on the plane, unless they are the centres of its pixels.
+    pub lens: Option<&'a LensPlane>,
 }
 
 /// One object of a frame.
@@ -30,14 +33,14 @@ pub(crate) struct Instance<'a> {
 }
 
 impl<'a> Frame<'a> {
-    /// A frame without shadows.
+    /// A frame without shadows or a lens.
     pub(crate) fn new(
         uniforms: &'a Uniforms,
         scene: &'a Scene,
         placed: &'a Placed,
         channels: Channels,
     ) -> Self {
-        Self { uniforms, objects: &scene.objects, placed, channels, shadows: None }
+        Self { uniforms, objects: &scene.objects, placed, channels, shadows: None, lens: None }
     }
 
     /// Whether shadows are cast on whole triangles, which then needs their indices and normals.
@@ -61,6 +64,8 @@ impl<'a> Frame<'a> {
 #[derive(Default)]
 pub(crate) struct Placed {
     pub placements: Vec<Placement>,
+    /// What each is as a solid, if there are shadows.
+    pub solids: Vec<Solid>,
     pub triangles: Numbering,
     /// Numbers the vectors of 16 group boxes.
     pub boxes: Numbering,
@@ -89,6 +94,13 @@ impl Placed {
             }
         });
     }
+
+    pub(crate) fn find_solids(&mut self, scene: &Scene, uniforms: &Uniforms, light: &LightView) {
+        let placed = scene.objects.iter().zip(&self.placements);
+        self.solids.clear();
+        self.solids
+            .extend(placed.map(|(object, placement)| light.solid(uniforms, object, placement)));
+    }
 }
 
 /// Numbers the parts of all objects in one run, so that it can be cut into even jobs.
@@ -113,6 +125,11 @@ impl Numbering {
         self.starts[object]
     }
 
+    /// The object that a part belongs to.
+    pub(crate) fn owner(&self, number: usize) -> usize {
+        self.starts.partition_point(|&start| start <= number).saturating_sub(1)
+    }
+
     pub(crate) fn total(&self) -> usize {
         self.starts.last().copied().unwrap_or(0)
     }
@@ -122,7 +139,7 @@ impl Numbering {
         &self,
         numbers: Range<usize>,
     ) -> impl Iterator<Item = (usize, Range<usize>)> {
-        let first = self.starts.partition_point(|&start| start <= numbers.start).saturating_sub(1);
+        let first = self.owner(numbers.start);
         let objects = (first..).zip(self.starts[first..].windows(2));
         objects.take_while(move |(_, own)| own[0] < numbers.end).map(move |(object, own)| {
             (object, numbers.start.saturating_sub(own[0])..numbers.end.min(own[1]) - own[0])

@@ -23,19 +23,23 @@ mod raster;
 mod shade;
 mod tile;
 
+use arrayvec::ArrayVec;
+
 use self::dispatch::{Executor, Scratch, WORK_PER_THREAD};
 use self::frame::{Frame, Placed, share};
 use self::geometry::list::list_triangles;
 use self::shade::channels::{COSINE, Channels, HEIGHT};
-use self::shade::shadow::{PixelShadows, light_faces};
-use self::shade::shadow_map::{ShadowMap, Shadowing, Texels};
+use self::shade::shadow::light_faces;
+use self::shade::shadow_map::{ShadowMap, Texels};
 use crate::lanes::with_lanes;
-use crate::rule::{LightView, Screen, Uniforms};
+use crate::rule::{LensTable, LensTables, LightView, MAX_PLANES, Screen, Uniforms};
 use crate::{Camera, DrawList, Outputs, Result, Scene, Shading, Shadows, Size, Target};
 
 #[derive(Default)]
 pub(crate) struct Pipeline {
-    placed: Placed,
+    pub lens_tables: LensTables,
+    /// For each plane.
+    placed: [Placed; MAX_PLANES],
     scratch: Scratch,
     shadow_map: ShadowMap,
 }
@@ -51,21 +55,41 @@ impl Pipeline {
         let outputs = target.outputs()?;
         let uniforms = Uniforms::new(scene, camera, target.size)?;
         let light = LightView::new(scene, &uniforms)?.filter(|_| outputs.contains(Outputs::LUMA));
-        self.prepare(&mut executor, scene, &uniforms, light.as_ref(), scene.shadows);
+        let table = LensTable::is_needed(camera)
+            .then(|| self.lens_tables.get(executor.simd, executor.pool, camera, target.size))
+            .transpose()?;
 
-        let mut frame =
-            Frame::new(&uniforms, scene, &self.placed, Channels::new(outputs, scene.shading));
-        frame.shadows = light.map(|light| self.shadow_map.read(&light, &uniforms, scene.shadows));
-        let per_pixel = frame.shadows.filter(|_| scene.shadows == Shadows::Pixel);
-        let per_pixel = per_pixel.map(|Shadowing { map, receiver, solids, .. }| {
+        let mut planes = ArrayVec::<_, MAX_PLANES>::new();
+        if let Some(table) = &table {
+            table.check(camera, outputs)?;
+            planes.extend(table.planes.iter().map(|it| (uniforms.on_plane(camera, it), Some(it))));
+        } else {
+            planes.push((uniforms, None));
+        }
+        self.prepare(
+            &mut executor,
+            scene,
+            planes.iter().map(|it| &it.0),
+            light.as_ref(),
+            scene.shadows,
+        );
+
+        let mut channels = Channels::new(outputs, scene.shading);
+        if light.is_some() && scene.shadows == Shadows::Pixel {
+            let mut solids = self.placed[..planes.len()].iter().flat_map(|placed| &placed.solids);
             if scene.shading == Shading::Smooth {
-                frame.channels = frame.channels.with(COSINE).with_smooth(HEIGHT);
-            } else if solids.iter().any(|solid| solid.inside_sign != 0.0) {
-                frame.channels = frame.channels.with(COSINE);
+                channels = channels.with(COSINE).with_smooth(HEIGHT);
+            } else if solids.any(|solid| solid.inside_sign != 0.0) {
+                channels = channels.with(COSINE);
             }
-            PixelShadows { uniforms: &uniforms, receiver, map, channels: frame.channels }
+        }
+        let frames = planes.iter().zip(&self.placed).map(|((uniforms, lens), placed)| Frame {
+            shadows: light.as_ref().map(|it| self.shadow_map.read(it, uniforms, scene.shadows)),
+            lens: *lens,
+            ..Frame::new(uniforms, scene, placed, channels)
         });
-        executor.draw_scene(&mut self.scratch, &frame, per_pixel, target);
+        let frames: ArrayVec<_, MAX_PLANES> = frames.collect();
+        executor.draw_scene(&mut self.scratch, uniforms.screen, channels, &frames, target);
         Ok(())
     }
 
@@ -77,18 +101,18 @@ impl Pipeline {
         size: Size,
         list: &mut DrawList,
     ) -> Result<()> {
-        let uniforms = Uniforms::new(scene, camera, size)?;
+        let uniforms = Uniforms::for_list(scene, camera, size)?;
         let light = LightView::new(scene, &uniforms)?;
-        self.prepare(&mut executor, scene, &uniforms, light.as_ref(), Shadows::Face);
+        self.prepare(&mut executor, scene, [&uniforms], light.as_ref(), Shadows::Face);
 
         let outputs = Outputs::LUMA | Outputs::FACE_IDS | Outputs::OBJECT_IDS;
         let mut frame =
-            Frame::new(&uniforms, scene, &self.placed, Channels::new(outputs, scene.shading));
+            Frame::new(&uniforms, scene, &self.placed[0], Channels::new(outputs, scene.shading));
         frame.shadows = light.map(|light| self.shadow_map.read(&light, &uniforms, Shadows::Face));
         list.reset(size, uniforms.screen.kind, scene.shading);
 
         // The first job writes to the list itself, and the others' parts are added to it.
-        let (simd, total) = (executor.simd, self.placed.triangles.total());
+        let (simd, total) = (executor.simd, self.placed[0].triangles.total());
         let count = executor.jobs(total);
         let jobs = self.scratch.jobs.take(count - 1);
         let others = jobs.iter_mut().map(|job| &mut job.pieces[..]);
@@ -117,23 +141,21 @@ impl Pipeline {
         Ok(())
     }
 
-    /// Casts the `shadows` of `light`, if there is one, and places the objects for the frame.
-    fn prepare(
+    /// Casts the `shadows` of `light`, if there is one, and places the objects on each plane.
+    fn prepare<'a>(
         &mut self,
         executor: &mut Executor,
         scene: &Scene,
-        uniforms: &Uniforms,
+        planes: impl IntoIterator<Item = &'a Uniforms>,
         light: Option<&LightView>,
         shadows: Shadows,
     ) {
         if let Some(light) = light {
             self.cast_shadows(executor, scene, light, shadows);
         }
-        self.placed.place(executor.pool, scene, uniforms, false);
-        if let Some(light) = light {
-            let placed = scene.objects.iter().zip(&self.placed.placements);
-            self.shadow_map.solids.clear();
-            self.shadow_map.solids.extend(placed.map(|(it, at)| light.solid(uniforms, it, at)));
+        for (uniforms, placed) in planes.into_iter().zip(&mut self.placed) {
+            placed.place(executor.pool, scene, uniforms, false);
+            light.inspect(|light| placed.find_solids(scene, uniforms, light));
         }
     }
 
@@ -152,15 +174,16 @@ impl Pipeline {
             return;
         }
 
-        self.placed.place(executor.pool, scene, &light.uniforms, true);
-        let frame = Frame::new(&light.uniforms, scene, &self.placed, Channels::NONE);
+        self.placed[0].place(executor.pool, scene, &light.uniforms, true);
+        let frame = Frame::new(&light.uniforms, scene, &self.placed[0], Channels::NONE);
         if needs_drawing {
             let target = Target::new(light.uniforms.screen.size).with_depth(&mut map.depth);
-            executor.draw_scene(&mut self.scratch, &frame, None, target);
+            let (screen, frames) = (light.uniforms.screen, std::slice::from_ref(&frame));
+            executor.draw_scene(&mut self.scratch, screen, Channels::NONE, frames, target);
         }
         if needs_faces {
             let (simd, texels) = (executor.simd, Texels { depth: &map.depth, side: light.side() });
-            map.lit_faces.resize(self.placed.triangles.total(), 0.0);
+            map.lit_faces.resize(self.placed[0].triangles.total(), 0.0);
             let grain = executor.pool.grain(WORK_PER_THREAD);
             let jobs = map.lit_faces.chunks_mut(grain).enumerate();
             executor.pool.for_each(jobs, |(job, shares)| {

@@ -3,13 +3,15 @@
 use super::shadow::{ShadowMap, ShadowPlane};
 use super::{dot, max, min, scaled_to, transform};
 use crate::rule::{Placement, SHADOWED, UNSHADOWED, Uniforms, clip};
-use crate::{DrawTriangle, Scene, Shading, Shadows, Size};
+use crate::{DrawTriangle, Scene, Shading, Shadows};
 
 /// A screen triangle, with what only the scene knows about it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Triangle {
     /// With per-pixel shadows, its luma is still the bare Lambert term.
     pub drawn: DrawTriangle,
+    /// Its place in the scene, through all objects.
+    pub id: u32,
     pub normals: [[f32; 3]; 3],
     /// The plane that it takes shadows by, per pixel.
     pub plane: ShadowPlane,
@@ -23,11 +25,12 @@ pub(super) fn for_each_triangle(
     map: Option<&ShadowMap>,
     mut emit: impl FnMut(&Triangle),
 ) {
+    let mut ids = 0..;
     for (index, object) in scene.objects.iter().enumerate() {
         let (mesh, placement) = (&object.mesh, Placement::new(uniforms, object, index));
         let receiver = map.map(|map| map.receiver(uniforms, object, placement, shadows));
 
-        for triangle in 0..mesh.triangles().len() {
+        for (triangle, id) in (0..mesh.triangles().len()).zip(&mut ids) {
             let corners = mesh.corners(triangle);
             let polygon =
                 clip(uniforms, corners.map(|corner| transform(&placement.position, corner)));
@@ -69,8 +72,8 @@ pub(super) fn for_each_triangle(
                     heights: piece.map(|at| dot(at.weights, plane.heights)),
                     ..plane
                 };
-                if overlaps(&drawn, uniforms.screen.size) {
-                    emit(&Triangle { drawn, normals, plane });
+                if overlaps(&drawn, uniforms.screen.window()) {
+                    emit(&Triangle { drawn, id, normals, plane });
                 }
             }
         }
@@ -80,11 +83,16 @@ pub(super) fn for_each_triangle(
 /// `(b - a) × (c - a)`, with the edges first scaled by a power of two so that nothing overflows.
 pub(super) fn face_normal([a, b, c]: [[f32; 3]; 3]) -> [f32; 3] {
     let edges = [b, c].map(|end| [0, 1, 2].map(|axis| end[axis] - a[axis]));
-    let parts = edges.as_flattened().iter();
-    let longest = parts.fold(f32::MIN_POSITIVE, |longest, part| max(part.abs(), longest));
-    let scale = f32::from_bits(0x7f80_0000 - (longest.to_bits() & 0x7f80_0000));
+    let scale = edge_scale(edges);
     let [[ux, uy, uz], [vx, vy, vz]] = edges.map(|edge| edge.map(|part| part * scale));
     [uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx]
+}
+
+/// The power of two that brings the greatest part of two edges into [2, 4).
+pub(super) fn edge_scale(edges: [[f32; 3]; 2]) -> f32 {
+    let parts = edges.as_flattened().iter();
+    let longest = parts.fold(f32::MIN_POSITIVE, |longest, part| max(part.abs(), longest));
+    f32::from_bits(0x7f80_0000 - (longest.to_bits() & 0x7f80_0000))
 }
 
 /// A mesh's normal as a unit vector in camera space, on the side that is seen.
@@ -100,9 +108,9 @@ pub(super) fn lambert(uniforms: &Uniforms, normal: [f32; 3]) -> f32 {
     min(max(dot(normal, uniforms.light), 0.0), 1.0)
 }
 
-/// Whether the triangle's box overlaps the target.
-fn overlaps(triangle: &DrawTriangle, size: Size) -> bool {
-    [(triangle.x, size.width), (triangle.y, size.height)].into_iter().all(|(corners, side)| {
-        corners.iter().any(|&at| at > 0.0) && corners.iter().any(|&at| at < side as f32)
+/// Whether the triangle's box overlaps the window.
+fn overlaps(triangle: &DrawTriangle, [least, most]: [[f32; 2]; 2]) -> bool {
+    [triangle.x, triangle.y].iter().enumerate().all(|(axis, corners)| {
+        corners.iter().any(|&at| at > least[axis]) && corners.iter().any(|&at| at < most[axis])
     })
 }

@@ -18,47 +18,71 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod deferred;
 pub(crate) mod film;
 mod geometry;
 mod raster;
+mod samples;
 mod shadow;
 
 use self::geometry::{Triangle, for_each_triangle};
 use self::raster::Framebuffer;
+use self::samples::Samples;
 use self::shadow::ShadowMap;
-use crate::rule::{Screen, Uniforms};
+use crate::lanes::Simd;
+use crate::pool::Pool;
+use crate::rule::{LensTable, Screen, Uniforms};
 use crate::{
-    Camera, DrawList, Engine, Renderer, Result, Scene, Shadows, Size, Target,
-    with_default_float_mode,
+    Camera, DrawList, Outputs, Result, Scene, Shadows, Size, Target, with_default_float_mode,
 };
 
 /// Draws `scene` into `target`, as [`Renderer::render`](crate::Renderer::render) must.
 pub fn render<'a>(scene: &Scene, camera: &Camera, target: impl Into<Target<'a>>) -> Result<()> {
-    if camera.distorts() {
-        return Renderer::with(Engine::Scalar, 1)?.render(scene, camera, target);
-    }
     with_default_float_mode(|| {
-        let target = target.into();
-        target.outputs()?;
+        let mut target = target.into();
+        let outputs = target.outputs()?;
         let uniforms = Uniforms::new(scene, camera, target.size)?;
         let map = ShadowMap::new(scene, &uniforms)?;
+        let planes = planes(camera, &uniforms, outputs)?;
 
         let mut framebuffer = Framebuffer::new(uniforms.screen, scene.shading);
-        for_each_triangle(scene, &uniforms, scene.shadows, map.as_ref(), |triangle| {
-            framebuffer.draw(triangle)
-        });
-        if let (Shadows::Pixel, Some(map)) = (scene.shadows, &map) {
-            map.shade_pixels(&uniforms, &mut framebuffer);
+        for (uniforms, samples) in &planes {
+            for_each_triangle(scene, uniforms, scene.shadows, map.as_ref(), |triangle| {
+                framebuffer.draw(triangle, samples, Some(uniforms));
+            });
+            if let (Shadows::Pixel, Some(map)) = (scene.shadows, &map) {
+                map.shade_pixels(uniforms, samples, &mut framebuffer);
+            }
         }
-        framebuffer.write(target);
+        framebuffer.write(&mut target);
+        for (uniforms, samples) in &planes {
+            deferred::write(scene, uniforms, samples, &framebuffer, &mut target);
+        }
+        target.apply_conventions();
         Ok(())
     })
+}
+
+/// Each plane that the frame is drawn on, with the samples that lie on it.
+fn planes(
+    camera: &Camera,
+    uniforms: &Uniforms,
+    outputs: Outputs,
+) -> Result<Vec<(Uniforms, Samples)>> {
+    let size = uniforms.screen.size;
+    if !LensTable::is_needed(camera) {
+        return Ok(vec![(*uniforms, Samples::Centers(size))]);
+    }
+    let table = LensTable::new(Simd::PORTABLE, &mut Pool::new(1), camera, size)?;
+    table.check(camera, outputs)?;
+    let planes = table.planes.iter();
+    Ok(planes.map(|it| (uniforms.on_plane(camera, it), Samples::of_lens(it, size))).collect())
 }
 
 /// Fills `list`, as [`Renderer::draw_list`](crate::Renderer::draw_list) must.
 pub fn draw_list(scene: &Scene, camera: &Camera, size: Size, list: &mut DrawList) -> Result<()> {
     with_default_float_mode(|| {
-        let uniforms = Uniforms::new(scene, camera, size)?;
+        let uniforms = Uniforms::for_list(scene, camera, size)?;
         let map = ShadowMap::new(scene, &uniforms)?;
 
         list.reset(size, uniforms.screen.kind, scene.shading);
@@ -72,15 +96,17 @@ pub fn draw_list(scene: &Scene, camera: &Camera, size: Size, list: &mut DrawList
 /// Draws `list` into `target`, as [`Renderer::rasterize`](crate::Renderer::rasterize) must.
 pub fn rasterize<'a>(list: &DrawList, target: impl Into<Target<'a>>) -> Result<()> {
     with_default_float_mode(|| {
-        let target = target.into();
+        let mut target = target.into();
         list.check_target(&target)?;
 
+        let samples = Samples::Centers(list.size());
         let mut framebuffer =
             Framebuffer::new(Screen::new(list.size(), list.kind())?, list.shading());
         for drawn in list.iter() {
-            framebuffer.draw(&Triangle { drawn, ..Triangle::default() });
+            framebuffer.draw(&Triangle { drawn, ..Triangle::default() }, &samples, None);
         }
-        framebuffer.write(target);
+        framebuffer.write(&mut target);
+        target.apply_conventions();
         Ok(())
     })
 }

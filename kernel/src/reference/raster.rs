@@ -1,10 +1,9 @@
 //! From screen triangles to pixels: coverage, depth and the choice of a winner.
 
-use std::ops::Range;
-
 use super::geometry::Triangle;
+use super::samples::{Samples, depth_scale};
 use super::{max, min, scaled_to};
-use crate::rule::{MAX_SLOPE, SUBPIXELS, Screen};
+use crate::rule::{MAX_SLOPE, SUBPIXELS, Screen, Uniforms};
 use crate::{EMPTY_DEPTH, NO_ID, Shading, Target};
 
 const STEPS: i64 = SUBPIXELS as i64;
@@ -17,6 +16,7 @@ pub(super) struct Pixel {
     /// The cosine of the plane that it takes shadows by, and that plane's height over it.
     pub cosine: f32,
     pub height: f32,
+    pub triangle: u32,
     face: u32,
     object: u32,
     normal: [f32; 3],
@@ -35,6 +35,7 @@ impl Framebuffer {
             luma: 0.0,
             cosine: 0.0,
             height: 0.0,
+            triangle: NO_ID,
             face: NO_ID,
             object: NO_ID,
             normal: [0.0; 3],
@@ -43,8 +44,14 @@ impl Framebuffer {
         Self { screen, shading, pixels }
     }
 
-    pub(super) fn draw(&mut self, triangle: &Triangle) {
-        let Triangle { drawn, normals, plane } = *triangle;
+    /// Draws a triangle that lies on the plane of `samples`. `uniforms` may limit their depths.
+    pub(super) fn draw(
+        &mut self,
+        triangle: &Triangle,
+        samples: &Samples,
+        uniforms: Option<&Uniforms>,
+    ) {
+        let Triangle { drawn, id, normals, plane } = *triangle;
         let snap = |at: f32| (at * STEPS as f32).round_ties_even() as i64;
         let snapped = [0, 1, 2].map(|corner| [snap(drawn.x[corner]), snap(drawn.y[corner])]);
         let area = edge(snapped[0], snapped[1], snapped[2]);
@@ -55,30 +62,37 @@ impl Framebuffer {
         let clockwise = if area > 0 { [a, b, c] } else { [a, c, b] };
         let gradients = Gradients::new(&self.screen, triangle, snapped, area);
 
-        let width = self.screen.size.width;
-        for row in samples(snapped.map(|[_, y]| y), self.screen.size.height) {
-            for column in samples(snapped.map(|[x, _]| x), width) {
-                if !covers(clockwise, [column, row].map(|at| at * STEPS + STEPS / 2)) {
-                    continue;
-                }
-                let center = [column as f32 + 0.5, row as f32 + 0.5];
-                let nearness = gradients.nearness(center);
-                let pixel = &mut self.pixels[(row * i64::from(width) + column) as usize];
-                if nearness > pixel.nearness {
-                    let value = |corners: [f32; 3]| match self.shading {
-                        Shading::Flat => corners[0],
-                        Shading::Smooth => gradients.interpolate(corners, center, nearness),
-                    };
-                    let normal = [0, 1, 2].map(|axis| value(normals.map(|normal| normal[axis])));
-                    let (luma, face, object) = (value(drawn.luma), drawn.face, drawn.object);
-                    let (cosine, height) = (plane.cosine, value(plane.heights));
-                    *pixel = Pixel { nearness, luma, cosine, height, face, object, normal };
-                }
+        let least = [0, 1].map(|axis| a[axis].min(b[axis]).min(c[axis]));
+        let most = [0, 1].map(|axis| a[axis].max(b[axis]).max(c[axis]));
+        samples.for_each_near(least, most, |sample| {
+            if !covers(clockwise, sample.snapped) {
+                return;
             }
-        }
+            let (at, pixel) = (sample.position(), &mut self.pixels[sample.pixel]);
+            let nearness = gradients.nearness(at);
+            if nearness > pixel.nearness
+                && uniforms.is_none_or(|it| is_within_limits(it, at, nearness))
+            {
+                let value = |corners: [f32; 3]| match self.shading {
+                    Shading::Flat => corners[0],
+                    Shading::Smooth => gradients.interpolate(corners, at, nearness),
+                };
+                *pixel = Pixel {
+                    nearness,
+                    luma: value(drawn.luma),
+                    cosine: plane.cosine,
+                    height: value(plane.heights),
+                    triangle: id,
+                    face: drawn.face,
+                    object: drawn.object,
+                    normal: [0, 1, 2].map(|axis| value(normals.map(|normal| normal[axis]))),
+                };
+            }
+        });
     }
 
-    pub(super) fn write(&self, mut target: Target<'_>) {
+    /// Fills every buffer, in the default conventions. Points and barycentrics are left empty.
+    pub(super) fn write(&self, target: &mut Target<'_>) {
         let is_covered = |pixel: &Pixel| pixel.nearness > self.screen.invert(EMPTY_DEPTH);
         self.fill(&mut target.depth, |pixel| self.screen.invert(pixel.nearness));
         self.fill(&mut target.luma, |pixel| pixel.luma);
@@ -88,7 +102,9 @@ impl Framebuffer {
         self.fill(&mut target.normals, |pixel| scaled_to(1.0, pixel.normal).map(|part| part + 0.0));
         self.fill(&mut target.mask, |pixel| is_covered(pixel).into());
         self.fill(&mut target.coverage, |pixel| is_covered(pixel).into());
-        target.apply_conventions();
+        self.fill(&mut target.triangle_ids, |pixel| pixel.triangle);
+        self.fill(&mut target.barycentrics, |_| [0.0; 3]);
+        self.fill(&mut target.points, |_| [0.0; 3]);
     }
 
     fn fill<T>(&self, buffer: &mut Option<&mut [T]>, value: impl Fn(&Pixel) -> T) {
@@ -98,10 +114,10 @@ impl Framebuffer {
     }
 }
 
-/// The pixels along one axis whose centres may be covered.
-fn samples(corners: [i64; 3], side: u32) -> Range<i64> {
-    let [a, b, c] = corners.map(|at| at.div_euclid(STEPS));
-    a.min(b).min(c).max(0)..(a.max(b).max(c) + 1).min(side.into())
+fn is_within_limits(uniforms: &Uniforms, sample: [f32; 2], nearness: f32) -> bool {
+    uniforms.sample_limits.is_none_or(|[near, far]| {
+        (nearness * near..=nearness * far).contains(&depth_scale(uniforms, sample))
+    })
 }
 
 /// Twice the signed area of a triangle: positive if clockwise on the screen.

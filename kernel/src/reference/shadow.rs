@@ -2,11 +2,12 @@
 
 use super::geometry::{face_normal, for_each_triangle, lambert, luma, seen_normal};
 use super::raster::Framebuffer;
+use super::samples::{Samples, unproject};
 use super::{dot, max, min, transform};
 use crate::rule::{
     DEEPEST, FACE_MARGIN, LightView, Placement, Receiver, Solid, TERMINATOR, Uniforms,
 };
-use crate::{Cull, EMPTY_DEPTH, Object, Result, Scene, Shading, Shadows, Target};
+use crate::{Cull, NO_ID, Object, Result, Scene, Shading, Shadows, Target};
 
 /// The plane that an occluder must be in front of, to shadow a triangle.
 #[derive(Clone, Copy, Default)]
@@ -62,10 +63,8 @@ impl ShadowedObject<'_> {
             None if is_terminator => {
                 let heights = corners.map(|corner| {
                     let edge = [0, 1, 2].map(|axis| corners[brightest][axis] - corner[axis]);
-                    let in_texels = [0, 1, 2].map(|row| {
-                        let [x, y, z, _] = placement.position[row];
-                        dot(edge, [x, y, z]) * receiver.to_texels[row]
-                    });
+                    let moved = placement.position.map(|[x, y, z, _]| dot(edge, [x, y, z]));
+                    let in_texels = receiver.to_texels.map(|row| dot(moved, row));
                     min(max(dot(normals[brightest], in_texels), 0.0), DEEPEST)
                 });
                 (1.0, ShadowPlane { cosine: cosines[brightest], heights })
@@ -86,12 +85,13 @@ impl ShadowMap {
         let Some(light) = LightView::new(scene, uniforms)? else { return Ok(None) };
         let casters = Scene::new(scene.objects.iter().map(|it| it.clone().with_cull(Cull::None)));
         let mut framebuffer = Framebuffer::new(light.uniforms.screen, Shading::Flat);
+        let texels = Samples::Centers(light.uniforms.screen.size);
         for_each_triangle(&casters, &light.uniforms, Shadows::Off, None, |caster| {
-            framebuffer.draw(caster)
+            framebuffer.draw(caster, &texels, None)
         });
 
         let mut depth = vec![0.0; framebuffer.pixels.len()];
-        framebuffer.write(Target::new(light.uniforms.screen.size).with_depth(&mut depth));
+        framebuffer.write(&mut Target::new(light.uniforms.screen.size).with_depth(&mut depth));
         Ok(Some(Self { light, depth }))
     }
 
@@ -132,18 +132,20 @@ impl ShadowMap {
     }
 
     /// Turns the Lambert term in each covered pixel into its luma.
-    pub(super) fn shade_pixels(&self, uniforms: &Uniforms, framebuffer: &mut Framebuffer) {
+    pub(super) fn shade_pixels(
+        &self,
+        uniforms: &Uniforms,
+        samples: &Samples,
+        framebuffer: &mut Framebuffer,
+    ) {
         let receiver = self.light.receiver(uniforms);
-        let width = uniforms.screen.size.width as usize;
-        for (index, pixel) in framebuffer.pixels.iter_mut().enumerate() {
-            let depth = uniforms.screen.invert(pixel.nearness);
-            if depth == EMPTY_DEPTH {
-                continue;
+        samples.for_each(|sample| {
+            let pixel = &mut framebuffer.pixels[sample.pixel];
+            if pixel.triangle == NO_ID {
+                return;
             }
-            let scale = if uniforms.screen.is_perspective() { depth } else { 1.0 };
-            let u = (((index % width) as f32 + 0.5) - uniforms.center[0]) * scale;
-            let v = (((index / width) as f32 + 0.5) - uniforms.center[1]) * scale;
-            let [x, y, z] = transform(&receiver.position, [u, v, depth]);
+            let point @ [.., depth] = unproject(uniforms, sample.position(), pixel.nearness);
+            let [x, y, z] = transform(&receiver.position, point);
             let margin = (receiver.margin[0] + receiver.margin[1] * depth.abs()) + pixel.height;
 
             let [left, top] = [x, y].map(|at| self.nearest_texel(at - 1.0));
@@ -155,7 +157,7 @@ impl ShadowMap {
             };
             let row = |lower: f32| mix(corner(0.0, lower), corner(1.0, lower), across);
             pixel.luma = luma(uniforms, pixel.luma, mix(row(0.0), row(1.0), down));
-        }
+        });
     }
 
     fn lit_by_nearest(&self, [x, y]: [f32; 2], depth: f32, cosine: f32, margin: f32) -> f32 {

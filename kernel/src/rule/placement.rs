@@ -8,8 +8,8 @@ use crate::{Cull, Object};
 /// An object's transforms, narrowed to `f32`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Placement {
-    /// The rows that take a position to (u, v, depth), where u and v are camera x and y scaled to
-    /// pixels.
+    /// The rows that take a position to (u, v, depth), where u and v are the plane's x and y
+    /// scaled to pixels.
     pub position: [[f32; 4]; 3],
     /// The rows that take a normal to camera space, up to a factor, on the side that is seen if
     /// its triangle has a positive area.
@@ -23,16 +23,17 @@ pub(crate) struct Placement {
 
 impl Placement {
     pub(crate) fn new(uniforms: &Uniforms, object: &Object, index: usize) -> Self {
-        let to_camera = uniforms.world_to_camera * object.transform;
+        let to_plane = uniforms.world_to_plane * object.transform;
         let scales = uniforms.focal.extend(1.0);
         let position = std::array::from_fn(|row| {
-            let exact = to_camera.matrix3.row(row).extend(to_camera.translation[row]) * scales[row];
+            let exact = to_plane.matrix3.row(row).extend(to_plane.translation[row]) * scales[row];
             exact.to_array().map(|value| value as f32)
         });
 
         // Cofactors take a cross product to the cross product of the moved edges, even when the
         // transform mirrors or flattens.
-        let DMat3 { x_axis, y_axis, z_axis } = to_unit_scale(to_camera.matrix3);
+        let DMat3 { x_axis, y_axis, z_axis } =
+            to_unit_scale(uniforms.world_to_camera.matrix3 * object.transform.matrix3);
         let cofactors =
             DMat3::from_cols(y_axis.cross(z_axis), z_axis.cross(x_axis), x_axis.cross(y_axis));
         // One negative focal length mirrors the picture, and so the sign of every area.

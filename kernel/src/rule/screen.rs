@@ -5,6 +5,10 @@ use crate::{MAX_SIDE, ProjectionKind, Result, Size};
 /// Corners are snapped to this many steps a pixel.
 pub(crate) const SUBPIXELS: i32 = 256;
 
+/// In floats of this size the last bit is worth 1/256, so adding it to a coordinate snaps that.
+/// The sum of it and anything in the guard band keeps its exponent.
+pub(crate) const SNAP: f32 = 49152.0;
+
 /// The least depth in perspective: 2⁻¹⁰⁰, so that 1/z leaves room for arithmetic.
 pub(crate) const NEAREST: f32 = 1.0 / (1_u128 << 100) as f32;
 
@@ -17,7 +21,12 @@ pub(crate) const MAX_SLOPE: f32 = (1_u128 << 112) as f32;
 /// All that the rasterizer knows of a frame.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Screen {
+    /// The window that holds every sample. It is the target, unless the samples are a lens's.
     pub size: Size,
+    /// The window's top left corner.
+    pub origin: [f32; 2],
+    /// How far a sample may be from the centre of a pixel of the window, with some to spare.
+    pub slack: f32,
     pub kind: ProjectionKind,
     /// The guard band's least x and y.
     pub band_min: [f32; 2],
@@ -34,7 +43,22 @@ impl Screen {
         let (sides, band) = ([size.width as f32, size.height as f32], MAX_SIDE as f32);
         let band_min = sides.map(|side| 0.5 * (side - band));
         let band_max = sides.map(|side| 0.5 * (side + band));
-        Ok(Self { size, kind, band_min, band_max, sliver_tolerance: 0.5 })
+        Ok(Self {
+            size,
+            origin: [0.0; 2],
+            slack: 0.0,
+            kind,
+            band_min,
+            band_max,
+            sliver_tolerance: 0.5,
+        })
+    }
+
+    /// The window's least and greatest x and y.
+    #[inline(always)]
+    pub(crate) fn window(&self) -> [[f32; 2]; 2] {
+        let [left, top] = self.origin;
+        [self.origin, [left + self.size.width as f32, top + self.size.height as f32]]
     }
 
     pub(crate) fn pixels(&self) -> usize {

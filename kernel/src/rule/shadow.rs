@@ -65,8 +65,8 @@ pub(crate) struct Receiver {
     pub position: [[f32; 4]; 3],
     /// The margin is `margin[0] + margin[1] · |depth|`: a pixel's depth is less exact far away.
     pub margin: [f32; 2],
-    /// What takes a step in each of u, v and depth to a step along the camera's axes, in texels.
-    pub to_texels: [f32; 3],
+    /// The rows that take a step in (u, v, depth) to one in camera space, in texels.
+    pub to_texels: [[f32; 3]; 3],
 }
 
 impl LightView {
@@ -125,7 +125,7 @@ impl LightView {
             return Solid::default();
         };
         let [to_camera, to_light] = [uniforms, &self.uniforms].map(|seen_from| {
-            let corners = bounds.corners(&(seen_from.world_to_camera * object.transform));
+            let corners = bounds.corners(&(seen_from.world_to_plane * object.transform));
             corners.iter().fold(f64::INFINITY, |least, corner| least.min(corner.z)) as f32
         });
         // Through a cut by the near plane, the inside is really seen.
@@ -137,7 +137,7 @@ impl LightView {
         let from_pixels = DAffine3::from_scale(uniforms.focal.recip().extend(1.0));
         let to_map = DAffine3::from_scale(self.uniforms.focal.extend(1.0))
             * self.uniforms.world_to_camera
-            * uniforms.world_to_camera.inverse()
+            * uniforms.world_to_plane.inverse()
             * from_pixels;
         let center = [self.uniforms.center[0], self.uniforms.center[1], 0.0];
         let position = std::array::from_fn(|row| {
@@ -153,8 +153,9 @@ impl LightView {
         } else {
             [PIXEL_MARGIN + snapping, rounding]
         };
-        let to_texels = uniforms.focal.recip().extend(1.0) * to_map.matrix3.z_axis.length();
-        let (margin, to_texels) = (margin.map(|value| value as f32), to_texels.as_vec3().into());
+        let texels_per_unit = to_map.matrix3.z_axis.length() as f32;
+        let to_texels = uniforms.to_ray.map(|row| row.map(|value| value * texels_per_unit));
+        let margin = margin.map(|value| value as f32);
         Receiver { position, margin, to_texels }
     }
 }

@@ -1,12 +1,15 @@
 //! A camera checked and fitted to one scene and one target.
+//!
+//! Triangles are projected on to a *plane*. That is the target itself, unless a lens bends the rays.
 
 use std::f64::consts::PI;
 
-use glam::{DAffine3, DVec2, DVec3};
+use glam::{DAffine3, DMat3, DVec2, DVec3};
 
+use super::lens::{Frustum, LONGEST_RAY, LensPlane, has_limits, skewed_axes};
 use super::{FARTHEST, NEAREST, Screen};
 use crate::error::{require, require_positive, require_triangles};
-use crate::{Camera, Error, Light, Projection, Result, Scene, Size};
+use crate::{Camera, DepthKind, Error, Light, Projection, ProjectionKind, Result, Scene, Size};
 
 /// The default near plane, as a share of the distance to the scene's farthest corner.
 const NEAR_SHARE: f64 = 1.0 / (1_u64 << 40) as f64;
@@ -16,7 +19,15 @@ const NEAR_SHARE: f64 = 1.0 / (1_u64 << 40) as f64;
 pub(crate) struct Uniforms {
     pub screen: Screen,
     pub world_to_camera: DAffine3,
-    /// Scales camera x and y to pixels. Its y is negated, since the screen's y points down.
+    /// To the plane's own axes, in which it is z = 1. They are the camera's, unless that has a skew
+    /// or the plane lies to a side.
+    pub world_to_plane: DAffine3,
+    /// The rows that take a sample, as `(x - center.x, y - center.y, 1)`, to a ray in camera space.
+    pub to_ray: [[f32; 3]; 3],
+    pub depth_kind: DepthKind,
+    /// The least and greatest depth that a sample may show, if `near` and `far` are not just that.
+    pub sample_limits: Option<[f32; 2]>,
+    /// Scales the plane's x and y to pixels. Its y is negated, since the screen's y points down.
     pub focal: DVec2,
     /// Where the camera's axis meets the screen.
     pub center: [f32; 2],
@@ -47,10 +58,16 @@ impl Uniforms {
         require(light != DVec3::ZERO, "the light's direction", "finite and not zero")?;
 
         let (near, far) = depth_range(scene, camera, &screen)?;
+        let (focal, axes) = (DVec2::new(intrinsics.fx, -intrinsics.fy), skewed_axes(camera));
+        let skewed = (camera.skew != 0.0).then(|| DAffine3::from_mat3(axes) * camera.view);
         Ok(Self {
             screen,
             world_to_camera: camera.view,
-            focal: DVec2::new(intrinsics.fx, -intrinsics.fy),
+            world_to_plane: skewed.unwrap_or(camera.view),
+            to_ray: to_ray(axes, focal),
+            depth_kind: camera.depth_kind(),
+            sample_limits: None,
+            focal,
             center,
             near,
             far,
@@ -59,24 +76,76 @@ impl Uniforms {
         })
     }
 
+    /// Those of a draw list, which cannot hold curves.
+    pub(crate) fn for_list(scene: &Scene, camera: &Camera, size: Size) -> Result<Self> {
+        require(!camera.distorts(), "the camera of a draw list", "free of lens distortion")?;
+        Self::new(scene, camera, size)
+    }
+
+    /// The same frame of `camera`, on one of the planes of its lens.
+    pub(crate) fn on_plane(&self, camera: &Camera, plane: &LensPlane) -> Self {
+        let ([left, top, right, bottom], Frustum { axes, focal, center, .. }) =
+            (plane.bounds, plane.frustum);
+        let origin = [left.floor() - 1.0, top.floor() - 1.0];
+        let size = Size::new((right - origin[0]) as u32 + 2, (bottom - origin[1]) as u32 + 2);
+        let mut uniforms = Self {
+            screen: Screen { size, origin, slack: 1.0, ..self.screen },
+            world_to_plane: DAffine3::from_mat3(axes) * camera.view,
+            to_ray: to_ray(axes, focal),
+            focal,
+            center,
+            ..*self
+        };
+        if has_limits(camera) && !uniforms.has_plain_depth() {
+            // The clipping planes then only spare work, and must cut nothing within the limits.
+            uniforms.sample_limits = Some([self.near, self.far]);
+            uniforms.near = (self.near / LONGEST_RAY).max(NEAREST);
+            uniforms.far = if self.depth_kind == DepthKind::Range { self.far } else { FARTHEST };
+        }
+        uniforms
+    }
+
+    /// Whether a pixel's depth is just its distance along the plane's axis.
+    pub(crate) fn has_plain_depth(&self) -> bool {
+        self.depth_kind == DepthKind::Z && self.to_ray[2] == [0.0, 0.0, 1.0]
+    }
+
+    /// The rows that take (u, v, depth) to the world.
+    pub(crate) fn rows_to_world(&self) -> [[f32; 4]; 3] {
+        let DAffine3 { matrix3, translation } =
+            self.world_to_plane.inverse() * DAffine3::from_scale(self.focal.recip().extend(1.0));
+        [0, 1, 2].map(|row| matrix3.row(row).extend(translation[row]).as_vec4().into())
+    }
+
+    /// The length of a step in each of u, v and depth.
+    pub(crate) fn units(&self) -> [f32; 3] {
+        self.focal.recip().extend(1.0).as_vec3().into()
+    }
+
     /// The screen position of a vertex that a [`Placement`](super::Placement) has moved.
     pub(crate) fn project(&self, [u, v, depth]: [f32; 3]) -> [f32; 2] {
         let scale = if self.screen.is_perspective() { 1.0 / depth } else { 1.0 };
         [u * scale + self.center[0], v * scale + self.center[1]]
     }
 
-    /// The least and the greatest x and y of the target, widened by more than a projection in
+    /// The least and the greatest x and y of the window, widened by more than a projection in
     /// `f32` can differ from the `f64` one that clipping makes.
     #[inline(always)]
     pub(crate) fn padded_target(&self) -> ([f32; 2], [f32; 2]) {
         let [x, y] = [0, 1].map(|axis| 1.0 + self.center[axis].abs() / (1 << 20) as f32);
-        ([-x, -y], [self.screen.size.width as f32 + x, self.screen.size.height as f32 + y])
+        let [[left, top], [right, bottom]] = self.screen.window();
+        ([left - x, top - y], [right + x, bottom + y])
     }
 
     /// Whether a projected vertex is inside every clipping plane.
     pub(crate) fn contains(&self, [x, y]: [f32; 2], depth: f32) -> bool {
         (self.near..=self.far).contains(&depth) && self.screen.in_guard_band(x, y)
     }
+}
+
+fn to_ray(axes: DMat3, focal: DVec2) -> [[f32; 3]; 3] {
+    let matrix = axes.inverse() * DMat3::from_diagonal(focal.recip().extend(1.0));
+    matrix.transpose().as_mat3().to_cols_array_2d()
 }
 
 fn check_scene(scene: &Scene) -> Result<()> {
@@ -91,14 +160,18 @@ fn check_scene(scene: &Scene) -> Result<()> {
 fn check_camera(camera: &Camera) -> Result<()> {
     let is_pose = camera.view.is_finite() && camera.view.matrix3.determinant().is_normal();
     require(is_pose, "the camera's pose", "finite and invertible")?;
-    require(!camera.distorts(), "the camera of a draw list", "free of lens distortion")?;
+    require(camera.skew.is_finite(), "the camera's skew", "finite")?;
+    camera.model.check()?;
+    let is_perspective = camera.projection.kind() == ProjectionKind::Perspective;
+    let what = "a camera with lens distortion";
+    require(is_perspective || !camera.distorts(), what, "a perspective one")?;
     require_positive(camera.pixel_aspect, "the pixel aspect")?;
     match camera.projection {
         Projection::Perspective { fov_y } => {
             require(fov_y > 0.0 && fov_y < PI, "the field of view", "between 0 and 180 degrees")
         }
         Projection::Orthographic { height } => require_positive(height, "the orthographic height"),
-        Projection::Pinhole(_) => Ok(()),
+        Projection::Pinhole(_) | Projection::Orthophoto(_) => Ok(()),
     }
 }
 

@@ -24,6 +24,7 @@ impl Frustum {
 
         let mut camera = Camera::new(pose.inverse(), projection(dice, size));
         camera.pixel_aspect = dice.pick(&[1.0, 1.0, 1.0, 0.5, 1.37]);
+        camera.skew = dice.pick(&[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.1]);
         let grid = camera.intrinsics(size);
         let nearest = match &mut camera.projection {
             Projection::Orthographic { height } => {

@@ -36,7 +36,7 @@ use self::frustum::Frustum;
 use self::objects::Arrangement;
 use self::triangles::Triangles;
 use crate::film::{Exposure, Film, FlowSearch};
-use crate::lens::Distortion;
+use crate::lens::{CameraModel, Distortion, Fisheye};
 use crate::rule::{FARTHEST, NEAREST, Screen};
 use crate::{
     Camera, DrawList, DrawTriangle, Engine, MAX_SIDE, ProjectionKind, Renderer, Scene, Shading,
@@ -113,6 +113,7 @@ pub fn frames(load: Load) -> impl Strategy<Value = Frame> {
                 shading,
                 shadows,
                 shadow_map_size: Some(map),
+                ..Scene::default()
             };
             Frame { scene, camera: frustum.camera, size }
         },
@@ -143,6 +144,31 @@ pub fn distortions() -> impl Strategy<Value = Distortion> {
     let divisor = [0.3, 0.05, 0.01].map(|limit| prop_oneof![3 => Just(0.0), 1 => 0.0..limit]);
     (radial, divisor, [term(0.01), term(0.01)])
         .prop_map(|(radial, divisor, tangential)| Distortion { radial, divisor, tangential })
+}
+
+/// Every kind of lens, with rays that go round to the back in a wide enough picture.
+pub fn camera_models() -> impl Strategy<Value = CameraModel> {
+    let term = |limit: f64| prop_oneof![Just(0.0), -limit..limit];
+    let terms = (
+        [0.1, 0.02, 0.005, 0.001, 1e-4, 1e-5].map(term),
+        [0.01; 2].map(term),
+        [0.002; 4].map(term),
+    );
+    let fisheyes =
+        (terms, any::<bool>()).prop_map(|((radial, tangential, prism), is_sequential)| Fisheye {
+            radial,
+            tangential,
+            prism,
+            is_sequential,
+        });
+    prop_oneof![
+        3 => distortions().prop_map_into(),
+        3 => fisheyes.prop_map_into(),
+        1 => (0.0..2.0).prop_map(|omega| CameraModel::Fov { omega }),
+        1 => (-1.0..0.3).prop_map(|k| CameraModel::Division { k }),
+        1 => (0.0..=1.0, 0.5..2.0).prop_map(|(alpha, beta)| CameraModel::Eucm { alpha, beta }),
+        2 => Just(CameraModel::Equirectangular),
+    ]
 }
 
 /// Numbers of triangles. Heavy ones are enough for several threads once in `ordinary` + 1 times.

@@ -135,7 +135,6 @@ fn a_bad_film_is_refused() {
         (bent(f64::NAN), camera, EIGHT, "distortion"),
         (bent(0.1), parallel, EIGHT, "perspective"),
         (bent(0.1), pinhole(f64::NAN, EIGHT), EIGHT, "focal length"),
-        (bent(-0.1), camera, strip, "straightened out"),
     ];
     let mut darkroom = Darkroom::default();
     for mut renderer in each_engine() {

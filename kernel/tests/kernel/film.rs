@@ -45,11 +45,6 @@ fn every_engine_develops_the_reference_frame() {
         };
 
         let expected = develop(&mut Darkroom::default(), &mut scalar, Outputs::ALL, true);
-        // A wild lens may need more samples than the limit allows, and must say just that.
-        if let Err(error) = &expected {
-            prop_assert!(error.to_string().contains("straightened out"), "{}", error);
-            return Ok(());
-        }
         let expected = expected?;
         for renderer in &mut renderers {
             let (picture, coverage) =

@@ -8,6 +8,7 @@
 
 mod batches;
 mod cameras;
+mod deferred;
 mod distortion;
 mod engines;
 mod errors;
@@ -20,3 +21,4 @@ mod rule;
 mod shadows;
 mod support;
 mod time;
+mod wide_lenses;

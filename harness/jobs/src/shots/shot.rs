@@ -25,6 +25,7 @@ pub struct Shot<'a> {
 }
 
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "a job has one")]
 enum Aimed<'a> {
     Models(&'a Scene, Camera),
     /// It brings a camera for each time.

@@ -15,8 +15,8 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::snap::{SNAP, is_facing, sign, snapped_area};
-use super::transform::{Projected, transform};
+use super::snap::{is_facing, sign, snapped_area};
+use super::transform::{Projected, range, transform};
 use crate::lanes::{LANES, Lanes, Pair, Table, each, first_lanes, prefetch, stage, three};
 use crate::pipeline::frame::{Frame, Instance};
 use crate::pipeline::raster::queue::{CAPACITY, Column, Queue};
@@ -24,6 +24,7 @@ use crate::pipeline::shade::Shader;
 use crate::pipeline::shade::channels::Channels;
 use crate::pipeline::shade::light::{face_normal, to_camera};
 use crate::pipeline::tile::rect::{Rect, pixel_in};
+use crate::rule::{SNAP, TileSamples};
 use crate::scene::mesh::{CLUSTER_TRIANGLES, Cluster};
 
 /// The most clusters that are assembled together.
@@ -63,6 +64,8 @@ struct Slot {
 pub(crate) struct Context<'a> {
     pub frame: &'a Frame<'a>,
     pub tile: Rect,
+    /// The tile's samples, if they are a lens's.
+    pub lens: Option<&'a TileSamples>,
     pub channels: Channels,
 }
 
@@ -109,7 +112,13 @@ impl Assembler {
         for (slot, pending) in self.slots.iter_mut().zip(clusters) {
             let (instance, sources) =
                 (context.frame.instance(pending.object), &mut self.sources.words()[len..]);
-            slot.cull(lanes, instance, pending.cluster, needs_sources.then_some(&mut *sources));
+            slot.cull(
+                lanes,
+                context,
+                instance,
+                pending.cluster,
+                needs_sources.then_some(&mut *sources),
+            );
             if context.channels.is_smooth() {
                 let normals = instance.mesh.corner_normals();
                 for &triangle in &sources[..slot.kept] {
@@ -202,6 +211,7 @@ impl Slot {
     fn cull<L: Lanes>(
         &mut self,
         lanes: L,
+        context: Context,
         instance: Instance,
         cluster: Cluster,
         mut sources: Option<&mut [i32]>,
@@ -210,13 +220,20 @@ impl Slot {
         for (triangles, indices) in instance.mesh.clusters().triangles(cluster) {
             let corners = three!(corner => lanes.look_up(&self.screen, triangles, corner));
 
-            // Corners that share their first pixel along an axis have no centre between them.
-            let [a, b, c] = three!(corner => corners[corner][3].bits().as_pairs());
-            let differences = (a ^ b) | (a ^ c);
-            let has_pixels = differences.x().gt(0) & differences.is_after(Pair::new(-1, 0));
+            let [x, y] = each!(axis in [0, 1] => three!(corner => corners[corner][axis] + SNAP));
+            let has_pixels = if let Some(samples) = context.lens {
+                let ([left, right], [top, bottom]) = (range(x), range(y));
+                let bounds = each!(side in [0, 1, 2, 3] => samples.bounds[side] + SNAP);
+                (right.ge(bounds[0]) & bottom.ge(bounds[1]))
+                    & (left.le(bounds[2]) & top.le(bounds[3]))
+            } else {
+                // Corners that share their first pixel along an axis have no centre between them.
+                let [a, b, c] = three!(corner => corners[corner][3].bits().as_pairs());
+                let differences = (a ^ b) | (a ^ c);
+                differences.x().gt(0) & differences.is_after(Pair::new(-1, 0))
+            };
 
             // Rounding can make the two products equal, but cannot reverse them.
-            let [x, y] = each!(axis in [0, 1] => three!(corner => corners[corner][axis] + SNAP));
             let area = (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0]);
             let may_face = (area * instance.placement.culled_sign).le(0.0);
 

@@ -11,7 +11,8 @@ use crate::DrawList;
 use crate::lanes::{LANES, Lanes, Line, each, first_lanes, set_bits, three};
 use crate::pipeline::frame::Instance;
 use crate::pipeline::tile::grid::Grid;
-use crate::pipeline::tile::rect::{Rect, pixels};
+use crate::pipeline::tile::rect::{Rect, pixels_under};
+use crate::rule::{LensPlane, Screen};
 use crate::sort::counting_sort;
 
 /// A group or a cluster of one object.
@@ -49,6 +50,15 @@ impl Node {
     }
 }
 
+/// What says which tiles a rectangle of a screen touches.
+#[derive(Clone, Copy)]
+pub(crate) struct Tiling<'a> {
+    pub grid: &'a Grid,
+    pub screen: &'a Screen,
+    /// With this, the boxes around the tiles' samples say it.
+    pub lens: Option<&'a LensPlane>,
+}
+
 /// For each tile, the indices of the things that touch it, in the order that they were added.
 #[derive(Default)]
 pub(crate) struct Bins {
@@ -61,14 +71,28 @@ pub(crate) struct Bins {
 
 impl Bins {
     #[inline(always)]
-    fn add(&mut self, grid: &Grid, index: usize, rect: Rect) {
-        debug_assert!(
-            !rect.is_empty() && rect.right <= grid.size.width && rect.bottom <= grid.size.height
-        );
-        let (columns, rows) = grid.tiles_under(rect);
-        for row in rows {
-            for column in columns.clone() {
-                self.added.push([row * grid.columns + column, index as u32]);
+    fn add<L: Lanes>(&mut self, lanes: L, tiling: Tiling, index: usize, rect: Rect) {
+        let Tiling { grid, screen, lens } = tiling;
+        debug_assert!(!rect.is_empty());
+        debug_assert!(rect.right <= screen.size.width && rect.bottom <= screen.size.height);
+        let Some(lens) = lens else {
+            let (columns, rows) = grid.tiles_under(rect);
+            for row in rows {
+                for column in columns.clone() {
+                    self.added.push([row * grid.columns + column, index as u32]);
+                }
+            }
+            return;
+        };
+        let rect = rect.on_plane(screen);
+        for (first_row, rows) in (0..).step_by(LANES).zip(&lens.rows) {
+            for row in set_bits(rows.meeting(lanes, rect)).map(|lane| first_row + lane) {
+                let firsts = (row * grid.columns as usize..).step_by(LANES);
+                for (first, tiles) in firsts.zip(&lens.columns[row]) {
+                    for lane in set_bits(tiles.meeting(lanes, rect)) {
+                        self.added.push([(first + lane) as u32, index as u32]);
+                    }
+                }
             }
         }
     }
@@ -116,13 +140,13 @@ impl Job {
     pub(crate) fn bin<L: Lanes>(
         &mut self,
         lanes: L,
-        grid: &Grid,
+        tiling: Tiling,
         list: Option<(&DrawList, Range<usize>)>,
     ) {
         for (index, node) in self.nodes.iter().enumerate() {
-            self.node_bins.add(grid, index, node.rect);
+            self.node_bins.add(lanes, tiling, index, node.rect);
         }
-        self.node_bins.sort(grid);
+        self.node_bins.sort(tiling.grid);
 
         let (columns, rows) = match list {
             Some((list, rows)) => (&list.columns[..], rows),
@@ -132,14 +156,14 @@ impl Job {
             let [x, y] = each!(axis in [DrawList::X, DrawList::Y] => {
                 range(three!(corner => lanes.load_padded(&columns[axis + corner][first..])))
             });
-            let [left, top] = pixels(grid.size, x[0], y[0]);
-            let [right, bottom] = pixels(grid.size, x[1], y[1]);
+            let [left, top, right, bottom] =
+                pixels_under(tiling.screen, [x[0], y[0]], [x[1], y[1]]);
             let has_pixels = (right.gt(left) & bottom.gt(top)).bits();
             let edges: [Line; 4] = each!(edge in [left, top, right, bottom] => edge.store());
             for lane in set_bits(has_pixels & first_lanes(rows.end - first)) {
-                self.row_bins.add(grid, first + lane, Rect::in_lane(&edges, lane));
+                self.row_bins.add(lanes, tiling, first + lane, Rect::in_lane(&edges, lane));
             }
         }
-        self.row_bins.sort(grid);
+        self.row_bins.sort(tiling.grid);
     }
 }

@@ -98,7 +98,7 @@ impl<'a> Clipper<'a> {
         let corners = each!(axis in [0, 1, 2] => three!(corner => {
             self.load(lanes, corner, |corner| [corner.x, corner.y, corner.depth][axis])
         }));
-        let keep = first_lanes(len) & overlaps(corners, frame.uniforms.screen.size).bits();
+        let keep = first_lanes(len) & overlaps(corners, &frame.uniforms.screen).bits();
         append(columns, corners, &attributes, channels, keep);
     }
 

@@ -5,14 +5,13 @@
 
 use super::snap::snapped_area;
 use super::transform::{invert, range};
+use crate::DrawList;
 use crate::lanes::{Floats, LANES, Lanes, Mask};
 use crate::pipeline::raster::queue::Queue;
 use crate::pipeline::shade::channels::{
-    Attributes, CHANNELS, COSINE, Channels, FACE, LUMA, OBJECT, RANK,
+    Attributes, CHANNELS, COSINE, Channels, FACE, LUMA, OBJECT, RANK, rank,
 };
-use crate::pipeline::shade::rank;
 use crate::rule::Screen;
-use crate::{DrawList, Size};
 
 pub(crate) type Columns = [Vec<u32>];
 
@@ -63,11 +62,11 @@ fn push<L: Lanes>(column: &mut Vec<u32>, values: Floats<L>, keep: u16) {
     column.truncate(column.len() - keep.count_zeros() as usize);
 }
 
-/// The triangles whose boxes overlap the target.
+/// The triangles whose boxes overlap the window.
 #[inline(always)]
-pub(crate) fn overlaps<L: Lanes>([x, y, _]: Corners<L>, size: Size) -> Mask<L> {
-    let ([left, right], [top, bottom]) = (range(x), range(y));
-    (right.gt(0.0) & left.lt(size.width as f32)) & (bottom.gt(0.0) & top.lt(size.height as f32))
+pub(crate) fn overlaps<L: Lanes>([x, y, _]: Corners<L>, screen: &Screen) -> Mask<L> {
+    let ([left, right], [top, bottom], [least, most]) = (range(x), range(y), screen.window());
+    (right.gt(least[0]) & left.lt(most[0])) & (bottom.gt(least[1]) & top.lt(most[1]))
 }
 
 /// Replaces `queue` with the `rows` of `columns`, which must fit it.

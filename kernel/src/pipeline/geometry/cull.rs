@@ -22,7 +22,7 @@ use super::transform::{Projected, transform};
 use crate::lanes::{LANES, Lanes, Table, each, first_lanes, set_bits, stage, three};
 use crate::pipeline::frame::{Frame, Instance};
 use crate::pipeline::shade::channels::RANK;
-use crate::pipeline::tile::rect::{Rect, pixels};
+use crate::pipeline::tile::rect::{Rect, pixels_under};
 use crate::scene::mesh::Cluster;
 
 /// A group that is wider or taller than this many pixels is binned cluster by cluster, so that
@@ -121,8 +121,7 @@ impl Measured<'_> {
             lanes.fill_table(table, batch, [moved[0], moved[1], moved[2], codes.as_floats()]);
         }
 
-        let [left, top] = pixels(uniforms.screen.size, least[0], least[1]);
-        let [right, bottom] = pixels(uniforms.screen.size, most[0], most[1]);
+        let [left, top, right, bottom] = pixels_under(&uniforms.screen, [least[0], least[1]], most);
         let [left, top] = each!(edge in [left, top] => edge.to_floats().least() as u32);
         let [right, bottom] = each!(edge in [right, bottom] => edge.to_floats().greatest() as u32);
         (Rect { left, top, right, bottom }, least[2].least(), is_cut)

@@ -8,7 +8,7 @@
 
 use super::transform::{Projected, invert, transform_row};
 use crate::lanes::{Lanes, Line, each, first_lanes, three};
-use crate::pipeline::tile::rect::{Rect, pixels};
+use crate::pipeline::tile::rect::{Rect, pixels_under};
 use crate::rule::{Placement, Uniforms};
 use crate::scene::mesh::Boxes;
 
@@ -56,8 +56,8 @@ impl Footprints {
         let outside = (last.depth.lt(uniforms.near) | first.depth.gt(uniforms.far))
             | (last.x.lt(left) | first.x.gt(right))
             | (last.y.lt(top) | first.y.gt(bottom));
-        let [left, top] = pixels(uniforms.screen.size, first.x, first.y);
-        let [right, bottom] = pixels(uniforms.screen.size, last.x, last.y);
+        let [left, top, right, bottom] =
+            pixels_under(&uniforms.screen, [first.x, first.y], [last.x, last.y]);
         let has_pixels = (right.gt(left) & bottom.gt(top)).bits();
         Self {
             edges: each!(edge in [left, top, right, bottom] => edge.store()),

@@ -52,7 +52,7 @@ fn list_batch<L: Lanes>(
     let is_inside = a.is_inside(uniforms) & b.is_inside(uniforms) & c.is_inside(uniforms);
     let is_facing = is_facing(area, lanes.splat(placement.culled_sign));
     let whole = first_lanes(batch.len()) & is_inside.bits();
-    let keep = whole & (is_facing & overlaps(corners, uniforms.screen.size)).bits();
+    let keep = whole & (is_facing & overlaps(corners, &uniforms.screen)).bits();
 
     let mut cut = first_lanes(batch.len()) & !whole;
     if cut != 0 {

@@ -6,11 +6,7 @@
 use std::ops::Sub;
 
 use crate::lanes::{Floats, Ints, Lanes, Mask, each, three};
-use crate::rule::SUBPIXELS;
-
-/// In floats of this size the last bit is worth 1/256, so adding it to a coordinate snaps that.
-/// The sum of it and anything in the guard band keeps its exponent.
-pub(crate) const SNAP: f32 = 49152.0;
+use crate::rule::{SNAP, SUBPIXELS};
 
 /// The bits of a snapped coordinate that lie below the pixel.
 pub(crate) const SUBPIXEL_BITS: i32 = SUBPIXELS.ilog2() as i32;

@@ -3,7 +3,8 @@
 //! Every sum is taken in the order that `docs/raster-rule.md` gives, and none is fused, so that each
 //! lane has the reference's bits.
 
-use crate::lanes::{Floats, Ints, LANES, Lanes, Mask, three};
+use crate::DepthKind;
+use crate::lanes::{Floats, Ints, LANES, Lanes, Mask, each, three};
 use crate::rule::{Screen, Uniforms};
 
 /// Sixteen points or directions.
@@ -12,6 +13,12 @@ pub(crate) type Vectors<L> = [Floats<L>; 3];
 #[inline(always)]
 pub(crate) fn dot<L: Lanes>(vectors: Vectors<L>, [x, y, z]: [f32; 3]) -> Floats<L> {
     (vectors[0] * x + vectors[1] * y) + vectors[2] * z
+}
+
+/// The dot product of two vectors in each lane.
+#[inline(always)]
+pub(crate) fn inner<L: Lanes>(a: Vectors<L>, b: Vectors<L>) -> Floats<L> {
+    (a[0] * b[0] + a[1] * b[1]) + a[2] * b[2]
 }
 
 #[inline(always)]
@@ -67,6 +74,27 @@ pub(crate) fn gather_corners<L: Lanes>(
 pub(crate) fn invert<L: Lanes>(screen: &Screen, values: Floats<L>) -> Floats<L> {
     let lanes = values.lanes;
     if screen.is_perspective() { lanes.splat(1.0) / values } else { lanes.splat(0.0) - values }
+}
+
+/// The (u, v, depth) that samples show at `nearness`.
+#[inline(always)]
+pub(crate) fn unproject<L: Lanes>(
+    uniforms: &Uniforms,
+    samples: [Floats<L>; 2],
+    nearness: Floats<L>,
+) -> Vectors<L> {
+    let depth = invert(&uniforms.screen, nearness);
+    let scale = if uniforms.screen.is_perspective() { depth } else { depth.lanes.splat(1.0) };
+    let [u, v] = each!(axis in [0, 1] => (samples[axis] - uniforms.center[axis]) * scale);
+    [u, v, depth]
+}
+
+/// The depth of the point on each sample's ray that is 1 along the plane's axis.
+#[inline(always)]
+pub(crate) fn depth_scale<L: Lanes>(uniforms: &Uniforms, samples: [Floats<L>; 2]) -> Floats<L> {
+    let [x, y] = each!(axis in [0, 1] => samples[axis] - uniforms.center[axis]);
+    let ray = three!(row => dot([x, y, x.lanes.splat(1.0)], uniforms.to_ray[row]));
+    if uniforms.depth_kind == DepthKind::Range { inner(ray, ray).sqrt() } else { ray[2] }
 }
 
 /// Sixteen vertices on the screen.

@@ -9,10 +9,9 @@ use bytemuck::Zeroable;
 
 use super::queue::{Column, Queue};
 use crate::lanes::{Floats, Lanes, Mask, each, three};
-use crate::pipeline::geometry::snap::SNAP;
 use crate::pipeline::geometry::transform::range;
 use crate::pipeline::shade::channels::{CHANNELS, Channels};
-use crate::rule::{MAX_SLOPE, Screen};
+use crate::rule::{MAX_SLOPE, Rects, SNAP, Screen};
 
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Gradients {
@@ -125,6 +124,17 @@ impl<L: Lanes> Nearness<L> {
     #[inline(always)]
     pub(super) fn offset(self, axis: usize, at: Floats<L>) -> Floats<L> {
         at - self.origin[axis]
+    }
+
+    /// The greatest nearness in each of 16 boxes. A plane is monotonic along each axis, rounding
+    /// included, so that is at one of its corners.
+    #[inline(always)]
+    pub(super) fn greatest_in(self, boxes: &Rects) -> Floats<L> {
+        let lanes = self.least.lanes;
+        self.at(each!(axis in [0, 1] => {
+            let [low, high] = each!(side in [axis, axis + 2] => lanes.load(&boxes.0[side]));
+            self.offset(axis, high.when(self.slopes[axis].gt(0.0), low))
+        }))
     }
 
     /// The nearness at offsets from the origin.

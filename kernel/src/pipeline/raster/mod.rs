@@ -9,11 +9,15 @@
 //! | `small` | 40 blocks | A triangle, which lists the blocks that it may cover | A pixel of a block |
 //! | `large` | The tile | A cell, which is tried against the edges and Hi-Z | A pixel of a block |
 //!
+//! Those rely on samples that lie in rows. A lens's do not, so every triangle then goes a fourth way:
+//! `irregular`.
+//!
 //! Triangles are not drawn in scene order, and need not be: a pixel's nearness depends on the triangle
 //! and the pixel alone, and ranks settle ties.
 
 mod depth_test;
 mod gradients;
+pub(crate) mod irregular;
 mod large;
 pub(crate) mod queue;
 mod setup;
@@ -23,9 +27,10 @@ mod tiny;
 use bytemuck::Zeroable;
 
 use self::depth_test::{DepthTest, Fixed};
+use self::irregular::LensSamples;
 use self::queue::Queue;
 use self::setup::{SizeClasses, Triangles};
-use super::shade::channels::{Channels, FACE, LUMA, OBJECT};
+use super::shade::channels::{Channels, FACE, LUMA, OBJECT, RANK};
 use super::tile::Tile;
 use crate::lanes::{Lanes, stage};
 use crate::rule::Screen;
@@ -36,6 +41,13 @@ pub(crate) struct Rasterizer {
     tiny: tiny::Pixels,
     blocks: small::Blocks,
     cells: large::Cells,
+    irregular: irregular::Candidates,
+}
+
+#[derive(Clone, Copy)]
+enum Way<'a> {
+    BySize(SizeClasses),
+    Irregular(LensSamples<'a>),
 }
 
 impl Rasterizer {
@@ -50,31 +62,45 @@ impl Rasterizer {
         lanes: L,
         screen: &Screen,
         channels: Channels,
+        lens: Option<LensSamples>,
         tile: &mut Tile,
     ) {
-        let classes =
-            stage!(lanes, SetUp: self.triangles.set_up(lanes, screen, channels, tile.rect));
+        let Self { triangles, irregular, .. } = self;
+        let way = match lens {
+            Some(lens) => {
+                stage!(lanes, SetUpIrregular: {
+                    triangles.gradients.set_up(lanes, screen, channels, &triangles.queue);
+                    irregular.set_up(lanes, &triangles.queue, lens.samples);
+                });
+                Way::Irregular(lens)
+            }
+            None => Way::BySize(
+                stage!(lanes, SetUp: triangles.set_up(lanes, screen, channels, tile.rect)),
+            ),
+        };
 
         // The commonest sets of channels get loops of their own.
         const SHADE: u16 = 1 << LUMA;
+        const RANKS: u16 = 1 << RANK;
         const SHADE_AND_IDS: u16 = SHADE | 1 << FACE | 1 << OBJECT;
         match (channels.flat, channels.smooth) {
-            (0, 0) => self.draw_with(lanes, Fixed::<0, 0>, classes, tile),
-            (SHADE, 0) => self.draw_with(lanes, Fixed::<SHADE, 0>, classes, tile),
-            (0, SHADE) => self.draw_with(lanes, Fixed::<0, SHADE>, classes, tile),
-            (SHADE_AND_IDS, 0) => self.draw_with(lanes, Fixed::<SHADE_AND_IDS, 0>, classes, tile),
-            _ => self.draw_with(lanes, channels, classes, tile),
+            (0, 0) => self.draw_with(lanes, Fixed::<0, 0>, way, tile),
+            (SHADE, 0) => self.draw_with(lanes, Fixed::<SHADE, 0>, way, tile),
+            (RANKS, 0) => self.draw_with(lanes, Fixed::<RANKS, 0>, way, tile),
+            (0, SHADE) => self.draw_with(lanes, Fixed::<0, SHADE>, way, tile),
+            (SHADE_AND_IDS, 0) => self.draw_with(lanes, Fixed::<SHADE_AND_IDS, 0>, way, tile),
+            _ => self.draw_with(lanes, channels, way, tile),
         }
     }
 
-    fn draw_with<L: Lanes>(
-        &mut self,
-        lanes: L,
-        test: impl DepthTest,
-        classes: SizeClasses,
-        tile: &mut Tile,
-    ) {
-        let Self { triangles, tiny, blocks, cells } = self;
+    fn draw_with<L: Lanes>(&mut self, lanes: L, test: impl DepthTest, way: Way, tile: &mut Tile) {
+        let Self { triangles, tiny, blocks, cells, irregular } = self;
+        let classes = match way {
+            Way::BySize(classes) => classes,
+            Way::Irregular(lens) => {
+                return stage!(lanes, DrawIrregular: irregular.draw(lanes, test, triangles, lens, tile));
+            }
+        };
         if classes.large {
             stage!(lanes, DrawLarge: cells.draw(lanes, test, triangles, tile));
         }

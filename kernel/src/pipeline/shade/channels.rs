@@ -1,6 +1,6 @@
 //! What a triangle leaves in a pixel besides its nearness.
 
-use crate::lanes::{Line, set_bits};
+use crate::lanes::{Ints, Lanes, Line, set_bits};
 use crate::rule::MAX_PIECES;
 use crate::{MAX_TRIANGLES, NO_ID, Outputs, Shading};
 
@@ -46,6 +46,9 @@ impl Channels {
     pub(crate) fn new(outputs: Outputs, shading: Shading) -> Self {
         let wanted = |output: Outputs, bits: u16| if outputs.contains(output) { bits } else { 0 };
         let ids = wanted(Outputs::FACE_IDS, 1 << FACE) | wanted(Outputs::OBJECT_IDS, 1 << OBJECT);
+        let ids = ids
+            | wanted(Outputs::TRIANGLE_IDS, 1 << RANK)
+            | wanted(Outputs::BARYCENTRICS, 1 << RANK);
         let shaded = wanted(Outputs::LUMA, 1 << LUMA) | wanted(Outputs::NORMALS, 0b111 << NORMAL);
         match shading {
             Shading::Flat => Self { flat: ids | shaded, smooth: 0 },
@@ -111,4 +114,16 @@ impl Channels {
     pub(crate) fn end(self) -> usize {
         (u16::BITS - (self.flat | self.smooth).leading_zeros()) as usize
     }
+}
+
+/// The ranks of whole triangles, from their places in scene order.
+#[inline(always)]
+pub(crate) fn rank<L: Lanes>(places: Ints<L>) -> Ints<L> {
+    (places << PIECE_BITS) ^ i32::MIN
+}
+
+/// The places in scene order of the triangles that have these ranks.
+#[inline(always)]
+pub(crate) fn place_of_rank<L: Lanes>(ranks: Ints<L>) -> Ints<L> {
+    (ranks >> PIECE_BITS) - (i32::MIN >> PIECE_BITS)
 }

@@ -1,18 +1,24 @@
 //! Normals, and the light that they catch.
 
 use crate::lanes::{Floats, Lanes, each, three};
-use crate::pipeline::geometry::transform::{Vectors, dot};
+use crate::pipeline::geometry::transform::{Vectors, dot, inner};
 use crate::rule::{Placement, SHADOWED, UNSHADOWED, Uniforms};
 
 /// `(b - a) × (c - a)`, with the edges first scaled by a power of two so that nothing overflows.
 #[inline(always)]
 pub(crate) fn face_normal<L: Lanes>([a, b, c]: [Vectors<L>; 3]) -> Vectors<L> {
-    const EXPONENT: i32 = 0x7f80_0000;
     let [u, v] = each!(end in [b, c] => three!(axis => end[axis] - a[axis]));
-    let [x, y, z] = three!(axis => u[axis].abs().max(v[axis].abs().max(f32::MIN_POSITIVE)));
-    let scale = ((x.max(y).max(z).bits() & EXPONENT) ^ EXPONENT).as_floats();
+    let scale = edge_scale([u, v]);
     let [[ux, uy, uz], [vx, vy, vz]] = each!(edge in [u, v] => three!(axis => edge[axis] * scale));
     [uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx]
+}
+
+/// The power of two that brings the greatest part of two edges into [2, 4).
+#[inline(always)]
+pub(super) fn edge_scale<L: Lanes>([u, v]: [Vectors<L>; 2]) -> Floats<L> {
+    const EXPONENT: i32 = 0x7f80_0000;
+    let [x, y, z] = three!(axis => u[axis].abs().max(v[axis].abs().max(f32::MIN_POSITIVE)));
+    ((x.max(y).max(z).bits() & EXPONENT) ^ EXPONENT).as_floats()
 }
 
 /// A mesh's normals in camera space, at any length.
@@ -24,8 +30,7 @@ pub(crate) fn to_camera<L: Lanes>(placement: &Placement, normal: Vectors<L>) -> 
 /// `vectors` at length `length`, or zero if they are too short to have a direction.
 #[inline(always)]
 pub(crate) fn scaled_to<L: Lanes>(length: Floats<L>, vectors: Vectors<L>) -> Vectors<L> {
-    let [x, y, z] = vectors;
-    let square = (x * x + y * y) + z * z;
+    let square = inner(vectors, vectors);
     let (scale, has_direction) = (length / square.sqrt(), square.gt(0.0));
     three!(axis => (vectors[axis] * scale).when(has_direction, 0.0))
 }

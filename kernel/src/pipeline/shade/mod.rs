@@ -3,7 +3,10 @@
 //! Only triangles that survive culling get here. So face normals are made from the corners each
 //! time, which costs less than reading stored ones for all.
 
+mod barycentrics;
 pub(crate) mod channels;
+mod deferred;
+mod layers;
 pub(crate) mod light;
 mod receiver;
 pub(crate) mod resolve;
@@ -11,12 +14,12 @@ mod rows;
 pub(crate) mod shadow;
 pub(crate) mod shadow_map;
 
-use self::channels::{COSINE, Channels, FACE, HEIGHT, LUMA, NORMAL, OBJECT, PIECE_BITS, RANK};
+use self::channels::{COSINE, Channels, FACE, HEIGHT, LUMA, NORMAL, OBJECT, RANK, rank};
 use self::light::{lambert, luma, scaled_to, shadowed, to_camera};
 use self::receiver::{Received, Receivers};
 use super::frame::{Frame, Instance};
 use super::geometry::transform::{Vectors, gather_points};
-use crate::lanes::{Floats, Ints, LANES, Lanes, three};
+use crate::lanes::{Floats, LANES, Lanes, three};
 
 /// Sixteen triangles of one object.
 pub(crate) struct Shader<'a, L: Lanes> {
@@ -78,7 +81,8 @@ impl<L: Lanes> Shader<'_, L> {
     ) -> Floats<L> {
         let Self { frame, instance, triangles, sign } = *self;
         let Some(shadows) = &frame.shadows else { return sign.lanes.splat(1.0) };
-        let receivers = Receivers { shadows, uniforms: frame.uniforms, instance, triangles, sign };
+        let (uniforms, solid) = (frame.uniforms, frame.placed.solids[instance.index]);
+        let receivers = Receivers { shadows, uniforms, instance, triangles, sign, solid };
         let Received { lit, cosine, heights } =
             receivers.receive(scaled_to(sign, face_normal), smooth);
         if channels.has(COSINE) {
@@ -112,10 +116,4 @@ impl<L: Lanes> Shader<'_, L> {
             three!(axis => put(NORMAL + axis, corner, normal[axis]));
         }
     }
-}
-
-/// The ranks of whole triangles, from their places in scene order.
-#[inline(always)]
-pub(crate) fn rank<L: Lanes>(places: Ints<L>) -> Ints<L> {
-    (places << PIECE_BITS) ^ i32::MIN
 }

@@ -4,8 +4,8 @@ use super::light::lambert;
 use super::shadow_map::{Points, Shadowing};
 use crate::lanes::{Floats, LANES, Lanes, Mask, stage, three};
 use crate::pipeline::frame::Instance;
-use crate::pipeline::geometry::transform::{Vectors, dot, gather_corners, transform};
-use crate::rule::{DEEPEST, FACE_MARGIN, TERMINATOR, Uniforms};
+use crate::pipeline::geometry::transform::{Vectors, dot, gather_corners, inner, transform};
+use crate::rule::{DEEPEST, FACE_MARGIN, Solid, TERMINATOR, Uniforms};
 
 /// How 16 triangles take shadows.
 #[derive(Clone, Copy)]
@@ -25,6 +25,7 @@ pub(super) struct Receivers<'a, L: Lanes> {
     pub instance: Instance<'a>,
     pub triangles: &'a [u32; LANES],
     pub sign: Floats<L>,
+    pub solid: Solid,
 }
 
 impl<L: Lanes> Receivers<'_, L> {
@@ -35,7 +36,7 @@ impl<L: Lanes> Receivers<'_, L> {
         flat: Vectors<L>,
         smooth: Option<&[Vectors<L>; 3]>,
     ) -> Received<L> {
-        let Self { shadows, uniforms, instance, triangles, sign } = *self;
+        let Self { shadows, uniforms, instance, triangles, sign, solid } = *self;
         let (lanes, cosine) = (sign.lanes, lambert(uniforms, flat));
         let lit = match shadows.lit_faces {
             // A face that turns from the light would lie in its own object's shadow.
@@ -56,7 +57,6 @@ impl<L: Lanes> Receivers<'_, L> {
                 });
             }
         }
-        let solid = shadows.solids[instance.index];
         let is_inside = sign.eq(solid.inside_sign);
         if is_inside.any() {
             stage!(lanes, ShadowOutline: {
@@ -90,11 +90,12 @@ impl<L: Lanes> Receivers<'_, L> {
         received.cosine = cosine.when(chosen, received.cosine);
         received.heights = three!(corner => {
             let edge = three!(axis => origin[axis] - corners[corner][axis]);
-            let [x, y, z] = three!(row => {
+            let moved = three!(row => {
                 let [x, y, z, _] = placement.position[row];
-                normal[row] * (dot(edge, [x, y, z]) * self.shadows.receiver.to_texels[row])
+                dot(edge, [x, y, z])
             });
-            ((x + y) + z).max(0.0).min(DEEPEST).when(chosen, 0.0)
+            let in_texels = three!(row => dot(moved, self.shadows.receiver.to_texels[row]));
+            inner(normal, in_texels).max(0.0).min(DEEPEST).when(chosen, 0.0)
         });
     }
 

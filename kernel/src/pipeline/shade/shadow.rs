@@ -6,12 +6,13 @@ use bytemuck::Zeroable;
 
 use super::channels::{COSINE, Channels, HEIGHT, LUMA};
 use super::light::{face_normal, luma, scaled_to, to_camera};
-use super::shadow_map::{Points, Texels};
-use crate::lanes::{Floats, LANES, Lanes, Line, each, prefetch, set_bits, three};
+use super::shadow_map::{Points, Shadowing, Texels};
+use crate::lanes::{Floats, LANES, Lanes, Line, Mask, each, prefetch, set_bits, three};
 use crate::pipeline::frame::{Frame, Instance};
-use crate::pipeline::geometry::transform::{Projected, gather_points, invert, transform};
+use crate::pipeline::geometry::transform::{Projected, gather_points, transform, unproject};
 use crate::pipeline::tile::Tile;
 use crate::pipeline::tile::layout::{BLOCK, PATCH, STRIDE, TILE_WIDTH};
+use crate::pipeline::tile::picture::TilePlane;
 use crate::rule::{FACE_MARGIN, Receiver, Uniforms};
 
 /// Fills `shares` with how lit the faces of the scene's `triangles` are. `frame` is the light's.
@@ -65,16 +66,18 @@ fn light_quads<L: Lanes>(
 
 /// Turns the Lambert term in a tile's luma channel into luma.
 pub(crate) struct PixelShadows<'a> {
-    pub uniforms: &'a Uniforms,
-    pub receiver: Receiver,
-    pub map: Texels<'a>,
-    pub channels: Channels,
+    uniforms: &'a Uniforms,
+    receiver: Receiver,
+    map: Texels<'a>,
+    channels: Channels,
 }
 
 /// Where the pixels of one block fall on the map.
 #[derive(Clone, Copy, Zeroable)]
 struct Probe {
     block: usize,
+    /// 1 for the pixels that are on the plane, and 0 for the others.
+    own: Line,
     /// The index of the first of four texels, and how far the pixel is from that one.
     texel: Line,
     offset: [Line; 2],
@@ -86,13 +89,21 @@ struct Probe {
 #[derive(Clone, Copy, Zeroable)]
 pub(crate) struct Probes([Probe; TILE_WIDTH / BLOCK]);
 
-impl PixelShadows<'_> {
+impl<'a> PixelShadows<'a> {
+    /// Those of a frame, if its shadows are per pixel.
+    #[inline(always)]
+    pub(crate) fn of(frame: &Frame<'a>) -> Option<Self> {
+        let Shadowing { map, receiver, .. } = frame.shadows.filter(|it| it.lit_faces.is_none())?;
+        Some(Self { uniforms: frame.uniforms, receiver, map, channels: frame.channels })
+    }
+
     /// Shades the `touched` patches in a row of blocks. Finding the texels and reading them are
     /// separate loops, so that many reads can wait for memory at once.
     #[inline(always)]
     pub(crate) fn shade_row<L: Lanes>(
         &self,
         lanes: L,
+        plane: TilePlane,
         tile: &mut Tile,
         (row, touched): (usize, u16),
         probes: &mut Probes,
@@ -103,15 +114,14 @@ impl PixelShadows<'_> {
                 let block = row * STRIDE + column;
                 let nearness = lanes.load(&tile.nearness[block]);
                 let lambert = lanes.load(&tile.channels[LUMA][block]);
+                let (samples, own) = plane.samples(lanes, tile, column, row);
                 // What faces away from the light is as dark in shadow as out of it.
-                if (nearness.gt(tile.empty) & lambert.gt(0.0)).any() {
-                    let center =
-                        [lanes.load(&tile.center_x[column]), lanes.load(&tile.center_y[row])];
-                    probes.0[len] = self.probe(block, center, nearness);
+                if (own & nearness.gt(tile.empty) & lambert.gt(0.0)).any() {
+                    probes.0[len] = self.probe(block, samples, own, nearness);
                     len += 1;
                 } else {
-                    tile.channels[LUMA][block] =
-                        luma(self.uniforms, lambert, lanes.splat(1.0)).store();
+                    let unshadowed = luma(self.uniforms, lambert, lanes.splat(1.0));
+                    unshadowed.store_where(own, &mut tile.channels[LUMA][block]);
                 }
             }
         }
@@ -129,20 +139,26 @@ impl PixelShadows<'_> {
                 (lanes.load(&probe.depth), lanes.load(&tile.channels[cosine][block]));
             let lit = self.filter(probe, Points { depth, cosine, margin });
             let line = &mut tile.channels[LUMA][block];
-            *line = luma(self.uniforms, lanes.load(line), lit).store();
+            luma(self.uniforms, lanes.load(line), lit)
+                .store_where(lanes.load_ints(&probe.own).gt(0), line);
         }
     }
 
     #[inline(always)]
-    fn probe<L: Lanes>(&self, block: usize, center: [Floats<L>; 2], nearness: Floats<L>) -> Probe {
+    fn probe<L: Lanes>(
+        &self,
+        block: usize,
+        samples: [Floats<L>; 2],
+        own: Mask<L>,
+        nearness: Floats<L>,
+    ) -> Probe {
         let Self { uniforms, receiver, map, .. } = self;
-        let depth = invert(&uniforms.screen, nearness);
-        let scale = if uniforms.screen.is_perspective() { depth } else { depth.lanes.splat(1.0) };
-        let [u, v] = each!(axis in [0, 1] => (center[axis] - uniforms.center[axis]) * scale);
-        let [x, y, z] = transform(&receiver.position, [u, v, depth]);
+        let point @ [.., depth] = unproject(uniforms, samples, nearness);
+        let [x, y, z] = transform(&receiver.position, point);
         let [left, top] = each!(at in [x, y] => map.nearest(at - 1.0));
         Probe {
             block,
+            own: depth.lanes.splat_int(1).when(own, 0).store(),
             texel: map.index(left, top).store(),
             offset: [((x - 0.5) - left.to_floats()).store(), ((y - 0.5) - top.to_floats()).store()],
             depth: z.store(),

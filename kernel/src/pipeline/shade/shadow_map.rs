@@ -3,7 +3,7 @@
 use glam::DAffine3;
 
 use crate::lanes::{Floats, Ints, Lanes, each};
-use crate::rule::{LightView, Receiver, Solid, Uniforms};
+use crate::rule::{LightView, Receiver, Uniforms};
 use crate::{Scene, Shadows};
 
 #[derive(Default)]
@@ -11,8 +11,6 @@ pub(crate) struct ShadowMap {
     pub depth: Vec<f32>,
     /// For each of the scene's triangles, how lit its face is. Empty until it is needed.
     pub lit_faces: Vec<f32>,
-    /// For each of the scene's objects, what it is as a solid in this frame.
-    pub solids: Vec<Solid>,
     /// What the map was drawn from: the light's pose, and each object's shape and transform.
     light: Option<(DAffine3, u32)>,
     objects: Vec<(u64, DAffine3)>,
@@ -44,7 +42,6 @@ impl ShadowMap {
         Shadowing {
             map: Texels { depth: &self.depth, side: light.side() },
             receiver: light.receiver(uniforms),
-            solids: &self.solids,
             lit_faces: (shadows == Shadows::Face).then_some(&self.lit_faces),
         }
     }
@@ -55,7 +52,6 @@ impl ShadowMap {
 pub(crate) struct Shadowing<'a> {
     pub map: Texels<'a>,
     pub receiver: Receiver,
-    pub solids: &'a [Solid],
     /// Only if shadows are per face. Otherwise the luma channel holds the bare Lambert term, for
     /// `resolve` to shadow.
     pub lit_faces: Option<&'a [f32]>,

@@ -30,14 +30,18 @@ impl Grid {
         let least_side = if is_eager { CELL as u32 } else { LEAST_SIDE };
         let (mut width, mut height) = (TILE_WIDTH as u32, TILE_HEIGHT as u32);
         loop {
-            let (columns, rows) = (size.width.div_ceil(width), size.height.div_ceil(height));
-            let grid =
-                Self { size, threads, columns, rows, shifts: [width.ilog2(), height.ilog2()] };
+            let grid = Self::with_tiles(size, threads, Size::new(width, height));
             if threads == 1 || grid.len() >= threads * TILES_PER_THREAD || width == least_side {
                 return grid;
             }
             *(if width > height { &mut width } else { &mut height }) /= 2;
         }
+    }
+
+    /// The sides of a `tile` must be powers of two.
+    pub(crate) fn with_tiles(size: Size, threads: usize, Size { width, height }: Size) -> Self {
+        let (columns, rows) = (size.width.div_ceil(width), size.height.div_ceil(height));
+        Self { size, threads, columns, rows, shifts: [width.ilog2(), height.ilog2()] }
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -14,7 +14,8 @@ use super::layout::{
     BLOCK, CELL, CELL_BLOCKS, CELL_COLUMNS, CELL_ROWS, STRIDE, TileBuffer, cell_block,
 };
 use super::rect::Rect;
-use crate::lanes::{Floats, LANES, Lanes, each, first_lanes, set_bits};
+use crate::lanes::{Floats, LANES, Lanes, Line, Mask, each, first_lanes, set_bits};
+use crate::rule::{SUPERBLOCKS, TileSamples};
 
 /// Rows end in padding, so that a vector can be read from any cell.
 #[derive(Clone, Copy, Zeroable)]
@@ -69,6 +70,63 @@ impl HiZ {
                     }
                     self.update(first + lane, row, blocks);
                 }
+            }
+        }
+        true
+    }
+}
+
+/// The same for the samples that a tile has on one plane of a lens: for each block of each
+/// superblock, a nearness that none of its samples there is behind.
+#[derive(Clone, Copy, Zeroable)]
+pub(crate) struct LensHiZ([Line; SUPERBLOCKS]);
+
+impl LensHiZ {
+    #[inline(always)]
+    pub(super) fn clear(&mut self, empty: f32) {
+        self.0.fill(bytemuck::cast([empty; LANES]));
+    }
+
+    /// The values of a superblock's 16 blocks.
+    #[inline(always)]
+    pub(crate) fn load<L: Lanes>(&self, lanes: L, superblock: usize) -> Floats<L> {
+        lanes.load(&self.0[superblock % SUPERBLOCKS])
+    }
+
+    /// Sets a block's value from its `nearness`, given which of its pixels are on the plane.
+    #[inline(always)]
+    pub(crate) fn update<L: Lanes>(
+        &mut self,
+        [superblock, block]: [usize; 2],
+        nearness: Floats<L>,
+        own: Mask<L>,
+    ) {
+        let farthest = nearness.when(own, f32::INFINITY).least();
+        self.0[superblock % SUPERBLOCKS].0[block % LANES] = bytemuck::cast(farthest);
+    }
+
+    /// Whether every one of `pixels` whose block has samples under `rect` is strictly nearer than
+    /// `nearness`.
+    #[inline(always)]
+    pub(super) fn hides<L: Lanes>(
+        &mut self,
+        lanes: L,
+        samples: &TileSamples,
+        pixels: &TileBuffer,
+        rect: [f32; 4],
+        nearness: f32,
+    ) -> bool {
+        for index in set_bits(samples.meeting(lanes, rect)) {
+            let (superblock, open) =
+                (samples.superblock(index), self.load(lanes, index).le(nearness));
+            for block in set_bits(superblock.blocks.meeting(lanes, rect) & open.bits()) {
+                let [column, row] = TileSamples::place_of(index, block);
+                let drawn = lanes.load(&pixels[row * STRIDE + column]);
+                let own = lanes.load(&superblock.samples[block][0]).is_number();
+                if (drawn.le(nearness) & own).any() {
+                    return false;
+                }
+                self.update([index, block], drawn, own);
             }
         }
         true

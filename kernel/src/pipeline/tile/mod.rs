@@ -10,6 +10,7 @@ pub(crate) mod grid;
 pub(crate) mod hi_z;
 pub(crate) mod layout;
 mod order;
+pub(crate) mod picture;
 pub(crate) mod rect;
 pub(crate) mod regions;
 pub(crate) mod worker;
@@ -18,7 +19,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use self::hi_z::HiZ;
+use self::hi_z::{HiZ, LensHiZ};
 use self::layout::{
     BLOCK, BLOCK_X, BLOCK_Y, BLOCKS, CELL, CELL_ROWS, PATCH, STRIDE, TILE_HEIGHT, TILE_WIDTH,
     TileBuffer,
@@ -41,6 +42,7 @@ pub(crate) struct Tile {
     pub center_x: [Line; TILE_WIDTH / BLOCK],
     pub center_y: [Line; TILE_HEIGHT / BLOCK],
     pub hi_z: HiZ,
+    pub lens_hi_z: LensHiZ,
     /// Whether each patch was drawn in.
     pub touched: [bool; BLOCKS / PATCH],
     /// Whether two triangles were equally near in a pixel, with no ranks to choose between them.
@@ -66,6 +68,7 @@ impl Tile {
             center_x: [blank; _],
             center_y: [blank; _],
             hi_z: HiZ::zeroed(),
+            lens_hi_z: LensHiZ::zeroed(),
             touched: [false; _],
             has_tie: false,
         })

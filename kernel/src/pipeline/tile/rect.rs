@@ -1,8 +1,8 @@
 //! Rectangles of pixels, and the pixels that screen positions reach.
 
-use crate::Size;
 use crate::lanes::{Floats, Ints, Lanes, Line, Pair, Pairs, each};
 use crate::pipeline::geometry::snap::Subpixels;
+use crate::rule::Screen;
 
 /// Pixels from `left` and `top` up to, and not including, `right` and `bottom`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,6 +41,13 @@ impl Rect {
         self.left >= self.right || self.top >= self.bottom
     }
 
+    /// Its left, top, right and bottom on the plane of a `screen` whose window it is in.
+    #[inline(always)]
+    pub(crate) fn on_plane(self, screen: &Screen) -> [f32; 4] {
+        let [x, y] = screen.origin;
+        [self.left as f32 + x, self.top as f32 + y, self.right as f32 + x, self.bottom as f32 + y]
+    }
+
     /// The part that lies in `tile`, measured from that one's corner.
     #[inline(always)]
     pub(crate) fn within(self, tile: Self) -> Self {
@@ -53,11 +60,19 @@ impl Rect {
     }
 }
 
-/// The first pixels at or after screen positions, which are first clamped to the target.
+/// The left, top, right and bottom of the window's pixels that boxes from `least` to `most` reach.
 #[inline(always)]
-pub(crate) fn pixels<L: Lanes>(size: Size, x: Floats<L>, y: Floats<L>) -> [Ints<L>; 2] {
-    each!(axis in [(x, size.width), (y, size.height)] => {
-        Subpixels::snap(axis.0.max(0.0).min(axis.1 as f32)).first_pixel()
+pub(crate) fn pixels_under<L: Lanes>(
+    screen: &Screen,
+    least: [Floats<L>; 2],
+    most: [Floats<L>; 2],
+) -> [Ints<L>; 4] {
+    let sides = [screen.size.width as f32, screen.size.height as f32];
+    let slack = screen.slack;
+    each!(edge in [(least, 0, -slack), (least, 1, -slack), (most, 0, slack), (most, 1, slack)] => {
+        let (corner, axis, widening) = edge;
+        let at = corner[axis] + (widening - screen.origin[axis]);
+        Subpixels::snap(at.max(0.0).min(sides[axis])).first_pixel()
     })
 }
 

@@ -15,45 +15,29 @@ use bytemuck::zeroed_box;
 
 use super::Tile;
 use super::order::Order;
+use super::picture::{Binned, Geometry, Picture, TilePlane};
 use super::rect::Rect;
 use super::regions::Regions;
-use crate::DrawList;
 use crate::lanes::{Lanes, set_bits, stage};
 use crate::pipeline::frame::{Frame, Instance};
 use crate::pipeline::geometry::assemble::{Assembler, Context, MAX_CLUSTERS, Pending};
-use crate::pipeline::geometry::bin::{Job, Node, Part};
+use crate::pipeline::geometry::bin::{Node, Part};
 use crate::pipeline::geometry::columns::{Columns, enqueue};
 use crate::pipeline::geometry::footprint::Footprints;
 use crate::pipeline::raster::Rasterizer;
+use crate::pipeline::raster::irregular::LensSamples;
 use crate::pipeline::raster::queue::CAPACITY;
 use crate::pipeline::shade::channels::Channels;
-use crate::pipeline::shade::resolve::resolve;
-use crate::pipeline::shade::shadow::{PixelShadows, Probes};
+use crate::pipeline::shade::resolve::Resolver;
 use crate::rule::Screen;
 use crate::scene::mesh::Cluster;
-
-/// Where the binned triangles come from.
-#[derive(Clone, Copy)]
-pub(crate) enum Geometry<'a> {
-    Scene(&'a Frame<'a>),
-    List(&'a DrawList),
-}
-
-/// What is the same for all tiles of a picture.
-pub(crate) struct Picture<'a> {
-    pub screen: Screen,
-    pub channels: Channels,
-    pub geometry: Geometry<'a>,
-    pub jobs: &'a [Job],
-    pub shadows: Option<PixelShadows<'a>>,
-}
 
 /// A thread's scratch space.
 pub(crate) struct Worker {
     order: Order,
     assembler: Box<Assembler>,
     rasterizer: Box<Rasterizer>,
-    probes: Box<Probes>,
+    resolver: Box<Resolver>,
     tile: Box<Tile>,
 }
 
@@ -63,7 +47,7 @@ impl Worker {
             order: Order::default(),
             assembler: zeroed_box(),
             rasterizer: zeroed_box(),
-            probes: zeroed_box(),
+            resolver: zeroed_box(),
             tile: Tile::new(),
         }
     }
@@ -76,14 +60,25 @@ impl Worker {
 
     #[inline(always)]
     pub(crate) fn draw_tile<L: Lanes>(&mut self, lanes: L, picture: &Picture, regions: Regions) {
-        let Self { order, assembler, rasterizer, probes, tile } = self;
-        let nodes = order.near_to_far(picture.jobs, regions.tile);
+        let Self { order, assembler, rasterizer, resolver, tile } = self;
         tile.move_to(lanes, regions.rect);
         for channels in [picture.channels, picture.channels.with_ranks()] {
-            let (screen, waiting) = (&picture.screen, Waiting::default());
-            let mut attempt =
-                Attempt { lanes, screen, channels, assembler, rasterizer, tile, waiting };
-            attempt.draw(picture, regions.tile, nodes);
+            for plane in picture.planes_of(regions.tile) {
+                let screen = plane.frame().map_or(&picture.screen, |frame| &frame.uniforms.screen);
+                let nodes = order.near_to_far(plane.binned.jobs, regions.tile);
+                let waiting = Waiting::default();
+                let mut attempt = Attempt {
+                    lanes,
+                    screen,
+                    channels,
+                    plane,
+                    assembler,
+                    rasterizer,
+                    tile,
+                    waiting,
+                };
+                attempt.draw(regions.tile, nodes);
+            }
             if !std::mem::take(&mut tile.has_tie) {
                 break;
             }
@@ -91,8 +86,7 @@ impl Worker {
                 tile.clear_row(lanes, row, tile.touched_in(lanes, row));
             }
         }
-        let shadows = picture.shadows.as_ref().zip(Some(&mut **probes));
-        resolve(lanes, &picture.screen, shadows, tile, regions);
+        resolver.resolve(lanes, picture, tile, regions);
     }
 }
 
@@ -101,6 +95,7 @@ struct Attempt<'a, L> {
     lanes: L,
     screen: &'a Screen,
     channels: Channels,
+    plane: TilePlane<'a>,
     assembler: &'a mut Assembler,
     rasterizer: &'a mut Rasterizer,
     tile: &'a mut Tile,
@@ -116,10 +111,14 @@ struct Waiting {
 
 impl<L: Lanes> Attempt<'_, L> {
     #[inline(always)]
-    fn draw(&mut self, picture: &Picture, tile: usize, nodes: &[Node]) {
+    fn draw(&mut self, tile: usize, nodes: &[Node]) {
+        let Binned { geometry, jobs } = *self.plane.binned;
+        if self.plane.lens.is_some() {
+            self.tile.lens_hi_z.clear(self.tile.empty);
+        }
         // Clipped triangles come first: they are close, and hide a lot.
-        for job in picture.jobs {
-            let columns = match picture.geometry {
+        for job in jobs {
+            let columns = match geometry {
                 Geometry::Scene(_) => &job.pieces[..],
                 Geometry::List(list) => &list.columns[..],
             };
@@ -130,7 +129,7 @@ impl<L: Lanes> Attempt<'_, L> {
                 self.draw_rows(columns, rows);
             }
         }
-        if let Geometry::Scene(frame) = picture.geometry {
+        if let Geometry::Scene(frame) = geometry {
             for node in nodes {
                 if self.tile.has_tie {
                     return;
@@ -168,9 +167,13 @@ impl<L: Lanes> Attempt<'_, L> {
     /// Whether all of the tile that is in `rect` is nearer than `depth` already.
     #[inline(always)]
     fn is_hidden(&mut self, rect: Rect, depth: f32) -> bool {
-        let rect = rect.within(self.tile.rect);
-        let Tile { hi_z, nearness, .. } = self.tile;
-        rect.is_empty() || hi_z.hides(self.lanes, nearness, rect, self.screen.invert(depth))
+        let (lanes, nearness) = (self.lanes, self.screen.invert(depth));
+        let Tile { hi_z, lens_hi_z, nearness: pixels, rect: tile, .. } = self.tile;
+        if let Some(samples) = self.plane.lens {
+            return lens_hi_z.hides(lanes, samples, pixels, rect.on_plane(self.screen), nearness);
+        }
+        let rect = rect.within(*tile);
+        rect.is_empty() || hi_z.hides(lanes, pixels, rect, nearness)
     }
 
     #[inline(always)]
@@ -185,8 +188,10 @@ impl<L: Lanes> Attempt<'_, L> {
     }
 
     fn draw_waiting(&mut self, frame: &Frame) {
-        let (lanes, context) =
-            (self.lanes, Context { frame, tile: self.tile.rect, channels: self.channels });
+        let (lanes, context) = (
+            self.lanes,
+            Context { frame, tile: self.tile.rect, lens: self.plane.lens, channels: self.channels },
+        );
         let clusters = &self.waiting.clusters[..std::mem::take(&mut self.waiting.len)];
         self.assembler.assemble(lanes, context, clusters, self.rasterizer.queue());
         self.rasterize();
@@ -200,6 +205,8 @@ impl<L: Lanes> Attempt<'_, L> {
 
     fn rasterize(&mut self) {
         let Self { lanes, screen, channels, .. } = *self;
-        self.rasterizer.draw(lanes, screen, channels, self.tile);
+        let lens = self.plane.lens.zip(self.plane.frame());
+        let lens = lens.map(|(samples, frame)| LensSamples { samples, uniforms: frame.uniforms });
+        self.rasterizer.draw(lanes, screen, channels, lens, self.tile);
     }
 }

@@ -50,6 +50,11 @@ impl RayCaster {
             ProjectionKind::Perspective => (DVec3::ZERO, DVec3::new(x, -y, 1.0)),
             ProjectionKind::Orthographic => (DVec3::new(x, -y, 0.0), DVec3::Z),
         };
+        self.cast_along(origin, direction)
+    }
+
+    /// What a ray of camera space meets. Its depth is in lengths of `direction`.
+    pub(crate) fn cast_along(&self, origin: DVec3, direction: DVec3) -> Option<Hit> {
         let hits = self.triangles.iter().filter_map(|&([a, b, c], object, face)| {
             let normal = (b - a).cross(c - a);
             let depth = normal.dot(a - origin) / normal.dot(direction);

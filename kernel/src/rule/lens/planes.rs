@@ -1,0 +1,82 @@
+//! The planes that a lens's rays are taken to.
+
+use glam::{DMat3, DVec2, DVec3};
+
+use crate::lanes::{Floats, Lanes, Mask, three};
+use crate::rule::Screen;
+use crate::{Camera, Intrinsics, ProjectionKind, Result, Size};
+
+/// The camera's own plane, and the six faces of a cube.
+pub(crate) const MAX_PLANES: usize = 7;
+
+/// The camera's own plane takes rays up to this slope along each axis, which is 72 degrees. Further
+/// out, its blocks would be drawn into long streaks, around which boxes are loose.
+const OWN_SLOPE: f32 = 3.0;
+
+/// No sample's ray is this many times as long as its distance along its plane's axis.
+pub(crate) const LONGEST_RAY: f32 = 8.0;
+
+/// A cube's faces have twice the camera's focal length, so that snapping moves their samples less,
+/// but must stay within the guard band.
+const LONGEST_CUBE_FOCAL: f64 = 8000.0;
+
+/// Samples keep this many pixels away from the edge of the guard band.
+const BAND_MARGIN: f32 = 4.0;
+
+/// A plane, and the rays that it takes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frustum {
+    /// From camera space to the plane's axes. Both have y up.
+    pub axes: DMat3,
+    /// Scales the plane's x and y to pixels, with y down.
+    pub focal: DVec2,
+    pub center: [f32; 2],
+    /// The rows of `axes`, for rays that have y down.
+    rows: [[f32; 3]; 3],
+    slope: f32,
+    /// The least and the greatest x and y of a sample.
+    room: [[f32; 2]; 2],
+}
+
+/// From camera space to the axes of the camera's own plane.
+pub(crate) fn skewed_axes(camera: &Camera) -> DMat3 {
+    DMat3::from_cols(DVec3::X, DVec3::new(-camera.skew, 1.0, 0.0), DVec3::Z)
+}
+
+/// The planes, in the order in which they take rays.
+pub(super) fn of(camera: &Camera, size: Size) -> Result<[Frustum; MAX_PLANES]> {
+    let Screen { band_min, band_max, .. } = Screen::new(size, ProjectionKind::Perspective)?;
+    let room = [band_min.map(|at| at + BAND_MARGIN), band_max.map(|at| at - BAND_MARGIN)];
+    let frustum = |axes: DMat3, [fx, fy, cx, cy]: [f64; 4], slope| {
+        let rows = (axes * DMat3::from_diagonal(DVec3::new(1.0, -1.0, 1.0))).transpose();
+        let (focal, center) = (DVec2::new(fx, -fy), [cx as f32, cy as f32]);
+        Frustum { axes, focal, center, rows: rows.as_mat3().to_cols_array_2d(), slope, room }
+    };
+
+    let Intrinsics { fx, fy, cx, cy, .. } = camera.intrinsics(size);
+    let focal = (2.0 * fx.abs().max(fy.abs())).min(LONGEST_CUBE_FOCAL);
+    let middle = [size.width, size.height].map(|side| f64::from(side) / 2.0);
+    let face = |forward: DVec3, up: DVec3| {
+        let axes = DMat3::from_cols(up.cross(forward), up, forward).transpose();
+        frustum(axes, [focal, focal, middle[0], middle[1]], 1.0)
+    };
+    let [x, y, z] = DVec3::AXES;
+    let own = frustum(skewed_axes(camera), [fx, fy, cx, cy], OWN_SLOPE);
+    Ok([own, face(x, y), face(-x, y), face(y, z), face(-y, z), face(-z, y), face(z, y)])
+}
+
+impl Frustum {
+    /// Where rays meet the plane, and which of them it takes. They have y down.
+    #[inline(always)]
+    pub(super) fn meet<L: Lanes>(&self, [x, y, z]: [Floats<L>; 3]) -> ([Floats<L>; 2], Mask<L>) {
+        let [across, up, forward] =
+            three!(row => (x * self.rows[row][0] + y * self.rows[row][1]) + z * self.rows[row][2]);
+        // A skew can shift `across` anywhere, so x itself is bounded too.
+        let is_ahead = across.abs().max(up.abs()).max(x.abs()).le(forward * self.slope);
+        let at_x = across / forward * self.focal.x as f32 + self.center[0];
+        let at_y = up / forward * self.focal.y as f32 + self.center[1];
+        let [[left, top], [right, bottom]] = self.room;
+        let has_room = (at_x.ge(left) & at_x.le(right)) & (at_y.ge(top) & at_y.le(bottom));
+        ([at_x, at_y], is_ahead & has_room)
+    }
+}
