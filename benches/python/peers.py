@@ -1,0 +1,89 @@
+"""Depth from Open3D's ray caster and from vispy on llvmpipe, on one thread.
+
+Each takes K with the first pixel's centre at 0.5, and gives depth that is 0 where empty.
+"""
+
+import os
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Mesa reads these once, as it is loaded. With no workers it draws on the calling thread.
+os.environ.update(EGL_PLATFORM="surfaceless", GALLIUM_DRIVER="llvmpipe", LP_NUM_THREADS="0")
+os.environ.update(LIBGL_ALWAYS_SOFTWARE="1", PYOPENGL_PLATFORM="egl")
+
+import open3d as o3d
+from OpenGL import GL
+from vispy import app, gloo
+
+Array = NDArray[np.float32]
+
+VERTEX_SHADER = """
+uniform mat4 view;
+uniform mat4 projection;
+attribute vec3 position;
+varying float depth;
+void main() {
+    vec4 point = view * vec4(position, 1.0);
+    depth = point.z;
+    gl_Position = projection * point;
+}
+"""
+FRAGMENT_SHADER = """
+varying float depth;
+void main() { gl_FragColor = vec4(depth); }
+"""
+
+
+class Open3D:
+    """A pose moves the rays, so only new vertices need a new tree."""
+
+    def __init__(self, vertices: Array, triangles: Array, K: Array, size: tuple[int, int]) -> None:
+        self.triangles, self.K, self.size = triangles.astype(np.uint32), K, size
+        self.move(vertices)
+
+    def move(self, vertices: Array) -> None:
+        self.scene = o3d.t.geometry.RaycastingScene(nthreads=1)
+        self.scene.add_triangles(*map(o3d.core.Tensor.from_numpy, (vertices, self.triangles)))
+
+    def depth(self, pose: Array) -> Array:
+        rays = self.scene.create_rays_pinhole(self.K, pose, *self.size)
+        depth = self.scene.cast_rays(rays, nthreads=1)["t_hit"].numpy()
+        return np.where(np.isfinite(depth), depth, 0)
+
+
+class Vispy:
+    """The least that OpenGL can do: one float a pixel, read back with no flip or conversion."""
+
+    def __init__(self, vertices: Array, triangles: Array, K: Array, size: tuple[int, int]) -> None:
+        (width, height), self.size = size, size
+        self.canvas = app.Canvas(show=False, size=size, app="egl")
+        self.canvas.set_current()
+        self.vertices = gloo.VertexBuffer(vertices)
+        self.triangles = gloo.IndexBuffer(triangles.astype(np.uint32))
+        self.program = gloo.Program(VERTEX_SHADER, FRAGMENT_SHADER)
+        self.program["position"] = self.vertices
+
+        extent = np.ptp(vertices, axis=0).max()
+        near, far = extent / 10, extent * 100
+        projection = np.zeros((4, 4))
+        projection[:2, :3] = 2 * K[:2] / [[width], [height]] - [0, 0, 1]
+        projection[2:, 2:] = [[(far + near) / (far - near), 2 * far * near / (near - far)], [1, 0]]
+        self.program["projection"] = projection.T
+
+        colour = gloo.Texture2D((height, width, 1), format="red", internalformat="r32f")
+        self.buffer = gloo.FrameBuffer(colour, gloo.RenderBuffer((height, width), "depth"))
+        self.buffer.activate()
+        gloo.set_state(depth_test=True, clear_color=(0, 0, 0, 0))
+        gloo.set_viewport(0, 0, width, height)
+
+    def move(self, vertices: Array) -> None:
+        self.vertices.set_subdata(vertices)
+
+    def depth(self, pose: Array) -> Array:
+        self.program["view"] = pose.T
+        gloo.clear()
+        self.program.draw("triangles", self.triangles)
+        depth = np.empty(self.size[::-1], np.float32)
+        GL.glReadPixels(0, 0, *self.size, GL.GL_RED, GL.GL_FLOAT, depth)
+        return depth
