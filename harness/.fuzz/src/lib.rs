@@ -14,7 +14,7 @@ const MOST_TRIANGLES: u64 = 2000;
 /// A model is refused in one line, or else the kernel takes it, with the counts that it states.
 pub fn check_model(bytes: &[u8], format: Format) {
     let model =
-        match Model::parse_with(bytes, &ModelOptions { salvage: true, format: Some(format) }) {
+        match Model::parse_with(bytes, &ModelOptions { salvage: true, format: Some(format), ..Default::default() }) {
             Ok(model) => model,
             Err(error) => return check_message(&error),
         };

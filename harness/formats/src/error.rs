@@ -25,6 +25,9 @@ pub enum ErrorKind {
     /// The model is cut short or miscounted, and has faces that
     /// [`ModelOptions::salvage`](crate::ModelOptions::salvage) would read.
     Salvageable,
+    /// A texture that cuts surfaces out cannot be read, so the model opens only with
+    /// [`MaterialDetail::Ignore`](crate::MaterialDetail::Ignore).
+    CutoutTexture,
     /// The `scale` of [`Layer::Depth`](crate::Layer::Depth) does not fit the depths into a PNG.
     DepthScale,
     /// A PNG cannot hold the `empty` of [`Layer::Depth`](crate::Layer::Depth).

@@ -2,7 +2,7 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | read OBJ, STL, PLY, glTF or GLB | [`Model`] |
+//! | read OBJ, STL, PLY, glTF, GLB or 3MF | [`Model`] |
 //! | read `transforms.json` or COLMAP | [`Cameras`] |
 //! | encode buffers as npy, PFM or PNG | [`Encoder`] |
 //! | write a file whole or not at all | [`OutputFile`], after [`Claims`] |
@@ -42,5 +42,8 @@ pub use cameras::*;
 pub use depth_range::{DepthRange, DepthSurvey};
 pub use encoder::{Encoder, Layer};
 pub use error::{Error, ErrorKind, Result};
-pub use model::{Format, MAX_CONCAVE_CORNERS, MAX_INSTANCES, MAX_NODE_DEPTH, Model, ModelOptions};
+pub use model::{
+    Format, MAX_COMPONENT_DEPTH, MAX_CONCAVE_CORNERS, MAX_INSTANCES, MAX_NODE_DEPTH,
+    MAX_TEXTURE_MEMORY, MaterialDetail, Model, ModelOptions,
+};
 pub use output::{Claims, OutputFile};

@@ -27,7 +27,11 @@ pub(crate) fn load<'py>(
     salvage: bool,
 ) -> PyResult<Bound<'py, Scene>> {
     let py = source.py();
-    let options = ModelOptions { salvage, format: format.map(parse_format).transpose()? };
+    let options = ModelOptions {
+        salvage,
+        format: format.map(parse_format).transpose()?,
+        ..ModelOptions::default()
+    };
     let loaded = if let Ok(view) = PyMemoryView::from(source) {
         require!(format.is_some(), "bytes need a format, such as format=\"glb\"");
         let bytes = match source.cast::<PyBytes>() {

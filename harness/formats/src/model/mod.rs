@@ -1,7 +1,12 @@
 //! Model files: each reader makes [`Surface`]s in `f64`, which are narrowed here about one origin.
 
+mod channel;
+mod folder;
+mod format;
 mod gltf;
+mod guard;
 mod lookup;
+mod material;
 mod named;
 mod obj;
 mod origin;
@@ -10,52 +15,25 @@ mod polygon;
 mod repair;
 mod stl;
 mod surface;
+mod three_mf;
 mod wrapping;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use trilane::glam::{DAffine3, DVec3, Vec3};
 use trilane::{Bounds, Cull, Mesh, Object, with_default_float_mode};
 
+pub use self::format::Format;
+use self::format::without_gz;
 pub use self::gltf::{MAX_INSTANCES, MAX_NODE_DEPTH};
+use self::material::Palette;
+pub use self::material::{MAX_TEXTURE_MEMORY, MaterialDetail};
 pub use self::polygon::MAX_CONCAVE_CORNERS;
 use self::surface::{Part, Surface};
+pub use self::three_mf::MAX_COMPONENT_DEPTH;
 use crate::binary::read_file;
 use crate::error::{Error, ErrorKind, Result, bail, in_file};
-
-/// A kind of model file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// Wavefront OBJ.
-    Obj,
-    /// STL, ASCII or binary.
-    Stl,
-    /// PLY, ASCII or binary in either byte order.
-    Ply,
-    /// glTF 2, as JSON or as GLB.
-    Gltf,
-}
-
-impl Format {
-    /// The format that a file's extension stands for, in any letter case. A last `.gz` is passed over.
-    pub fn of(path: &Path) -> Option<Self> {
-        match without_gz(path).extension()?.to_ascii_lowercase().to_str()? {
-            "obj" => Some(Self::Obj),
-            "stl" => Some(Self::Stl),
-            "ply" => Some(Self::Ply),
-            "gltf" | "glb" => Some(Self::Gltf),
-            _ => None,
-        }
-    }
-}
-
-fn without_gz(path: &Path) -> &Path {
-    let is_gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-    path.file_stem().filter(|_| is_gzip).map_or(path, Path::new)
-}
 
 /// How to read a model.
 ///
@@ -66,7 +44,7 @@ fn without_gz(path: &Path) -> &Path {
 /// let strict = Model::parse(cut_short, Format::Obj);
 /// assert!(strict.is_err_and(|error| error.kind() == ErrorKind::Salvageable));
 ///
-/// let options = ModelOptions { salvage: true, format: Some(Format::Obj) };
+/// let options = ModelOptions { salvage: true, ..ModelOptions::default() };
 /// let model = Model::parse_with(cut_short, &options)?;
 /// assert!(model.salvaged().is_some_and(|note| note.ends_with("1 triangle was read")));
 /// # Ok::<(), trilane_formats::Error>(())
@@ -75,8 +53,12 @@ fn without_gz(path: &Path) -> &Path {
 pub struct ModelOptions {
     /// Reads what there is of a file that is cut short or miscounted, which is otherwise an error.
     pub salvage: bool,
-    /// The format, whatever the file's extension.
+    /// The format, whatever the file's extension or content.
     pub format: Option<Format>,
+    /// How much of the materials is read. By default, no more than depth depends on.
+    pub materials: MaterialDetail,
+    /// The most threads that decode textures. By default, one for each core.
+    pub threads: Option<usize>,
 }
 
 /// The faces of an OBJ, STL or PLY file, as far as they could be read.
@@ -84,11 +66,17 @@ pub struct ModelOptions {
 /// Readers always salvage, so that an error can say truly whether that would help.
 struct Reading {
     surface: Surface,
+    /// For OBJ: the library's numbers for the materials that the faces use, in the palette's order.
+    materials: Vec<usize>,
     /// Why these may not be all the faces.
     damage: Option<Error>,
 }
 
 impl Reading {
+    fn new(surface: Surface, damage: Option<Error>) -> Self {
+        Self { surface, materials: Vec::new(), damage }
+    }
+
     /// Damage that was found before the reading is the cause of any that was found in it.
     fn after(self, earlier: Option<Error>) -> Self {
         Self { damage: earlier.or(self.damage), ..self }
@@ -103,24 +91,28 @@ struct Instance {
 }
 
 /// What a reader finds in a file.
+#[derive(Default)]
 struct Contents {
     surfaces: Vec<(Surface, Cull)>,
     instances: Vec<Instance>,
     names: Vec<String>,
+    palette: Palette,
+    unit: Option<&'static str>,
+    has_animations: bool,
     side_files: Vec<PathBuf>,
     damage: Option<Error>,
 }
 
 impl Contents {
     /// One object, two-sided because the winding of such files cannot be trusted.
-    fn single(Reading { surface, damage }: Reading, path: Option<&Path>) -> Self {
+    fn single(Reading { surface, damage, .. }: Reading, path: Option<&Path>) -> Self {
         let name = path.map(without_gz).and_then(Path::file_stem).unwrap_or_default();
         Self {
             surfaces: vec![(surface, Cull::None)],
             instances: vec![Instance { surface: 0, object: 0, transform: DAffine3::IDENTITY }],
             names: vec![name.to_string_lossy().into_owned()],
-            side_files: Vec::new(),
             damage,
+            ..Self::default()
         }
     }
 }
@@ -135,13 +127,18 @@ pub struct Model {
     names: Vec<String>,
     files: Vec<PathBuf>,
     salvaged: Option<String>,
+    warnings: Vec<String>,
+    unit: Option<&'static str>,
+    has_animations: bool,
 }
 
 impl Model {
-    /// Reads a file, in the format that its extension names. It may be compressed with gzip.
+    /// Reads a file, in the format that its extension names or else its content shows. It may be
+    /// compressed with gzip. For its colours, see [`ModelOptions::materials`].
     ///
     /// # Errors
-    /// If the file is missing, malformed, past a limit, or has no faces.
+    /// If the file is missing, malformed, past a limit, or has no faces, or if a texture that
+    /// cuts surfaces out cannot be read.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &ModelOptions::default())
     }
@@ -153,15 +150,11 @@ impl Model {
     pub fn open_with(path: impl AsRef<Path>, options: &ModelOptions) -> Result<Self> {
         let path = path.as_ref();
         in_file(path, || {
-            let Some(format) = options.format.or_else(|| Format::of(path)) else {
-                if fs::metadata(path)?.is_dir() {
-                    bail!("this is a folder, not a model file");
-                }
-                bail!("unknown kind of model file: expected .obj, .stl, .ply, .gltf or .glb");
-            };
+            let format = options.format.or_else(|| Format::of(path));
+            let format = format.map_or_else(|| Format::of_file(path), |format| Ok(Some(format)))?;
             let (bytes, path) = (read_file(path)?, Some(path));
             with_default_float_mode(|| {
-                let contents = read(&bytes, format, path)?;
+                let (format, contents) = read(&bytes, format, path, options)?;
                 drop(bytes);
                 Self::new(contents, format, path, options)
             })
@@ -176,15 +169,15 @@ impl Model {
         Self::parse_with(bytes, &ModelOptions { format: Some(format), ..Default::default() })
     }
 
-    /// Reads a file's bytes, with options that give the format.
+    /// Reads a file's bytes, with options. Unless they give the format, the content must show it.
     ///
     /// # Errors
-    /// As for [`open`](Self::open), or if no format is given.
+    /// As for [`open`](Self::open).
     pub fn parse_with(bytes: &[u8], options: &ModelOptions) -> Result<Self> {
-        let Some(format) = options.format else {
-            bail!("a model in memory needs its format given")
-        };
-        with_default_float_mode(|| Self::new(read(bytes, format, None)?, format, None, options))
+        with_default_float_mode(|| {
+            let (format, contents) = read(bytes, options.format, None, options)?;
+            Self::new(contents, format, None, options)
+        })
     }
 
     /// The [`files`](Self::files) of a model, found without reading its faces.
@@ -192,7 +185,8 @@ impl Model {
     /// It never fails: the list starts with `path`, and has whatever else can be found.
     pub fn named_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
         let path = path.as_ref();
-        let named = Format::of(path).map(|format| named::by_file(path, format));
+        let format = Format::of(path).or_else(|| Format::of_file(path).ok()?);
+        let named = format.map(|format| named::by_file(path, format));
         [path.to_owned()].into_iter().chain(named.unwrap_or_default()).collect()
     }
 
@@ -202,13 +196,25 @@ impl Model {
         path: Option<&Path>,
         options: &ModelOptions,
     ) -> Result<Self> {
-        let Contents { surfaces, instances, names, side_files, damage } = contents;
+        let Contents { surfaces, instances, names, palette, side_files, damage, .. } = contents;
+        let Contents { unit, has_animations, .. } = contents;
+        let warnings = palette.warnings.iter().map(Error::to_string).collect();
         let files = path.map(Path::to_owned).into_iter().chain(side_files).collect();
-        let parts = match surface::narrow(surfaces) {
+        let parts = match surface::narrow(surfaces, &palette.materials) {
             Ok(parts) => parts,
             Err(error) => return Err(damage.unwrap_or(error)),
         };
-        let mut model = Self { format, parts, instances, names, files, salvaged: None };
+        let mut model = Self {
+            format,
+            parts,
+            instances,
+            names,
+            files,
+            salvaged: None,
+            warnings,
+            unit,
+            has_animations,
+        };
         model.salvaged = match (damage, model.triangle_count()) {
             (None, 0) => bail!("the file has no faces (points and lines cannot be drawn)"),
             (None, _) => None,
@@ -227,14 +233,29 @@ impl Model {
         self.salvaged.as_deref()
     }
 
+    /// A line for each texture or material library that [`MaterialDetail::Color`] had to leave out.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The unit of length that a 3MF file states, in its own word, such as `millimeter` or `inch`.
+    pub fn unit(&self) -> Option<&'static str> {
+        self.unit
+    }
+
+    /// Whether a glTF file has animations, which are not played.
+    pub fn has_animations(&self) -> bool {
+        self.has_animations
+    }
+
     /// The format that was read.
     pub fn format(&self) -> Format {
         self.format
     }
 
-    /// The direction that is up by the format's custom: z for STL, and y for the others.
+    /// The direction that is up by the format's custom: z for STL and 3MF, and y for the others.
     pub fn up(&self) -> DVec3 {
-        if self.format == Format::Stl { DVec3::Z } else { DVec3::Y }
+        if matches!(self.format, Format::Stl | Format::ThreeMf) { DVec3::Z } else { DVec3::Y }
     }
 
     /// The name of each object, by its id within the file. Names may be empty or repeat.
@@ -296,14 +317,14 @@ impl Model {
     /// Prepares each mesh once, and returns the objects that use them.
     ///
     /// Ids count up from `first_id`, one for each of [`names`](Self::names). Several objects share
-    /// an id where a glTF node has instances, or both one-sided and two-sided faces. `pose` places
-    /// the whole model.
+    /// an id where a glTF node has instances, or both one-sided and two-sided faces, and where a
+    /// 3MF item has components. `pose` places the whole model.
     ///
     /// # Errors
     /// If the kernel refuses a mesh.
     pub fn into_objects(self, first_id: u32, pose: DAffine3) -> Result<Vec<Object>> {
         let prepare = |part: Part| -> Result<Object> {
-            let mesh = Arc::new(Mesh::from_data(part.data)?);
+            let mesh = Arc::new(Mesh::from_data(part.data)?.with_appearance(part.appearance)?);
             let origin = DAffine3::from_translation(part.origin);
             Ok(Object::new(mesh).with_transform(origin).with_cull(part.cull))
         };
@@ -322,21 +343,29 @@ impl Model {
     }
 }
 
-fn read(file: &[u8], format: Format, path: Option<&Path>) -> Result<Contents> {
-    let (bytes, cut_short) = wrapping::unwrap(file)?;
-    let single = |reading| {
-        let side_files = path.map(|path| named::by_text(&bytes, format, path)).unwrap_or_default();
-        Contents { side_files, ..Contents::single(reading, path) }
+fn read(
+    file: &[u8],
+    format: Option<Format>,
+    path: Option<&Path>,
+    options: &ModelOptions,
+) -> Result<(Format, Contents)> {
+    let (bytes, cut_short) = wrapping::unzip(file)?;
+    let format = match format {
+        Some(format) => wrapping::refuse_impostor(&bytes, Some(format)).map(|()| format)?,
+        None => Format::of_content(&bytes, bytes.len() as u64)?,
     };
     let contents = match format {
-        Format::Obj if cut_short.is_some() => obj::read(repair::whole_lines(&bytes)).map(single),
-        Format::Obj => obj::read(&bytes).map(single),
-        Format::Stl => stl::read(&bytes).map(single),
-        Format::Ply => ply::read(&bytes).map(single),
-        Format::Gltf => gltf::read(&bytes, path),
+        Format::Obj if cut_short.is_some() => obj::read(repair::whole_lines(&bytes), path, options),
+        Format::Obj => obj::read(&bytes, path, options),
+        Format::Stl => stl::read(&bytes).map(|reading| Contents::single(reading, path)),
+        Format::Ply => ply::read(&bytes, path, options),
+        Format::Gltf => gltf::read(&bytes, path, options),
+        Format::ThreeMf => three_mf::read(&bytes, options),
     };
     match contents {
-        Ok(contents) => Ok(Contents { damage: cut_short.or(contents.damage), ..contents }),
+        Ok(contents) => {
+            Ok((format, Contents { damage: cut_short.or(contents.damage), ..contents }))
+        }
         Err(error) => Err(cut_short.unwrap_or(error)),
     }
 }

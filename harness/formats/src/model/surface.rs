@@ -1,30 +1,35 @@
 //! Faces as a reader collects them, and their narrowing to the kernel's `f32` mesh data.
 
-use trilane::glam::DVec3;
-use trilane::{Bounds, Cull, MAX_TRIANGLES, MeshData, Normals};
+use std::collections::HashMap;
 
+use trilane::glam::DVec3;
+use trilane::{Appearance, Attribute, Bounds, Cull, MAX_TRIANGLES, Material, MeshData, Normals};
+
+use super::channel::{Channel, fan};
+use super::material::WHITE;
 use super::origin;
 use super::polygon::Triangulator;
 use crate::error::{Result, bail};
 
-/// The normal index of a corner that has no normal.
-pub(super) const NO_NORMAL: u32 = u32::MAX;
-
 /// Vertices and faces. The reader sees to it that every vertex exists by the end of the file.
 ///
 /// Polygons are stored as fans at first, because their vertices may come later in the file.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Surface {
     pub positions: Vec<DVec3>,
-    /// One per position, or none, unless faces bring normal indices of their own.
-    pub normals: Vec<[f32; 3]>,
+    pub normals: Channel<[f32; 3]>,
+    pub coordinates: [Channel<[f32; 2]>; 2],
+    /// In linear light.
+    pub colours: Channel<[f32; 4]>,
     /// The id that the next face gets.
     pub next_face: u32,
     triangles: Vec<[u32; 3]>,
     /// The face of each triangle. It stays empty for as long as that is the triangle's own index.
     faces: Vec<u32>,
-    /// Normal indices per triangle, as far as the last face that has any.
-    corner_normals: Vec<[u32; 3]>,
+    /// Each face's number in the palette, by id, as far as the last face that is not plain white.
+    materials: Vec<u32>,
+    /// Materials have been given to the faces before this one.
+    next_unpainted: u32,
 }
 
 impl Surface {
@@ -63,22 +68,27 @@ impl Surface {
         }
     }
 
-    /// Adds a face with an index into `normals` for each corner. One out of range means none.
+    /// Gives a material to the faces that were added since the last call.
     #[inline]
-    pub(super) fn add_face_with_normals(&mut self, corners: &[u32], normals: &[u32]) {
-        self.corner_normals.resize(self.triangles.len(), [NO_NORMAL; 3]);
-        self.corner_normals.extend(fan(normals));
-        self.add_face(corners);
+    pub(super) fn paint(&mut self, material: u32) {
+        if material != 0 {
+            self.materials.resize(self.next_unpainted as usize, 0);
+            self.materials.resize(self.next_face as usize, material);
+        }
+        self.next_unpainted = self.next_face;
+    }
+
+    /// Gives each face that is still plain white the material that goes with its id.
+    pub(super) fn paint_bare_faces(&mut self, material_of: impl Fn(usize) -> u32) {
+        self.materials.resize(self.next_face as usize, 0);
+        let bare = self.materials.iter_mut().enumerate().filter(|(_, material)| **material == 0);
+        bare.for_each(|(face, material)| *material = material_of(face));
     }
 
     /// Whether some face had fewer than three corners.
     pub(super) fn has_short_face(&self) -> bool {
         let numbered = self.faces.chunk_by(|a, b| a == b).count();
         numbered + (self.triangles.len() - self.faces.len()) < self.next_face as usize
-    }
-
-    pub(super) fn has_corner_normals(&self) -> bool {
-        !self.corner_normals.is_empty()
     }
 
     /// Adds a face for each triangle of a strip, all wound like the first.
@@ -102,9 +112,26 @@ impl Surface {
             let is_whole = corners.iter().all(|&vertex| is_wanted(&self.positions, vertex));
             kept.resize(kept.len() + run.len(), is_whole);
         }
-        retain(&mut self.triangles, &kept);
-        retain(&mut self.faces, &kept);
-        retain(&mut self.corner_normals, &kept);
+        self.retain_triangles(&kept);
+    }
+
+    /// Keeps the triangles that are marked, which must make up whole faces.
+    pub(super) fn retain_triangles(&mut self, kept: &[bool]) {
+        self.faces.extend(self.faces.len() as u32..self.triangles.len() as u32);
+        retain(&mut self.faces, kept);
+        self.index_lists().into_iter().for_each(|list| retain(list, kept));
+    }
+
+    /// Everything that has three indices for each triangle.
+    fn index_lists(&mut self) -> [&mut Vec<[u32; 3]>; 5] {
+        let Self { triangles, normals, coordinates: [first, second], colours, .. } = self;
+        [
+            triangles,
+            &mut normals.corners,
+            &mut first.corners,
+            &mut second.corners,
+            &mut colours.corners,
+        ]
     }
 
     /// Turns every face round.
@@ -116,7 +143,8 @@ impl Surface {
     fn triangulate(&mut self) -> Result<usize> {
         let mut triangulator = Triangulator::default();
         let (mut start, mut face_count) = (0, 0);
-        for run in self.faces.chunk_by(|a, b| a == b) {
+        let faces = std::mem::take(&mut self.faces);
+        for run in faces.chunk_by(|a, b| a == b) {
             let range = start..start + run.len();
             (start, face_count) = (range.end, face_count + 1);
             if run.len() == 1 {
@@ -126,12 +154,12 @@ impl Surface {
             let cut =
                 triangulator.cut(outline).map_err(|e| e.at(format_args!("face {}", run[0])))?;
             if let Some(cut) = cut {
-                recut(&mut self.triangles[range.clone()], cut);
-                if let Some(normals) = self.corner_normals.get_mut(range) {
-                    recut(normals, cut);
-                }
+                let fans =
+                    self.index_lists().into_iter().filter_map(|all| all.get_mut(range.clone()));
+                fans.for_each(|fan| recut(fan, cut));
             }
         }
+        self.faces = faces;
         Ok(if self.faces.is_empty() { self.triangles.len() } else { face_count })
     }
 
@@ -148,28 +176,52 @@ impl Surface {
     fn take_normals(&mut self) -> Normals {
         let normals = std::mem::take(&mut self.normals);
         // Many exporters declare normals and leave them all zero.
-        if normals.iter().all(|&normal| normal == [0.0; 3]) {
+        if normals.values.iter().all(|&normal| normal == [0.0; 3]) {
             return Normals::default();
         }
-        let shares_indices =
-            self.corner_normals.is_empty() || self.corner_normals == self.triangles;
-        if shares_indices && normals.len() == self.positions.len() {
-            return Normals::PerVertex(normals);
+        match normals.into_attribute(self.positions.len(), &self.triangles, [0.0; 3]) {
+            Some(Attribute::PerVertex(normals)) => Normals::PerVertex(normals),
+            Some(Attribute::PerCorner(normals)) => Normals::PerCorner(normals),
+            None => Normals::default(),
         }
-        self.corner_normals.resize(self.triangles.len(), [NO_NORMAL; 3]);
-        let normal = |i: u32| normals.get(i as usize).copied().unwrap_or_default();
-        Normals::PerCorner(self.corner_normals.iter().map(|corners| corners.map(normal)).collect())
+    }
+
+    /// The surface gets those of the palette's materials that it uses, and no attribute that is idle.
+    fn take_appearance(&mut self, palette: &[Material]) -> Appearance {
+        let (mut appearance, vertices) = (Appearance::default(), self.positions.len());
+        if !self.materials.is_empty() {
+            let (mut numbers, mut last) = (HashMap::new(), None);
+            let own_number = |triangle: usize| {
+                let face = self.faces.get(triangle).map_or(triangle, |&face| face as usize);
+                let material = self.materials.get(face).copied().unwrap_or(0);
+                last.take_if(|&mut (known, _)| known != material);
+                let add = || {
+                    appearance.materials.push(palette[material as usize].clone());
+                    appearance.materials.len() as u32 - 1
+                };
+                last.get_or_insert_with(|| (material, *numbers.entry(material).or_insert_with(add)))
+                    .1
+            };
+            let indices = (0..self.triangles.len()).map(own_number).collect();
+            appearance.triangle_materials = (appearance.materials.len() > 1).then_some(indices);
+        }
+        let has_map = |own: &Material| own.base_texture.is_some() || own.emissive_texture.is_some();
+        if appearance.materials.iter().any(has_map) {
+            let attribute =
+                |set: Channel<_>| set.into_attribute(vertices, &self.triangles, [0.0; 2]);
+            appearance.coordinates = std::mem::take(&mut self.coordinates).map(attribute);
+        }
+        let colours = std::mem::take(&mut self.colours);
+        if colours.values.iter().any(|&colour| colour != WHITE) {
+            appearance.colors = colours.into_attribute(vertices, &self.triangles, WHITE);
+        }
+        appearance
     }
 }
 
 fn retain<T>(items: &mut Vec<T>, kept: &[bool]) {
     let mut kept = kept.iter();
     items.retain(|_| kept.next() == Some(&true));
-}
-
-#[inline]
-fn fan(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
-    (2..corners.len()).map(|i| [corners[0], corners[i - 1], corners[i]])
 }
 
 /// The corners that a fan was made of.
@@ -189,6 +241,7 @@ fn recut(fan: &mut [[u32; 3]], cut: &[[u32; 3]]) {
 pub(super) struct Part {
     /// Positions are relative to `origin`.
     pub data: MeshData,
+    pub appearance: Appearance,
     pub origin: DVec3,
     pub cull: Cull,
     /// Of the drawable triangles, in the file's coordinates from before the narrowing.
@@ -198,7 +251,7 @@ pub(super) struct Part {
 }
 
 /// Narrows all the surfaces of a file about one origin, since two would crack their shared edges.
-pub(super) fn narrow(surfaces: Vec<(Surface, Cull)>) -> Result<Vec<Part>> {
+pub(super) fn narrow(surfaces: Vec<(Surface, Cull)>, palette: &[Material]) -> Result<Vec<Part>> {
     let measures: Vec<_> = surfaces.iter().map(|(surface, _)| origin::measure(surface)).collect();
     let whole = measures.iter().filter_map(|&(bounds, _)| bounds).reduce(Bounds::union);
     let all: Vec<_> = surfaces.iter().map(|(surface, _)| surface).collect();
@@ -210,8 +263,9 @@ pub(super) fn narrow(surfaces: Vec<(Surface, Cull)>) -> Result<Vec<Part>> {
                 bail!("a mesh has more than the limit of {MAX_TRIANGLES} triangles");
             }
             let face_count = surface.triangulate()?;
+            let appearance = surface.take_appearance(palette);
             let data = surface.into_mesh_data(origin);
-            Ok(Part { data, origin, cull, bounds, face_count, non_finite_triangles })
+            Ok(Part { data, appearance, origin, cull, bounds, face_count, non_finite_triangles })
         })
         .collect()
 }

@@ -5,30 +5,32 @@ use std::io::{ErrorKind, Read};
 
 use flate2::bufread::GzDecoder;
 
+use super::Format;
+use super::guard::most_unpacked;
 use crate::error::{Error, Result, bail};
 use crate::text::without_bom;
 
-const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b\x08";
-
-/// A gzip file may inflate to this many bytes, and this many more for each of its own. Models
-/// shrink some 3 to 30 times, and a file of nothing but zeros 1,000 times.
-const FREE_BYTES: u64 = 64 << 20;
-const BYTES_PER_BYTE: u64 = 100;
+pub(super) const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b\x08";
 
 /// The model's own bytes. Those of a gzip file that is cut short come with that fault.
-pub(super) fn unwrap(file: &[u8]) -> Result<(Cow<'_, [u8]>, Option<Error>)> {
-    let (bytes, damage) = match file.starts_with(GZIP_SIGNATURE) {
-        true => inflate(file).map(|(bytes, damage)| (Cow::Owned(bytes), damage))?,
-        false => (file.into(), None),
-    };
-    match impostor(&bytes) {
+pub(super) fn unzip(file: &[u8]) -> Result<(Cow<'_, [u8]>, Option<Error>)> {
+    match file.starts_with(GZIP_SIGNATURE) {
+        true => inflate(file).map(|(bytes, damage)| (Cow::Owned(bytes), damage)),
+        false => Ok((file.into(), None)),
+    }
+}
+
+/// Fails if the bytes are plainly not a model in this format, or in any.
+pub(super) fn refuse_impostor(bytes: &[u8], format: Option<Format>) -> Result<()> {
+    match impostor(bytes) {
+        Some(_) if format == Some(Format::ThreeMf) && bytes.starts_with(b"PK") => Ok(()),
         Some(what) => bail!("this is {what}"),
-        None => Ok((bytes, damage)),
+        None => Ok(()),
     }
 }
 
 fn inflate(mut file: &[u8]) -> Result<(Vec<u8>, Option<Error>)> {
-    let limit = FREE_BYTES + BYTES_PER_BYTE * file.len() as u64;
+    let limit = most_unpacked(file.len());
     let mut bytes = Vec::new();
     // Parallel compressors write many members, and tapes and archives pad the last.
     while file.iter().any(|&byte| byte > b' ') {

@@ -4,12 +4,19 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 use trilane::glam::{DAffine3, DVec3, Vec3};
-use trilane::{Buffers, Camera, Intrinsics, Object, Outputs, Projection, Scene, Shading, Size};
-use trilane_formats::{Format, Model, Result};
+use trilane::{
+    Appearance, Buffers, Camera, Intrinsics, Object, Outputs, Projection, Scene, Shading, Size,
+};
+use trilane_formats::{Format, MaterialDetail, Model, ModelOptions, Result};
 
 pub(crate) type Triangle = [[f64; 3]; 3];
 
 pub(crate) const T: Triangle = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+
+pub(crate) const WHITE: [f32; 4] = [1.0; 4];
+pub(crate) const RED: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
+pub(crate) const GREEN: [f32; 4] = [0.0, 1.0, 0.0, 1.0];
+pub(crate) const BLUE: [f32; 4] = [0.0, 0.0, 1.0, 1.0];
 
 pub(crate) fn parse(bytes: impl AsRef<[u8]>, format: Format) -> Model {
     Model::parse(bytes.as_ref(), format).unwrap_or_else(|error| panic!("{error}"))
@@ -28,6 +35,31 @@ pub(crate) fn triangles(model: Model) -> Vec<Triangle> {
         all.extend(mesh.triangles().iter().map(|triangle| triangle.map(place)));
     }
     all
+}
+
+pub(crate) fn reading(materials: MaterialDetail) -> ModelOptions {
+    ModelOptions { materials, ..ModelOptions::default() }
+}
+
+pub(crate) fn in_colour(bytes: impl AsRef<[u8]>) -> Model {
+    let model = Model::parse_with(bytes.as_ref(), &reading(MaterialDetail::Color));
+    model.unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// That of the first object.
+pub(crate) fn appearance(model: Model) -> Appearance {
+    objects(model)[0].mesh.appearance().clone()
+}
+
+/// The base factor of every triangle.
+pub(crate) fn factors(model: Model) -> Vec<[f32; 4]> {
+    let of = |Object { mesh, .. }| {
+        let Appearance { materials, triangle_materials, .. } = mesh.appearance();
+        let index = |i: usize| triangle_materials.as_ref().map_or(0, |all| all[i] as usize);
+        let factor = |i| materials.get(index(i)).map_or(WHITE, |material| material.base_factor);
+        Vec::from_iter((0..mesh.triangles().len()).map(factor))
+    };
+    objects(model).into_iter().flat_map(of).collect()
 }
 
 /// The face id of every triangle.

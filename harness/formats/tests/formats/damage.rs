@@ -1,10 +1,10 @@
 //! Every reader meets every truncation of a file, and damage to every byte.
 
 use trilane::glam::DAffine3;
-use trilane_formats::{ErrorKind, Format, Model, ModelOptions};
+use trilane_formats::{ErrorKind, Format, MaterialDetail, Model, ModelOptions};
 
-use crate::common::T;
-use crate::{gltf, obj, ply, stl};
+use crate::common::{T, reading};
+use crate::{compression, gltf, materials, obj, ply, stl, three_mf};
 
 /// Files whose format tells that an end is missing.
 fn self_delimiting() -> Vec<(Format, Vec<u8>)> {
@@ -15,6 +15,11 @@ fn self_delimiting() -> Vec<(Format, Vec<u8>)> {
         (Format::Ply, ply::triangle("binary_big_endian")),
         (Format::Gltf, gltf::skinned().glb()),
         (Format::Gltf, gltf::sparse(&T).embedded().trim_end().into()),
+        (Format::Gltf, compression::draco().glb()),
+        (Format::Gltf, compression::meshopt(1).glb()),
+        (Format::Gltf, materials::leaf().glb()),
+        (Format::Ply, materials::coloured_faces("binary_little_endian")),
+        (Format::ThreeMf, three_mf::triangle()),
     ]
 }
 
@@ -24,8 +29,10 @@ fn open_ended() -> Vec<(Format, Vec<u8>)> {
 
 /// Whatever a reader accepts, the kernel accepts, and an error knows whether salvage helps.
 fn is_accepted(bytes: &[u8], format: Format) -> bool {
-    let options = ModelOptions { salvage: true, format: Some(format) };
-    let (strict, salvaged) = (Model::parse(bytes, format), Model::parse_with(bytes, &options));
+    let mut options = ModelOptions { format: Some(format), ..reading(MaterialDetail::Color) };
+    let strict = Model::parse_with(bytes, &options);
+    options.salvage = true;
+    let salvaged = Model::parse_with(bytes, &options);
     assert_eq!(
         strict.as_ref().err().is_none_or(|it| it.kind() == ErrorKind::Salvageable),
         salvaged.is_ok()

@@ -233,11 +233,9 @@ fn a_skin_follows_its_joints_and_not_its_node() {
 }
 
 #[test]
-fn compression_and_unknown_extensions_are_refused_by_name() {
+fn unknown_extensions_are_refused_by_name() {
     let require = |name| Gltf::new(&T).with("extensionsRequired", json!([name]));
-    for name in ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "ACME_bend"] {
-        require(name).assert_refused(name);
-    }
+    require("ACME_bend").assert_refused("ACME_bend");
     assert_eq!(triangles(require("KHR_texture_basisu").model()), [T]);
     let draco = Gltf::new(&T)
         .with("meshes/0/primitives/0/extensions/KHR_draco_mesh_compression", json!({}));

@@ -48,15 +48,21 @@ impl Gltf {
         }
         let width = match shape {
             "SCALAR" => 1,
+            "VEC2" => 2,
             "VEC3" => 3,
             "VEC4" => 4,
             _ => 16,
         };
-        let length = self.buffer.len() - start;
-        let view = self
-            .push("bufferViews", json!({ "buffer": 0, "byteOffset": start, "byteLength": length }));
+        let bytes = self.buffer.split_off(start);
+        let view = self.view(&bytes);
         let count = values.len() / width;
         self.push("accessors", json!({ "bufferView": view, "type": shape, "componentType": component, "count": count }))
+    }
+
+    pub(crate) fn view(&mut self, bytes: &[u8]) -> usize {
+        let (start, length) = (self.buffer.len(), bytes.len());
+        self.buffer.extend(bytes);
+        self.push("bufferViews", json!({ "buffer": 0, "byteOffset": start, "byteLength": length }))
     }
 
     pub(crate) fn push(&mut self, list: &str, item: Value) -> usize {

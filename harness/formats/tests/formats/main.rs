@@ -2,11 +2,14 @@
 
 mod cameras;
 mod common;
+mod compression;
 mod damage;
 mod encoder;
 mod gltf;
 mod gltf_builder;
 mod gltf_limits;
+mod images;
+mod materials;
 mod models;
 mod named_files;
 mod obj;
@@ -17,4 +20,5 @@ mod ply;
 mod polygons;
 mod salvage;
 mod stl;
+mod three_mf;
 mod wrapping;

@@ -10,7 +10,10 @@ use crate::wrapping::gzip;
 use crate::{ply, stl};
 
 fn salvage(bytes: &[u8], format: Format) -> trilane_formats::Result<Model> {
-    Model::parse_with(bytes, &ModelOptions { salvage: true, format: Some(format) })
+    Model::parse_with(
+        bytes,
+        &ModelOptions { salvage: true, format: Some(format), ..Default::default() },
+    )
 }
 
 #[track_caller]

@@ -58,5 +58,33 @@ fn a_given_format_overrides_the_extension() {
     let options = ModelOptions { format: Some(Format::Ply), ..Default::default() };
     let model = Model::open_with(folder.write("part.obj", ply::triangle("ascii")), &options);
     assert_eq!(triangles(model.unwrap()), [T]);
-    assert_fails(Model::parse_with(b"ply", &ModelOptions::default()), "needs its format");
+}
+
+#[test]
+fn a_model_with_no_extension_is_told_by_its_content() {
+    let gltf = crate::gltf_builder::Gltf::new(&T);
+    let files = [
+        (Format::Obj, b"# a\nmtllib a.mtl\no a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n".to_vec()),
+        (Format::Stl, crate::stl::ascii().into()),
+        (Format::Stl, crate::stl::binary("ply\n", 1, &[T])),
+        (Format::Ply, ply::triangle("binary_big_endian")),
+        (Format::Gltf, gltf.glb()),
+        (Format::Gltf, gltf.embedded().into()),
+        (Format::ThreeMf, crate::three_mf::triangle()),
+    ];
+    let (folder, options) = (Folder::new(), ModelOptions::default());
+    for (format, plain) in files {
+        for bytes in [gzip(&plain), plain] {
+            assert_eq!(Model::parse_with(&bytes, &options).unwrap().format(), format);
+            assert_eq!(Model::open(folder.write("download", bytes)).unwrap().format(), format);
+        }
+    }
+    for other in
+        ["", "v is for vertex", "solid advice\n", "plywood", "{\"frames\": []}", "OFF\n3 1 0"]
+    {
+        assert_fails(Model::parse_with(other.as_bytes(), &options), "unknown kind of model file");
+    }
+    assert_fails(Model::open(folder.write("page", "<html>")), "an HTML page");
+    assert_fails("fbx".parse::<Format>(), "expected obj, stl, ply, gltf, glb or 3mf");
+    assert_eq!(".3MF".parse::<Format>().unwrap(), Format::ThreeMf);
 }

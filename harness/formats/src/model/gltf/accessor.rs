@@ -139,6 +139,7 @@ impl<'a, const N: usize> Accessor<'a, N> {
     fn check_and_open(gltf: &'a Gltf, json: &schema::Accessor, least_count: usize) -> Result<Self> {
         let shape = match N {
             1 => "SCALAR",
+            2 => "VEC2",
             3 => "VEC3",
             4 => "VEC4",
             _ => "MAT4",
@@ -153,7 +154,9 @@ impl<'a, const N: usize> Accessor<'a, N> {
         let size = N * component.bytes();
         let open_dense = |view| Array::open(gltf, view, json.byte_offset, json.count, size);
         let dense = json.buffer_view.map(open_dense).transpose()?;
-        if count > gltf.bytes && (dense.is_none() || count > gltf.bytes.saturating_mul(MOST_LOST)) {
+        let most_per_byte = if dense.is_some() { MOST_LOST } else { 1 };
+        let most = gltf.bytes.saturating_mul(most_per_byte).saturating_add(gltf.unpacked_bytes);
+        if count > most {
             bail!("it declares {count} elements, more than the file could hold");
         }
         let sparse = json.sparse.as_ref().map(|sparse| open_sparse(gltf, sparse, count, size));

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fs;
-use std::path::{self, Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
@@ -12,6 +12,7 @@ use percent_encoding::percent_decode_str;
 use super::schema::{Buffer, Whole};
 use crate::binary::Cursor;
 use crate::error::{Error, Result, bail, quoted};
+use crate::model::folder::{IN_MEMORY, OUTSIDE, climbs_out, confine};
 
 /// The parts of a file. A `.gltf` is all JSON.
 pub(super) struct Container<'a> {
@@ -81,7 +82,9 @@ impl<'a> Buffers<'a> {
     ) -> Result<Self> {
         let mut this = Self::default();
         for (i, buffer) in buffers.iter().enumerate() {
+            let meshopt = buffer.extensions.as_ref().and_then(|all| all.meshopt.as_ref());
             let blob = match &buffer.uri {
+                _ if meshopt.is_some_and(|meshopt| meshopt.fallback) => None,
                 None => binary_chunk.take().map(|chunk| this.add(chunk.into())),
                 Some(uri) => {
                     let place = || format!("buffer {i}, {}", quoted(uri));
@@ -102,7 +105,7 @@ impl<'a> Buffers<'a> {
         if is_data(uri) {
             return Ok(self.add(decode_data_uri(uri)?.into()));
         }
-        let Some(model) = model else { bail!("a model in memory cannot refer to a file") };
+        let Some(model) = model else { bail!("{IN_MEMORY}") };
         let path = resolve(uri, model)?;
         if let Some(&blob) = self.blob_of_file.get(&path) {
             return Ok(blob);
@@ -115,11 +118,23 @@ impl<'a> Buffers<'a> {
     pub(super) fn get(&self, buffer: Whole) -> Result<&[u8]> {
         match buffer.pick(&self.blob_of_buffer, "buffer")? {
             Some(blob) => Ok(&self.blobs[*blob]),
-            None => bail!(
-                "buffer {} has no data (compressed geometry, such as meshopt, is not supported)",
-                buffer.get()
-            ),
+            None => bail!("buffer {} has no data", buffer.get()),
         }
+    }
+
+    /// Some of a buffer's bytes, which must all be there.
+    pub(super) fn range(&self, buffer: Whole, offset: Whole, length: Whole) -> Result<&[u8]> {
+        let bytes = self.get(buffer)?;
+        let range = bytes.get(offset.get()..).and_then(|rest| rest.get(..length.get()));
+        let (buffer, held) = (buffer.get(), bytes.len());
+        range.ok_or_else(|| Error::new(format!("buffer {buffer} is cut short, at {held} bytes")))
+    }
+
+    /// Adds a buffer that the JSON does not list, and returns its index.
+    pub(super) fn push(&mut self, bytes: Vec<u8>) -> Whole {
+        let blob = self.add(bytes.into());
+        self.blob_of_buffer.push(Some(blob));
+        Whole::new(self.blob_of_buffer.len() - 1)
     }
 
     pub(super) fn total_bytes(&self) -> usize {
@@ -127,39 +142,18 @@ impl<'a> Buffers<'a> {
     }
 }
 
-fn decode_data_uri(uri: &str) -> Result<Vec<u8>> {
+pub(super) fn decode_data_uri(uri: &str) -> Result<Vec<u8>> {
     let Some((_, encoded)) = uri.split_once(";base64,") else { bail!("the data is not in base64") };
     STANDARD_PAD_INDIFFERENT.decode(encoded).map_err(|error| Error::new(error).at("bad base64"))
 }
 
 /// The file that a relative URI names, provided that it lies in the model's folder or below.
 fn resolve(uri: &str, model: &Path) -> Result<PathBuf> {
-    const OUTSIDE: &str = "a glTF file may read buffers only from its own folder and below";
     // Exporters on Windows write backslashes.
     let relative = PathBuf::from(percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/"));
     let has_scheme = uri.split_once(':').is_some_and(|(_, rest)| rest.starts_with(['/', '\\']));
     if has_scheme || climbs_out(&relative) {
         bail!("{OUTSIDE}");
     }
-    let path = path::absolute(model)?.with_file_name(relative).canonicalize()?;
-    // Caches link each file of a folder into one store, so the model's real folder counts too.
-    let folders = [path::absolute(model)?, model.canonicalize()?];
-    let mut folders = folders.iter().filter_map(|model| model.parent()?.canonicalize().ok());
-    if !folders.any(|folder| path.starts_with(folder)) {
-        bail!("{OUTSIDE}, and this is a link that leads out of it");
-    }
-    if !path.is_file() {
-        bail!("this is not a regular file");
-    }
-    Ok(path)
-}
-
-fn climbs_out(path: &Path) -> bool {
-    let step = |depth: usize, component| match component {
-        Component::Normal(_) => Some(depth + 1),
-        Component::CurDir => Some(depth),
-        Component::ParentDir => depth.checked_sub(1),
-        Component::RootDir | Component::Prefix(_) => None,
-    };
-    path.components().try_fold(0, step).is_none()
+    confine(&model.with_file_name(relative), model)
 }

@@ -1,11 +1,14 @@
 //! From a mesh's primitives to surfaces: one for its one-sided faces and one for the two-sided.
 
+use std::collections::BTreeSet;
+
 use trilane::Cull;
 
 use super::Gltf;
 use super::accessor::Accessor;
+use super::material::{Look, Materials};
 use super::schema::{Attributes, Document, Mesh, Primitive, Whole};
-use super::vertices::{Vertices, joint_matrices};
+use super::vertices::{Colouring, Vertices, joint_matrices};
 use crate::error::{Result, bail};
 use crate::model::surface::Surface;
 
@@ -22,15 +25,21 @@ pub(super) struct Faces<'a> {
     topology: Topology,
     corners: usize,
     two_sided: bool,
+    look: Look,
 }
 
 impl<'a> Faces<'a> {
     /// The primitives of a mesh, less its points and lines.
-    pub(super) fn of(document: &Document, mesh: &'a Mesh) -> Result<Vec<Self>> {
-        mesh.primitives.iter().filter_map(|json| Self::new(document, json).transpose()).collect()
+    pub(super) fn of(
+        document: &Document,
+        materials: &Materials,
+        mesh: &'a Mesh,
+    ) -> Result<Vec<Self>> {
+        let faces = |json| Self::new(document, json, materials.look(document, json)).transpose();
+        mesh.primitives.iter().filter_map(faces).collect()
     }
 
-    fn new(document: &Document, json: &'a Primitive) -> Result<Option<Self>> {
+    fn new(document: &Document, json: &'a Primitive, look: Look) -> Result<Option<Self>> {
         let topology = match json.mode.map(Whole::get) {
             Some(0..=3) => return Ok(None),
             Some(4) | None => Topology::Triangles,
@@ -40,14 +49,10 @@ impl<'a> Faces<'a> {
         };
         let Some(&positions) = json.attributes.get("POSITION") else { return Ok(None) };
         let accessor = |index: Whole| index.pick(&document.accessors, "accessor");
-        let is_draco = json.extensions.as_ref().is_some_and(|all| all.draco.is_some());
-        if is_draco && accessor(positions)?.buffer_view.is_none() {
-            bail!("Draco compression (KHR_draco_mesh_compression) is not supported");
-        }
         let corners = accessor(json.indices.unwrap_or(positions))?.count.get();
         let material = json.material.map(|index| index.pick(&document.materials, "material"));
-        let two_sided = material.transpose()?.is_some_and(|material| material.double_sided);
-        Ok(Some(Self { json, topology, corners, two_sided }))
+        let two_sided = material.transpose()?.is_some_and(|json| json["doubleSided"] == true);
+        Ok(Some(Self { json, topology, corners, two_sided, look }))
     }
 
     pub(super) fn triangle_count(&self) -> u64 {
@@ -57,10 +62,10 @@ impl<'a> Faces<'a> {
         }
     }
 
-    /// Equal for primitives with the same faces, which may still differ in material.
+    /// Equal for primitives with the same faces, which may differ in a material that is not read.
     pub(super) fn identity(&self) -> impl std::hash::Hash + Eq + use<'a> {
         let json = self.json;
-        (&json.attributes, json.indices, &json.targets, self.topology, self.two_sided)
+        (&json.attributes, json.indices, &json.targets, self.topology, self.two_sided, self.look)
     }
 
     /// A bound on the number of elements that decoding visits.
@@ -123,15 +128,13 @@ impl Shape<'_> {
                 Topology::Strip => surface.add_strip(corners),
                 Topology::Fan => surface.add_fan(corners),
             }
+            surface.paint(primitive.look.material);
             next_face = next_face.saturating_add(primitive.triangle_count() as u32);
         }
         for (surface, _) in &mut surfaces {
-            if !surface.normals.is_empty() {
-                surface.normals.resize(surface.positions.len(), [0.0; 3]);
-            }
             if gltf.damage.get().is_some() {
                 surface.retain_faces(|positions, vertex| !positions[vertex as usize].is_nan());
-                let lost = surface.normals.iter_mut().filter(|normal| normal[0].is_nan());
+                let lost = surface.normals.values.iter_mut().filter(|normal| normal[0].is_nan());
                 lost.for_each(|normal| *normal = [0.0; 3]);
             }
             if self.mirrored {
@@ -149,6 +152,8 @@ pub(super) struct Gatherer {
     copied_to: Vec<Option<u32>>,
     copied: Vec<usize>,
     corners: Vec<u32>,
+    /// Why some colours or coordinates were left out.
+    pub faults: BTreeSet<String>,
 }
 
 impl Gatherer {
@@ -180,14 +185,21 @@ impl Gatherer {
             });
             self.corners.push(*copy);
         }
+        let colouring = match Colouring::open(gltf, primitive.look, count) {
+            Err(error) if !primitive.look.has_alpha => {
+                self.faults.insert(error.to_string());
+                Colouring::default()
+            }
+            opened => opened?,
+        };
         for vertex in self.copied.drain(..) {
             self.copied_to[vertex] = None;
             let (position, normal) = vertices.get(vertex)?;
             if let Some(normal) = normal {
-                // Earlier primitives may have had no normals.
-                surface.normals.resize(surface.positions.len(), [0.0; 3]);
-                surface.normals.push(normal.as_vec3().to_array());
+                let normal = normal.as_vec3().to_array();
+                surface.normals.push_vertex(surface.positions.len(), normal, [0.0; 3]);
             }
+            colouring.push(vertex, surface);
             surface.positions.push(position);
         }
         Ok(&self.corners)

@@ -5,13 +5,17 @@
 
 mod accessor;
 mod buffers;
+mod draco;
+mod material;
 mod mesh;
+mod meshopt;
 mod nodes;
 mod plan;
 mod schema;
 mod vertices;
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::Value;
@@ -19,18 +23,22 @@ use trilane::glam::DAffine3;
 
 pub(super) use self::buffers::json_end;
 use self::buffers::{Buffers, Container, is_data};
+use self::material::Materials;
 use self::mesh::{Faces, Gatherer};
 pub use self::nodes::MAX_NODE_DEPTH;
 use self::nodes::Placement;
 pub use self::plan::MAX_INSTANCES;
 use self::plan::Plan;
-use self::schema::{AnyVersion, Asset, Document, Resources};
-use super::{Contents, Instance, named};
+use self::schema::{AnyVersion, Asset, Document, Resources, Whole};
+use super::{Contents, Instance, ModelOptions, named};
 use crate::error::{Error, Result, bail, quoted};
 use crate::json;
 
 /// The starts of the names of extensions that we implement, or that leave geometry alone.
-const HARMLESS_EXTENSIONS: [&str; 14] = [
+const HARMLESS_EXTENSIONS: [&str; 17] = [
+    "KHR_draco_mesh_compression",
+    "EXT_meshopt_compression",
+    "KHR_meshopt_compression",
     "KHR_mesh_quantization",
     "EXT_mesh_gpu_instancing",
     "KHR_node_visibility",
@@ -53,19 +61,35 @@ struct Gltf<'a> {
     buffers: Buffers<'a>,
     /// The size of the JSON and the buffers together.
     bytes: usize,
+    /// The size of what Draco and meshopt streams were decoded to.
+    unpacked_bytes: usize,
     /// The first sign that a buffer is cut short. What lies past its end reads as NaN.
     damage: OnceCell<Error>,
 }
 
-pub(super) fn read(file: &[u8], path: Option<&Path>) -> Result<Contents> {
+impl Gltf<'_> {
+    fn drawn_meshes(&self) -> BTreeSet<usize> {
+        let nodes = self.document.nodes.iter().zip(&self.placements);
+        let meshes = nodes.filter(|(_, at)| at.is_drawn()).filter_map(|(node, _)| node.mesh);
+        meshes.map(Whole::get).filter(|&mesh| mesh < self.document.meshes.len()).collect()
+    }
+
+    /// Adds bytes that were decompressed, and returns their buffer's index.
+    fn add_buffer(&mut self, bytes: Vec<u8>) -> Whole {
+        self.unpacked_bytes += bytes.len();
+        self.buffers.push(bytes)
+    }
+}
+
+pub(super) fn read(file: &[u8], path: Option<&Path>, options: &ModelOptions) -> Result<Contents> {
     let Container { json, binary, damage } = Container::split(file)?;
     let document = parse(json)?;
     let placements = nodes::place(&document)?;
     let buffers = Buffers::load(&document.buffers, binary, path)?;
     let bytes = json.len() + buffers.total_bytes();
     let damage = damage.map_or_else(OnceCell::new, OnceCell::from);
-    let gltf = Gltf { bytes, document, placements, buffers, damage };
-    let decoded = decode_scene(&gltf);
+    let mut gltf = Gltf { bytes, unpacked_bytes: 0, document, placements, buffers, damage };
+    let decoded = decode_scene(&mut gltf, path, options);
     let (document, damage) = (gltf.document, gltf.damage.into_inner());
     let contents = match decoded {
         Ok(contents) => contents,
@@ -74,7 +98,8 @@ pub(super) fn read(file: &[u8], path: Option<&Path>) -> Result<Contents> {
     let buffers = document.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
     let uris = file_uris(buffers.chain(uris_in(&document.images)));
     let side_files = path.map(|path| named::by_uris(&uris, path)).unwrap_or_default();
-    Ok(Contents { side_files, damage, ..contents })
+    let has_animations = document.animations.is_some_and(|all| !all.is_empty());
+    Ok(Contents { side_files, damage, has_animations, ..contents })
 }
 
 /// The URIs of the files that hold buffers and images, if the JSON can be read.
@@ -92,12 +117,20 @@ fn file_uris<'a>(uris: impl Iterator<Item = &'a str>) -> Vec<String> {
     uris.filter(|uri| !is_data(uri)).map(str::to_owned).collect()
 }
 
-fn decode_scene(gltf: &Gltf) -> Result<Contents> {
+fn decode_scene(gltf: &mut Gltf, path: Option<&Path>, options: &ModelOptions) -> Result<Contents> {
+    meshopt::unpack(gltf)?;
+    draco::unpack(gltf)?;
+    let materials = Materials::load(gltf, path, options)?;
     let meshes = gltf.document.meshes.iter().enumerate().map(|(i, mesh)| {
-        Faces::of(&gltf.document, mesh).map_err(|error| error.at(format_args!("mesh {i}")))
+        Faces::of(&gltf.document, &materials, mesh)
+            .map_err(|error| error.at(format_args!("mesh {i}")))
     });
     let meshes = meshes.collect::<Result<Vec<_>>>()?;
-    decode(gltf, &Plan::new(gltf, &meshes)?)
+    let (mut palette, mut gatherer) = (materials.palette, Gatherer::default());
+    let contents = decode(gltf, &Plan::new(gltf, &meshes)?, &mut gatherer)?;
+    let warning = |fault| Error::new(fault).at("colours or texture coordinates are left out");
+    palette.warnings.extend(gatherer.faults.into_iter().map(warning));
+    Ok(Contents { palette, ..contents })
 }
 
 fn parse(text: &[u8]) -> Result<Document> {
@@ -127,28 +160,23 @@ fn check_version(asset: &Asset) -> Result<()> {
 }
 
 fn check_extension(name: &str) -> Result<()> {
-    const ADVICE: &str = "is not supported: export the model without it";
-    match name {
-        _ if HARMLESS_EXTENSIONS.iter().any(|start| name.starts_with(start)) => Ok(()),
-        "KHR_draco_mesh_compression" => bail!("Draco compression ({name}) {ADVICE}"),
-        "EXT_meshopt_compression" | "KHR_meshopt_compression" => {
-            bail!("meshopt compression ({name}) {ADVICE}")
-        }
-        _ => bail!("the required extension {} {ADVICE}", quoted(name)),
+    if !HARMLESS_EXTENSIONS.iter().any(|start| name.starts_with(start)) {
+        let name = quoted(name);
+        bail!("the required extension {name} is not supported: export the model without it");
     }
+    Ok(())
 }
 
-fn decode(gltf: &Gltf, plan: &Plan) -> Result<Contents> {
+fn decode(gltf: &Gltf, plan: &Plan, gatherer: &mut Gatherer) -> Result<Contents> {
     let (mut surfaces, mut instances, mut names) = (Vec::new(), Vec::new(), Vec::new());
     let mut surfaces_of_shape = Vec::new();
-    let mut gatherer = Gatherer::default();
     for (object, planned) in (0..).zip(&plan.objects) {
         let node = &gltf.document.nodes[planned.node];
         let mut add = || {
             // Shapes are numbered in the order of their first use.
             if planned.shape == surfaces_of_shape.len() {
                 let start = surfaces.len();
-                surfaces.extend(plan.shapes[planned.shape].decode(gltf, &mut gatherer)?);
+                surfaces.extend(plan.shapes[planned.shape].decode(gltf, gatherer)?);
                 surfaces_of_shape.push(start..surfaces.len());
             }
             for copy in nodes::copies(gltf, node)? {
@@ -167,5 +195,5 @@ fn decode(gltf: &Gltf, plan: &Plan) -> Result<Contents> {
         add().map_err(|error| error.at(format_args!("node {}", planned.node)))?;
         names.push(planned.name.to_owned());
     }
-    Ok(Contents { surfaces, instances, names, side_files: Vec::new(), damage: None })
+    Ok(Contents { surfaces, instances, names, ..Contents::default() })
 }

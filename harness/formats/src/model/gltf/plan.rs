@@ -18,6 +18,8 @@ pub const MAX_INSTANCES: usize = 4_000_000;
 /// A file that stores each triangle once needs less than one for each byte.
 const FREE_WORK: u64 = 1 << 23;
 const WORK_PER_BYTE: u64 = 16;
+/// And this many for each byte that decompression made, which cost the file next to nothing.
+const WORK_PER_UNPACKED_BYTE: u64 = 2;
 
 /// A nameless node takes its mesh's name, unless copies of it could fill the memory.
 const MOST_SHARED_NAME_BYTES: usize = 128;
@@ -62,7 +64,7 @@ impl<'a> Plan<'a> {
             let accessors = instancing(node).into_iter().flat_map(|all| all.values());
             totals.add_work(accessors.map(|&index| sparse_count(document, index)).sum());
             totals.add_copies(copy_count(document, node)?, summary.triangles);
-            totals.check(gltf.bytes)?;
+            totals.check(gltf)?;
             let mesh_name =
                 mesh.name.as_deref().filter(|name| name.len() <= MOST_SHARED_NAME_BYTES);
             let name = node.name.as_deref().or(mesh_name).unwrap_or_default();
@@ -115,11 +117,14 @@ impl Totals {
             self.triangles.saturating_add(triangles_each.saturating_mul(copies as u64));
     }
 
-    fn check(&self, file_bytes: usize) -> Result<()> {
+    fn check(&self, gltf: &Gltf) -> Result<()> {
+        let (file_bytes, unpacked) = (gltf.bytes, gltf.unpacked_bytes as u64);
         if self.instances > MAX_INSTANCES {
             bail!("the scene has more than the limit of {MAX_INSTANCES} instances");
         }
-        if self.work > FREE_WORK + WORK_PER_BYTE * file_bytes as u64 {
+        if self.work
+            > FREE_WORK + WORK_PER_BYTE * file_bytes as u64 + WORK_PER_UNPACKED_BYTE * unpacked
+        {
             bail!("the meshes declare far more data than the file's {file_bytes} bytes could hold");
         }
         if self.triangles > MAX_TRIANGLES as u64 {

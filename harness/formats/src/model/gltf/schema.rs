@@ -1,4 +1,4 @@
-//! The parts of glTF's JSON that bear on geometry.
+//! The parts of glTF's JSON that bear on geometry. Those on materials are kept as plain values.
 //!
 //! The `gltf` crate is not used, because it holds node transforms in `f32`, which collapses map
 //! coordinates, and refuses files for faults in parts that are never drawn.
@@ -30,6 +30,10 @@ impl TryFrom<f64> for Whole {
 }
 
 impl Whole {
+    pub(super) fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
     pub(super) fn get(self) -> usize {
         self.0 as usize
     }
@@ -71,12 +75,23 @@ pub(super) struct Document {
     pub scenes: Vec<Scene>,
     pub nodes: Vec<Node>,
     pub meshes: Vec<Mesh>,
-    pub materials: Vec<Material>,
+    pub materials: Vec<Value>,
     pub skins: Vec<Skin>,
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<BufferView>,
     pub buffers: Vec<Buffer>,
     pub images: Value,
+    pub textures: Value,
+    pub samplers: Value,
+    pub animations: Option<Vec<IgnoredAny>>,
+}
+
+impl Document {
+    pub(super) fn is_vec4(&self, accessor: Whole) -> bool {
+        self.accessors
+            .get(accessor.get())
+            .is_some_and(|json| json.shape.eq_ignore_ascii_case("VEC4"))
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -141,16 +156,25 @@ pub(super) struct Primitive {
     pub extensions: Option<PrimitiveExtensions>,
 }
 
+impl Primitive {
+    /// Whether it is anything but points or lines.
+    pub(super) fn has_faces(&self) -> bool {
+        self.mode.is_none_or(|mode| mode.get() > 3)
+    }
+}
+
 #[derive(Deserialize)]
 pub(super) struct PrimitiveExtensions {
     #[serde(rename = "KHR_draco_mesh_compression")]
-    pub draco: Option<IgnoredAny>,
+    pub draco: Option<Draco>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Material {
-    pub double_sided: bool,
+pub(super) struct Draco {
+    pub buffer_view: Whole,
+    /// Ids within the stream, rather than accessors.
+    pub attributes: Attributes,
 }
 
 #[derive(Deserialize)]
@@ -160,7 +184,7 @@ pub(super) struct Skin {
     pub inverse_bind_matrices: Option<Whole>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Accessor {
     pub buffer_view: Option<Whole>,
@@ -193,7 +217,7 @@ pub(super) struct SparseArray {
     pub component_type: Whole,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct BufferView {
     pub buffer: Whole,
@@ -202,9 +226,32 @@ pub(super) struct BufferView {
     pub byte_length: Whole,
     #[serde(default)]
     pub byte_stride: Whole,
+    pub extensions: Option<Box<BufferExtensions>>,
 }
 
 #[derive(Deserialize)]
 pub(super) struct Buffer {
     pub uri: Option<String>,
+    pub extensions: Option<Box<BufferExtensions>>,
+}
+
+/// Of a buffer or a buffer view.
+#[derive(Deserialize)]
+pub(super) struct BufferExtensions {
+    #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+    pub meshopt: Option<Meshopt>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Meshopt {
+    /// Set on a buffer that is there only for readers without the extension. The rest is a view's.
+    pub fallback: bool,
+    pub buffer: Whole,
+    pub byte_offset: Whole,
+    pub byte_length: Whole,
+    pub byte_stride: Whole,
+    pub count: Whole,
+    pub mode: String,
+    pub filter: Option<String>,
 }

@@ -1,12 +1,16 @@
 //! A primitive's vertices in their default pose: morphed by the default weights, then skinned.
+//! Their colours and texture coordinates are taken as they are stored.
 
 use trilane::glam::{DAffine3, DMat3, DMat4, DVec3};
 
 use super::Gltf;
 use super::accessor::Accessor;
+use super::material::Look;
 use super::nodes::from_columns;
 use super::schema::{Primitive, Skin, Whole};
 use crate::error::{Error, Result, bail};
+use crate::model::material::WHITE;
+use crate::model::surface::Surface;
 
 /// The matrix of each joint of a skin, from the bind pose to the world.
 pub(super) fn joint_matrices(gltf: &Gltf, skin: &Skin) -> Result<Vec<DMat4>> {
@@ -112,5 +116,46 @@ impl<'a> Vertices<'a> {
         }
         // Weights are stored rounded. A vertex with none follows the first joint, as in three.js.
         Ok(if total == 0.0 { self.joints[0] } else { sum / total })
+    }
+}
+
+/// The colours and texture coordinates that a primitive's look needs.
+#[derive(Default)]
+pub(super) struct Colouring<'a> {
+    coordinates: [Option<Accessor<'a, 2>>; 2],
+    rgb: Option<Accessor<'a, 3>>,
+    rgba: Option<Accessor<'a, 4>>,
+}
+
+impl<'a> Colouring<'a> {
+    pub(super) fn open(gltf: &'a Gltf, look: Look, count: usize) -> Result<Self> {
+        let mut this = Self::default();
+        for (set, index) in this.coordinates.iter_mut().zip(look.coordinates) {
+            *set = index.map(|index| Accessor::open(gltf, index, count)).transpose()?;
+        }
+        match look.colours {
+            Some(index) if gltf.document.is_vec4(index) => {
+                this.rgba = Some(Accessor::open(gltf, index, count)?);
+            }
+            Some(index) => this.rgb = Some(Accessor::open(gltf, index, count)?),
+            None => {}
+        }
+        Ok(this)
+    }
+
+    /// Gives the values of vertex `i` to the surface's next vertex.
+    #[inline]
+    pub(super) fn push(&self, i: usize, surface: &mut Surface) {
+        let next = surface.positions.len();
+        for (set, channel) in self.coordinates.iter().zip(&mut surface.coordinates) {
+            if let Some(set) = set {
+                channel.push_vertex(next, set.get(i).map(|value| value as f32), [0.0; 2]);
+            }
+        }
+        let opaque = self.rgb.as_ref().map(|rgb| rgb.get(i)).map(|[r, g, b]| [r, g, b, 1.0]);
+        if let Some(colour) = opaque.or_else(|| Some(self.rgba.as_ref()?.get(i))) {
+            // A colour that was lost with the end of a buffer is NaN, which `min` makes white.
+            surface.colours.push_vertex(next, colour.map(|value| (value as f32).min(1.0)), WHITE);
+        }
     }
 }

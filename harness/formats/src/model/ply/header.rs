@@ -1,5 +1,6 @@
 //! The text header of a PLY file, which declares the layout of the body.
 
+use super::colour::Role;
 use crate::error::Result;
 use crate::text::Scanner;
 
@@ -58,6 +59,8 @@ pub(super) struct Property {
     pub scalar: Scalar,
     /// The type of a list's length.
     pub length: Option<Scalar>,
+    /// Set only on those that the job needs.
+    pub role: Option<Role>,
 }
 
 pub(super) struct Element {
@@ -132,5 +135,5 @@ fn read_property(scanner: &mut Scanner) -> Result<Property> {
     let is_list = scanner.more_on_line() && scanner.eat_any_case("list");
     let length = is_list.then(|| Scalar::read(scanner)).transpose()?;
     let scalar = Scalar::read(scanner)?;
-    Ok(Property { name: lower_case_word(scanner), scalar, length })
+    Ok(Property { name: lower_case_word(scanner), scalar, length, role: None })
 }

@@ -1,27 +1,48 @@
 //! PLY: `vertex`, `face` and `tristrips` elements, in any order, among any others.
 
 mod body;
+mod colour;
 mod header;
 mod salvage;
+
+use std::path::Path;
 
 use trilane::glam::DVec3;
 
 use self::body::{Ascii, Binary, Body, Whole};
+use self::colour::Record;
 use self::header::{Element, Encoding, Header, Property, Scalar};
-use super::Reading;
+use super::material::{MaterialDetail, Palette};
 use super::repair::{before_nuls, whole_lines, with_either_decimal_sign};
 use super::surface::Surface;
+use super::{Contents, ModelOptions, Reading, named};
 use crate::binary::Cursor;
 use crate::error::{Result, bail, quoted};
 use crate::text::{Scanner, without_bom};
 
-pub(super) fn read(bytes: &[u8]) -> Result<Reading> {
+pub(super) fn read(bytes: &[u8], path: Option<&Path>, options: &ModelOptions) -> Result<Contents> {
     let file = without_bom(bytes);
     let mut scanner = Scanner::new(&file);
-    let Header { encoding, elements } = Header::read(&mut scanner)?;
+    let mut header = Header::read(&mut scanner)?;
+    let palette = match options.materials {
+        MaterialDetail::Color => colour::prepare(&file, &mut header.elements, path, options)?,
+        _ => Palette::default(),
+    };
+    let mut reading = read_elements(&file, file.len() - scanner.rest().len(), header)?;
+    let [coordinates, _] = &reading.surface.coordinates;
+    if !coordinates.values.is_empty() && coordinates.corners.is_empty() {
+        reading.surface.paint(1);
+    }
+    let side_files = path.map(|path| named::by_ply_header(&file, path)).unwrap_or_default();
+    Ok(Contents { palette, side_files, ..Contents::single(reading, path) })
+}
+
+/// Reads the body, which begins at `start`.
+fn read_elements(file: &[u8], start: usize, header: Header) -> Result<Reading> {
+    let Header { encoding, elements } = header;
     // A point cloud may be gigabytes long, and need not be read to be refused.
     if !elements.iter().any(|element| has_faces(element) && element.count > 0) {
-        return Ok(Reading { surface: Surface::default(), damage: None });
+        return Ok(Reading::new(Surface::default(), None));
     }
     let vertices: Vec<_> = elements.iter().filter(|element| element.name == "vertex").collect();
     let vertex_count = match vertices[..] {
@@ -29,13 +50,12 @@ pub(super) fn read(bytes: &[u8]) -> Result<Reading> {
         [vertices] => vertices.count,
         _ => bail!("the header declares the element `vertex` twice"),
     };
-    let start = file.len() - scanner.rest().len();
-    let mut cursor = Cursor::new(&file);
+    let mut cursor = Cursor::new(file);
     cursor.take(start as u64)?;
     Ok(match encoding {
         Encoding::Ascii => {
             let is_comment = |line: &[u8], _| Scanner::new(line).eat_any_case("comment");
-            let (text, nuls) = before_nuls(&file, is_comment);
+            let (text, nuls) = before_nuls(file, is_comment);
             let text = &file[..text.len().max(start)];
             let read = |text: &[u8]| Ok(read_ascii(text, start, &elements, vertex_count));
             with_either_decimal_sign(text, start, read)?.after(nuls)
@@ -75,8 +95,8 @@ fn read_binary(body: impl Body, elements: &[Element], vertex_count: u64) -> Read
 
 fn or_salvage(whole: Result<Surface>, salvage: impl FnOnce() -> Surface) -> Reading {
     match whole {
-        Ok(surface) => Reading { surface, damage: None },
-        Err(error) => Reading { surface: salvage(), damage: Some(error) },
+        Ok(surface) => Reading::new(surface, None),
+        Err(error) => Reading::new(salvage(), Some(error)),
     }
 }
 
@@ -127,7 +147,8 @@ fn read_vertices(
     let has_normals = (3..6).all(has);
     let count = count as usize;
     surface.positions = vec![DVec3::ZERO; count];
-    surface.normals = vec![[0.0; 3]; if has_normals { count } else { 0 }];
+    surface.normals.values = vec![[0.0; 3]; if has_normals { count } else { 0 }];
+    let mut record = Record::of(element);
     for vertex in 0..count {
         for (property, slot) in element.properties.iter().zip(&slots) {
             match *slot {
@@ -135,13 +156,18 @@ fn read_vertices(
                     surface.positions[vertex][axis] = body.value(property.scalar)?
                 }
                 Some(slot) if has_normals => {
-                    surface.normals[vertex][slot - 3] = body.value(property.scalar)? as f32;
+                    surface.normals.values[vertex][slot - 3] = body.value(property.scalar)? as f32;
                 }
-                _ => skip(body, property)?,
+                _ => match &mut record {
+                    Some(record) => record.read(body, property)?,
+                    None => skip(body, property)?,
+                },
             }
         }
         body.end_element();
+        record.iter().for_each(|record| record.end_vertex(surface));
     }
+    record.iter().for_each(|record| record.end_vertices(surface));
     Ok(())
 }
 
@@ -181,6 +207,9 @@ fn read_faces(
     let is_strips = name == "tristrips";
     if body.could_hold(*count, [length, scalar, scalar, scalar].into_iter()) {
         surface.reserve_triangles(*count as usize);
+    }
+    if let Some(record) = Record::of(element) {
+        return record.read_faces(body, element, vertex_count, surface);
     }
     let indices = Indices { scalar, vertex_count };
     let mut corners = Vec::new();

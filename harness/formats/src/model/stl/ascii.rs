@@ -7,7 +7,7 @@ use crate::model::repair::{before_nuls, with_either_decimal_sign};
 use crate::text::Scanner;
 
 /// Whether a name is followed by a whole facet's worth of text, whatever the name itself holds.
-pub(super) fn starts_with_facet(text: &[u8]) -> bool {
+pub(in crate::model) fn starts_with_facet(text: &[u8]) -> bool {
     const SHORTEST_FACET: usize = 80;
     let mut scanner = Scanner::new(text);
     let is_named = eat(&mut scanner, "solid");
@@ -36,7 +36,7 @@ fn read_text(text: &[u8]) -> Result<Reading> {
         Err(error) if scanner.is_at_last_word() => Some(error),
         Err(error) => return Err(error),
     };
-    Ok(Reading { surface: welder.surface, damage })
+    Ok(Reading::new(welder.surface, damage))
 }
 
 /// Reads to the end, and returns the fault if a solid lacks its `endsolid`.

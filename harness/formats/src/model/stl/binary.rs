@@ -19,7 +19,7 @@ const PADDING: &[u8] = b"\0\t\n\r \x1a";
 /// format they count the bytes of attributes that follow.
 type Record = [u8; RECORD_BYTES];
 
-fn count(file: &[u8]) -> Option<usize> {
+pub(super) fn count(file: &[u8]) -> Option<usize> {
     Some(u32::from_le_bytes(*file.get(COMMENT_BYTES..)?.first_chunk()?) as usize)
 }
 
@@ -33,7 +33,7 @@ pub(super) fn read(file: &[u8]) -> Result<Reading> {
     let mut welder = Welder::for_triangles(file.len() / RECORD_BYTES);
     if let Some(records) = exact_records(file) {
         records.iter().for_each(|record| add(&mut welder, record));
-        return Ok(Reading { surface: welder.surface, damage: None });
+        return Ok(Reading::new(welder.surface, None));
     }
     let mut cursor = Cursor::new(file);
     let damage = loop {
@@ -68,7 +68,7 @@ pub(super) fn read(file: &[u8]) -> Result<Reading> {
         };
     };
     let damage = damage.map(|fault| cursor.error(format_args!("the binary STL {fault}")));
-    Ok(Reading { surface: welder.surface, damage })
+    Ok(Reading::new(welder.surface, damage))
 }
 
 #[inline(always)]

@@ -1,37 +1,75 @@
-//! Wavefront OBJ: `v`, `vn` and `f`. Groups, materials, points and lines do not change the faces.
+//! Wavefront OBJ: `v`, `vn` and `f`, and for a job that needs them `vt`, `usemtl` and vertex colours.
+//! Groups, points and lines do not change the faces.
+
+mod library;
+
+use std::collections::HashMap;
+use std::path::Path;
 
 use trilane::glam::DVec3;
 
-use super::Reading;
+use self::library::Library;
+use super::channel::NO_VALUE;
+use super::material::{MaterialDetail, Palette, decode_colours};
 use super::repair::{before_nuls, whole_lines, with_either_decimal_sign};
-use super::surface::{NO_NORMAL, Surface};
+use super::surface::Surface;
+use super::{Contents, ModelOptions, Reading, named};
 use crate::error::{Error, Result};
 use crate::text::{Scanner, without_bom};
 
-pub(super) fn read(bytes: &[u8]) -> Result<Reading> {
+pub(super) fn read(bytes: &[u8], path: Option<&Path>, options: &ModelOptions) -> Result<Contents> {
+    let text = without_bom(bytes);
+    let lines = named::libraries(&text);
+    let mut library = Library::read(&lines, path, options.materials);
+    let wants = Wants {
+        library: library.has_materials().then_some(&library),
+        coordinates: library.has_maps(),
+        colours: options.materials == MaterialDetail::Color,
+    };
+    let mut reading = read_trusted(&text, wants)?;
+    let recipes = Vec::from_iter(reading.materials.iter().map(|&number| library.recipe(number)));
+    let mut palette = Palette::load_files(&recipes, options)?;
+    palette.warnings.splice(..0, library.warnings);
+    // Scanners write colours beside a texture as a coarse copy of it.
+    if palette.has_base_texture() {
+        reading.surface.colours.values.clear();
+    }
+    decode_colours(&mut reading.surface.colours.values, None);
+    let side_files = path.map(|path| named::by_libraries(lines, path)).unwrap_or_default();
+    Ok(Contents { palette, side_files, ..Contents::single(reading, path) })
+}
+
+/// What is read besides the faces. A fault in any of it is no error, since it harms no face.
+#[derive(Clone, Copy)]
+struct Wants<'a> {
+    library: Option<&'a Library<'a>>,
+    coordinates: bool,
+    colours: bool,
+}
+
+fn read_trusted(text: &[u8], wants: Wants) -> Result<Reading> {
     /// A shorter run cannot have replaced a statement.
     const SHORTEST_STATEMENT: usize = "f 1 2 3".len();
-    let text = without_bom(bytes);
-    let (text, nuls) = before_nuls(&text, |line, run| {
+    let (text, nuls) = before_nuls(text, |line, run| {
         let keyword = Scanner::new(line).word().first().map(u8::to_ascii_lowercase);
         run < SHORTEST_STATEMENT && matches!(keyword, Some(b'#' | b'g' | b'o' | b'u' | b'm'))
     });
-    match with_either_decimal_sign(text, 0, read_text) {
+    match with_either_decimal_sign(text, 0, |text| read_text(text, wants)) {
         Ok(reading) => Ok(reading.after(nuls)),
         Err(error) => Err(nuls.unwrap_or(error)),
     }
 }
 
-fn read_text(text: &[u8]) -> Result<Reading> {
+fn read_text(text: &[u8], wants: Wants) -> Result<Reading> {
     let last_line = whole_lines(text).len();
-    let mut reader = Reader::new(text);
+    let mut reader = Reader::new(text, wants);
     let cut_short = match reader.statements() {
         Ok(()) => reader.cut_short(Scanner::at(text, last_line)),
         Err(error) if reader.scanner.is_at_last_word() && last_line < text.len() => Some(error),
         Err(error) => return Err(error),
     };
     if cut_short.is_some() {
-        reader = Reader::new(&text[..last_line]);
+        reader = Reader::new(&text[..last_line], wants);
         reader.statements().or_else(|error| match reader.scanner.is_at_last_word() {
             // The statement that was cut began on an earlier line.
             true => Ok(()),
@@ -46,19 +84,31 @@ struct Reader<'a> {
     surface: Surface,
     corners: Vec<u32>,
     corner_normals: Vec<u32>,
+    corner_coordinates: Vec<u32>,
+    wants: Wants<'a>,
+    /// The library's number for the material that `usemtl` last named, and the face that came next.
+    material: (Option<usize>, u32),
+    /// The library's numbers for the materials that faces use, and the palette's for each of those.
+    materials: Vec<usize>,
+    palette_numbers: HashMap<usize, u32>,
     /// The highest index so far, from 1, and where it stands. A face may come before its vertices,
     /// so only the end of the file tells whether it is in range.
     highest_vertex: (u64, Scanner<'a>),
 }
 
 impl<'a> Reader<'a> {
-    fn new(text: &'a [u8]) -> Self {
+    fn new(text: &'a [u8], wants: Wants<'a>) -> Self {
         let scanner = Scanner::new(text);
         Self {
             scanner,
             surface: Surface::default(),
             corners: Vec::new(),
             corner_normals: Vec::new(),
+            corner_coordinates: Vec::new(),
+            wants,
+            material: (None, 0),
+            materials: Vec::new(),
+            palette_numbers: HashMap::new(),
             highest_vertex: (0, scanner),
         }
     }
@@ -76,21 +126,64 @@ impl<'a> Reader<'a> {
         match self.scanner.word() {
             b"v" | b"V" => {
                 let position = self.vector()?;
+                if self.wants.colours && self.more() {
+                    self.colour();
+                }
                 self.surface.positions.push(position);
             }
             [b'v' | b'V', b'n' | b'N'] => {
                 let normal = self.vector()?;
-                self.surface.normals.push(normal.as_vec3().to_array());
+                self.surface.normals.values.push(normal.as_vec3().to_array());
+            }
+            [b'v' | b'V', b't' | b'T'] if self.wants.coordinates => {
+                let coordinate = [(); 2].map(|()| self.optional_number().unwrap_or(0.0));
+                self.surface.coordinates[0].values.push(coordinate);
             }
             b"f" | b"F" | b"fo" => self.face()?,
             b"surf" => {
                 return Err(start.error("free-form surfaces are not supported: export polygons"));
             }
             word if is_mangled(word) => return Err(start.expected("`v` or `f`, then a space")),
+            word if self.wants.library.is_some() && word.eq_ignore_ascii_case(b"usemtl") => {
+                self.end_material();
+                let name = self.scanner.rest_of_line();
+                let number = self.wants.library.and_then(|library| library.number(name));
+                self.material = (number, self.surface.next_face);
+            }
             _ => {}
         }
         self.scanner.rest_of_line();
         Ok(())
+    }
+
+    /// Gives the faces since the last `usemtl` their material.
+    fn end_material(&mut self) {
+        let (material, first_face) = self.material;
+        let number = material.filter(|_| first_face < self.surface.next_face).map(|material| {
+            *self.palette_numbers.entry(material).or_insert_with(|| {
+                self.materials.push(material);
+                self.materials.len() as u32
+            })
+        });
+        self.surface.paint(number.unwrap_or(0));
+    }
+
+    /// Three numbers after a position are its colour, and one alone is a weight.
+    fn colour(&mut self) {
+        if let [Some(red), Some(green), Some(blue)] = [(); 3].map(|()| self.optional_number()) {
+            let vertex = self.surface.positions.len();
+            self.surface.colours.push_vertex(vertex, [red, green, blue, 1.0], [f32::NAN; 4]);
+        }
+    }
+
+    /// It never leaves the line, so the statements that follow are read as they would be without it.
+    #[inline]
+    fn optional_number(&mut self) -> Option<f32> {
+        self.scanner.more_on_line();
+        let is_number = |byte: u8| byte.is_ascii_digit() || b"+-.".contains(&byte);
+        self.scanner.peek().filter(|&byte| is_number(byte))?;
+        // An error would count the lines, so it is not left to `Scanner::number`.
+        fast_float2::parse(self.scanner.word().split(|&byte| byte == b'#').next()?).ok()
     }
 
     /// Moves to the statement's next word, across continued lines, and tells whether there is one.
@@ -126,6 +219,7 @@ impl<'a> Reader<'a> {
     fn face(&mut self) -> Result<()> {
         self.corners.clear();
         self.corner_normals.clear();
+        self.corner_coordinates.clear();
         while self.more() {
             let start = self.scanner;
             if self.corner().is_none() {
@@ -136,12 +230,16 @@ impl<'a> Reader<'a> {
         if self.corners.len() < 3 && self.scanner.rest().is_empty() {
             return Err(self.scanner.expected("three corners"));
         }
-        if self.corner_normals.is_empty() {
-            self.surface.add_face(&self.corners);
-        } else {
-            self.corner_normals.resize(self.corners.len(), NO_NORMAL);
-            self.surface.add_face_with_normals(&self.corners, &self.corner_normals);
+        let triangles = self.surface.triangles().len();
+        if !self.corner_normals.is_empty() {
+            self.corner_normals.resize(self.corners.len(), NO_VALUE);
+            self.surface.normals.index_face(triangles, &self.corner_normals);
         }
+        if !self.corner_coordinates.is_empty() {
+            self.corner_coordinates.resize(self.corners.len(), NO_VALUE);
+            self.surface.coordinates[0].index_face(triangles, &self.corner_coordinates);
+        }
+        self.surface.add_face(&self.corners);
         Ok(())
     }
 
@@ -154,13 +252,19 @@ impl<'a> Reader<'a> {
             self.highest_vertex = (u64::from(vertex) + 1, *scanner);
         }
         if scanner.eat(b'/') {
+            if self.wants.coordinates
+                && let Some(at) = index(&mut { *scanner }, surface.coordinates[0].values.len())
+            {
+                self.corner_coordinates.resize(self.corners.len(), NO_VALUE);
+                self.corner_coordinates.push(at);
+            }
             scanner.eat(b'-');
             scanner.digits();
             // Exporters write 0, -1, nothing or any number for a normal that they do not have.
             if scanner.eat(b'/')
-                && let Some(normal) = index(scanner, surface.normals.len())
+                && let Some(normal) = index(scanner, surface.normals.values.len())
             {
-                self.corner_normals.resize(self.corners.len(), NO_NORMAL);
+                self.corner_normals.resize(self.corners.len(), NO_VALUE);
                 self.corner_normals.push(normal);
             }
         }
@@ -197,16 +301,17 @@ impl<'a> Reader<'a> {
     }
 
     fn finish(mut self) -> Reading {
+        self.end_material();
         let ((highest, at), defined) = (self.highest_vertex, self.surface.positions.len());
         let damage = (highest > defined as u64).then(|| {
             self.surface.retain_faces(|_, vertex| (vertex as usize) < defined);
             at.error(format_args!("a face uses vertex {highest}, but the file has {defined}"))
         });
-        // Some exporters write a normal after each vertex, and no indices.
-        if !self.surface.has_corner_normals() && self.surface.normals.len() != defined {
-            self.surface.normals.clear();
-        }
-        Reading { surface: self.surface, damage }
+        // Some exporters write a normal or a coordinate after each vertex, and no indices.
+        let Surface { normals, coordinates: [coordinates, _], .. } = &mut self.surface;
+        normals.drop_unless_indexed_or(defined);
+        coordinates.drop_unless_indexed_or(defined);
+        Reading { surface: self.surface, materials: self.materials, damage }
     }
 }
 
