@@ -7,6 +7,7 @@ use std::num::NonZero;
 
 use crate::film::{Darkroom, Film};
 use crate::lanes::Simd;
+use crate::occlusion::Queries;
 use crate::pipeline::Pipeline;
 use crate::pipeline::dispatch::Executor;
 use crate::pool::Pool;
@@ -33,6 +34,8 @@ pub struct Renderer {
     is_drawing: bool,
     /// Lent out while a frame is developed.
     darkroom: Option<Box<Darkroom>>,
+    /// Lent out likewise, for a visibility query.
+    pub(crate) queries: Option<Box<Queries>>,
 }
 
 impl Renderer {
@@ -65,6 +68,7 @@ impl Renderer {
             pipeline: Pipeline::default(),
             is_drawing: false,
             darkroom: None,
+            queries: None,
         }
     }
 

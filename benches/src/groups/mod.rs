@@ -3,6 +3,7 @@
 mod alone;
 mod beside_peers;
 mod frames;
+mod visibility;
 
 use anyhow::Result;
 
@@ -38,6 +39,10 @@ pub(crate) enum Group {
     Shading,
     /// Optical flow, beside its scalar reference
     Flow,
+    /// Box queries, beside the frame that they follow
+    Boxes,
+    /// Point queries, beside Embree's occlusion rays
+    Points,
     /// Coverage against llvmpipe, and depth against exact rays
     Accuracy,
 }
@@ -70,6 +75,8 @@ impl Group {
             Self::Scaling => alone::scaling(options, heap),
             Self::Shading => alone::shading(options),
             Self::Flow => alone::flow(options),
+            Self::Boxes => visibility::boxes(options),
+            Self::Points => visibility::points(options),
             Self::Accuracy if !options.peers().contains(&PeerKind::Llvmpipe) => {
                 println!("\nAccuracy is left out: it needs llvmpipe.");
                 return Ok(None);

@@ -12,6 +12,7 @@ mod world;
 use anyhow::Result;
 use trilane::{Engine, Size};
 
+pub(crate) use embree::shadow_rays::ShadowRays;
 pub(crate) use frames::{Job, PeerFrames};
 pub(crate) use world::{Eye, Layout, World};
 

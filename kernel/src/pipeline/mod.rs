@@ -18,7 +18,7 @@
 
 pub(crate) mod dispatch;
 mod frame;
-mod geometry;
+pub(crate) mod geometry;
 mod raster;
 mod shade;
 mod tile;

@@ -21,6 +21,7 @@
 mod deferred;
 pub(crate) mod film;
 mod geometry;
+pub(crate) mod occlusion;
 mod raster;
 mod samples;
 mod shadow;
@@ -125,7 +126,7 @@ fn dot(a: [f32; 3], b: [f32; 3]) -> f32 {
     (a[0] * b[0] + a[1] * b[1]) + a[2] * b[2]
 }
 
-fn transform(rows: &[[f32; 4]; 3], point: [f32; 3]) -> [f32; 3] {
+pub(crate) fn transform(rows: &[[f32; 4]; 3], point: [f32; 3]) -> [f32; 3] {
     rows.map(|[x, y, z, offset]| dot([x, y, z], point) + offset)
 }
 

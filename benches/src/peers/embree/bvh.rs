@@ -42,6 +42,10 @@ functions!(Rtc {
     fn rtcNewDevice(*const c_char) -> Handle;
     fn rtcNewGeometry(Handle, u32) -> Handle;
     fn rtcNewScene(Handle) -> Handle;
+    fn rtcOccluded1(Handle, Handle, *mut Arguments);
+    fn rtcOccluded4(*const Valid, Handle, Handle, *mut Arguments);
+    fn rtcOccluded8(*const Valid, Handle, Handle, *mut Arguments);
+    fn rtcOccluded16(*const Valid, Handle, Handle, *mut Arguments);
     fn rtcReleaseDevice(Handle);
     fn rtcReleaseGeometry(Handle);
     fn rtcReleaseScene(Handle);
@@ -179,6 +183,28 @@ impl Bvh {
         let scene = self.instances.unwrap_or(self.mesh);
         // SAFETY: the scene is alive, and the three records have Embree's layout and alignment.
         unsafe { intersect(&Valid([-1; 16]), scene, (&raw mut *packet).cast(), &mut arguments) }
+    }
+
+    /// Makes `far` negative for each ray that meets anything. It takes a packet of one ray too.
+    #[inline(always)]
+    pub(super) fn occlude<const RAYS: usize>(&self, packet: &mut Packet<RAYS>, is_coherent: bool) {
+        let arguments = &mut Arguments {
+            flags: if is_coherent { RAY_QUERY_FLAG_COHERENT } else { 0 },
+            features: FEATURE_FLAG_TRIANGLE | FEATURE_FLAG_INSTANCE,
+            context_and_callbacks: [null_mut(); 3],
+        };
+        let (scene, rays) = (self.instances.unwrap_or(self.mesh), (&raw mut *packet).cast());
+        let (rtc, valid) = (&self.rtc, &Valid([-1; 16]));
+        // SAFETY: as in `intersect`. A packet starts with the record of its rays alone.
+        unsafe {
+            match RAYS {
+                1 => (rtc.rtcOccluded1)(scene, rays, arguments),
+                4 => (rtc.rtcOccluded4)(valid, scene, rays, arguments),
+                8 => (rtc.rtcOccluded8)(valid, scene, rays, arguments),
+                16 => (rtc.rtcOccluded16)(valid, scene, rays, arguments),
+                _ => unreachable!("Embree has no packet of {RAYS} rays"),
+            }
+        }
     }
 
     fn property(&self, name: u32) -> isize {

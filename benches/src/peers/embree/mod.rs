@@ -6,6 +6,7 @@
 mod bvh;
 mod caster;
 mod float_mode;
+pub(super) mod shadow_rays;
 
 use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;

@@ -1,0 +1,213 @@
+//! Points sorted so that those under a small triangle are next to each other in memory.
+//!
+//! The plane is cut into bands that are a few triangles tall, and each band into narrow cells. The
+//! points under a rectangle are then one run in each band that it touches.
+
+use std::ops::Range;
+
+use super::rule::Sample;
+use crate::lanes::{Floats, Ints, LANES, Lanes, each};
+use crate::sort::counting_sort;
+
+/// A cell's width and height, in the mean distance between points. On a closed mesh's own vertices,
+/// a triangle then meets 1.4 bands, and about ten points in each.
+const CELL: [f32; 2] = [0.5, 3.0];
+
+/// A grid is crowded if a point has this many others in its cell, on average.
+const CROWD: u64 = 32;
+
+/// So few points are not worth another pass over the scene, however crowded.
+const FEW: usize = 1024;
+
+#[derive(Default)]
+pub(super) struct Grid {
+    /// The least x and y of the points.
+    pub low: [f32; 2],
+    /// The greatest.
+    pub high: [f32; 2],
+    /// From distances to cells.
+    scale: [f32; 2],
+    /// The cells in a band.
+    columns: u32,
+    /// The cell of each sample.
+    cells: Vec<u32>,
+    /// Where each cell starts in the sorted points, and where the last ends.
+    starts: Vec<u32>,
+    /// The sample that each sorted point is.
+    order: Vec<u32>,
+    /// The sorted points' x, y and nearness. They end in a vector of hidden ones.
+    points: [Vec<f32>; 3],
+    /// How many of them are hidden.
+    hidden: usize,
+}
+
+impl Grid {
+    /// Sorts `samples`, of which there is at least one.
+    pub(super) fn fill(&mut self, samples: &[Sample]) {
+        [self.low, self.high] = extent(samples);
+        let [width, height] = [0, 1].map(|axis| self.high[axis] - self.low[axis]);
+        let count = samples.len() as f32;
+        let spacing = (width * height / count).sqrt().max(width.max(height) / count);
+        self.scale = CELL.map(|side| if spacing > 1e-30 { 1.0 / (side * spacing) } else { 0.0 });
+
+        let (origin, scale) = (self.low, self.scale);
+        let [columns, bands] = cell(origin, scale, self.high).map(|last| last + 1);
+        (self.columns, self.hidden) = (columns, 0);
+        self.cells.clear();
+        self.cells.extend(samples.iter().map(|sample| {
+            let [column, band] = cell(origin, scale, [sample.x, sample.y]);
+            band * columns + column
+        }));
+
+        self.starts.clear();
+        self.starts.resize((columns * bands + 1) as usize, 0);
+        self.order.resize(samples.len(), 0);
+        let entries = self.cells.iter().enumerate().map(|(at, &cell)| (cell as usize, at as u32));
+        counting_sort(entries, &mut self.starts, &mut self.order);
+
+        for column in &mut self.points {
+            column.resize(samples.len() + LANES, 0.0);
+            column[samples.len()..].fill(f32::INFINITY);
+        }
+        let [xs, ys, qs] = &mut self.points;
+        for (((x, y), q), &at) in xs.iter_mut().zip(ys).zip(qs).zip(&self.order) {
+            let sample = &samples[at as usize];
+            (*x, *y, *q) = (sample.x, sample.y, sample.nearness);
+        }
+    }
+
+    /// Once most of the samples are hidden, sorts the others anew, and returns those. Indoors, the
+    /// first few walls hide nearly everything.
+    #[inline(always)]
+    pub(super) fn drop_hidden<'a>(&mut self, samples: &'a mut [Sample]) -> &'a mut [Sample] {
+        let left = samples.len() - self.hidden;
+        if left == 0 || 4 * left > samples.len() {
+            return samples;
+        }
+        partition(samples, |sample| !sample.is_hidden());
+        self.fill(&samples[..left]);
+        &mut samples[..left]
+    }
+
+    /// Whether the points lie in clumps, so that each triangle would meet very many.
+    #[inline(always)]
+    pub(super) fn is_crowded(&self) -> bool {
+        let counts = self.starts.iter().zip(&self.starts[1..]).map(|(a, b)| u64::from(b - a));
+        let pairs: u64 = counts.map(|count| count * count).sum();
+        self.order.len() > FEW && pairs > CROWD * self.order.len() as u64
+    }
+
+    /// The cells under rectangles that touch the grid.
+    #[inline(always)]
+    pub(super) fn under<L: Lanes>(&self, low: [Floats<L>; 2], high: [Floats<L>; 2]) -> Windows<L> {
+        let [[left, top], [right, bottom]] = each!(at in [low, high] => each!(axis in [0, 1] => {
+            let inside = at[axis].max(self.low[axis]).min(self.high[axis]);
+            ((inside - self.low[axis]) * self.scale[axis]).round()
+        }));
+        let first = top * self.columns as i32 + left;
+        Windows { first, width: right - left + 1, bands: bottom - top + 1 }
+    }
+
+    /// From a cell to the one below it.
+    #[inline(always)]
+    pub(super) fn stride(&self) -> usize {
+        self.columns as usize
+    }
+
+    /// The sorted points in so many cells from the `first`.
+    #[inline(always)]
+    pub(super) fn run(&self, first: usize, cells: usize) -> Range<usize> {
+        self.starts[first] as usize..self.starts[first + cells] as usize
+    }
+
+    /// The runs under one rectangle.
+    #[inline(always)]
+    pub(super) fn runs(&self, low: [f32; 2], high: [f32; 2]) -> impl Iterator<Item = Range<usize>> {
+        let [[left, top], [right, bottom]] = each!(at in [low, high] => {
+            let inside = each!(axis in [0, 1] => at[axis].max(self.low[axis]).min(self.high[axis]));
+            cell(self.low, self.scale, inside)
+        });
+        let run = move |band| {
+            self.run((band * self.columns + left) as usize, (right - left + 1) as usize)
+        };
+        (top..bottom + 1).map(run)
+    }
+
+    #[inline(always)]
+    pub(super) fn points(&self) -> Points<'_> {
+        let len = self.points[0].len();
+        Points(each!(column in [0, 1, 2] => &self.points[column][..len]))
+    }
+
+    /// Hides a sorted point, if its sample `is_behind` something.
+    #[inline(always)]
+    pub(super) fn hide_if(
+        &mut self,
+        point: usize,
+        samples: &mut [Sample],
+        is_behind: impl Fn(&Sample) -> bool,
+    ) {
+        let sample = &mut samples[self.order[point] as usize];
+        if is_behind(sample) {
+            sample.hide();
+            self.points[2][point] = sample.nearness;
+            self.hidden += 1;
+        }
+    }
+}
+
+/// The sorted points, in slices that the compiler knows to be of one length.
+#[derive(Clone, Copy)]
+pub(super) struct Points<'a>([&'a [f32]; 3]);
+
+impl Points<'_> {
+    /// The x, y and nearness of 16 from the `first`.
+    #[inline(always)]
+    pub(super) fn load<L: Lanes>(self, lanes: L, first: usize) -> [Floats<L>; 3] {
+        each!(column in [0, 1, 2] => lanes.load_first(&self.0[column][first..first + LANES]))
+    }
+}
+
+/// The column and the band of a place in a grid, rounded as [`Floats::round`] does it.
+#[inline(always)]
+fn cell(origin: [f32; 2], scale: [f32; 2], at: [f32; 2]) -> [u32; 2] {
+    const SHIFT: f32 = (1 << 23) as f32;
+    each!(axis in [0, 1] => ((at[axis] - origin[axis]) * scale[axis] + SHIFT).to_bits() - SHIFT.to_bits())
+}
+
+/// Sixteen rectangles of cells.
+#[derive(Clone, Copy)]
+pub(super) struct Windows<L: Lanes> {
+    /// The cell at the top left.
+    pub first: Ints<L>,
+    pub width: Ints<L>,
+    pub bands: Ints<L>,
+}
+
+/// Moves the samples on one side of the middle of their longer axis to the front, and counts them.
+/// Neither side is empty. Samples that are all at one place cannot be halved.
+pub(super) fn halve(samples: &mut [Sample]) -> Option<usize> {
+    let [low, high] = extent(samples);
+    let axis = usize::from(high[1] - low[1] > high[0] - low[0]);
+    let middle = low[axis].midpoint(high[axis]).min(high[axis].next_down());
+    (low != high).then(|| partition(samples, |sample| [sample.x, sample.y][axis] <= middle))
+}
+
+/// Moves the samples that are `first` to the front, without a branch, and counts them.
+fn partition(samples: &mut [Sample], first: impl Fn(&Sample) -> bool) -> usize {
+    let mut front = 0;
+    for next in 0..samples.len() {
+        let is_first = first(&samples[next]);
+        samples.swap(front, next);
+        front += usize::from(is_first);
+    }
+    front
+}
+
+/// The least x and y, and the greatest.
+#[inline(always)]
+fn extent(samples: &[Sample]) -> [[f32; 2]; 2] {
+    let both = |sample: &Sample| glam::Vec4::new(sample.x, sample.y, -sample.x, -sample.y);
+    let least = samples.iter().map(both).fold(glam::Vec4::INFINITY, glam::Vec4::min);
+    [[least.x, least.y], [-least.z, -least.w]]
+}
