@@ -92,6 +92,11 @@ impl From<trilane::Error> for Error {
             trilane::Error::Threads(_) | trilane::Error::UnsupportedEngine(_) => {
                 Self::WrongCall(error.to_string().into())
             }
+            trilane::Error::NeedsRange => Self::WrongCall(message![
+                format!("{error}: set "),
+                option("depth_kind"),
+                " to range"
+            ]),
             _ => Self::failed(error),
         }
     }

@@ -10,7 +10,7 @@ use trilane_formats::{Format, Model, ModelOptions};
 use trilane_jobs::shots::Schedule;
 use trilane_jobs::{CameraFile, LoadedScene, ModelFile, ViewOptions, World};
 
-use crate::cameras::Cameras;
+use crate::cameras::{Cameras, lens};
 use crate::error::{OrRaise, require, value_error};
 use crate::scene::Scene;
 use crate::{arrays, observer};
@@ -69,10 +69,11 @@ fn parse_format(name: &str) -> PyResult<Format> {
 /// world: The mesh's world: "saved" (the default), "original" (before nerfstudio's
 ///     `applied_transform`), or the path of a dataparser_transforms.json, for a mesh from ns-export.
 /// distortion: False ignores the file's lens distortion.
+/// depth_kind: "z" is along the axis and "range" along each ray. Only a panorama defaults to range.
 /// near, far: The least and the greatest depth that is drawn.
 #[pyfunction]
 #[pyo3(signature = (
-    path, *, size=None, downscale=None, world=None, distortion=true, near=None, far=None
+    path, *, size=None, downscale=None, world=None, distortion=true, depth_kind=None, near=None, far=None
 ))]
 #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
 pub(crate) fn load_cameras(
@@ -82,11 +83,12 @@ pub(crate) fn load_cameras(
     downscale: Option<&Bound<'_, PyAny>>,
     world: Option<PathBuf>,
     distortion: bool,
+    depth_kind: Option<&str>,
     near: Option<f64>,
     far: Option<f64>,
 ) -> PyResult<Cameras> {
     let downscale = downscale.map(|factor| arrays::count("downscale", factor)).transpose()?;
-    let mut file = CameraFile::new(path);
+    let (mut file, depth) = (CameraFile::new(path), lens::depth_kind(depth_kind)?);
     file.downscale = downscale.and_then(NonZero::new).unwrap_or(file.downscale);
     file.ignores_distortion = !distortion;
     file.world = match world {
@@ -100,7 +102,7 @@ pub(crate) fn load_cameras(
     let schedule = observer::run(py, |observer| Schedule::new(&options, observer))?;
     let mut views = Vec::from_iter(schedule.iter().filter_map(|frame| frame.view.cloned()));
     for view in views.iter_mut().filter(|view| view.fault.is_none()) {
-        (view.camera.near, view.camera.far) = (near, far);
+        (view.camera.depth, view.camera.near, view.camera.far) = (depth, near, far);
         view.camera.check(view.size).or_raise()?;
     }
     Ok(Cameras::batch(views))

@@ -47,6 +47,41 @@ def test_a_point_lands_where_opencv_projects_it(distortion):
     np.testing.assert_allclose(centroid[::-1], expected.ravel(), atol=0.15)
 
 
+def test_a_skewed_fisheye_is_opencvs():
+    centre, lens = np.array([2.0, -1.5, -1.0]), np.array([-0.04, 0.01, -0.003, 0.0005])
+    matrix = np.array([[300, 15, 320.5], [0, 310, 237.5], [0, 0, 1]])
+    square = centre + 0.05 * np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
+    cameras = tl.Cameras(matrix, (640, 480), pose(), model="OPENCV_FISHEYE", distortion=lens)
+    np.testing.assert_allclose(cameras.K, matrix)
+    mesh = tl.Mesh(square, [[0, 1, 2], [0, 2, 3]])
+    coverage = tl.render(mesh, cameras, "coverage", supersample=4).coverage
+    seen = (centre + pose()[:3, 3])[None, None]
+    expected = cv2.fisheye.distortPoints(seen[..., :2] / seen[..., 2], matrix, lens, alpha=0.05)
+    centroid = np.average(np.argwhere(coverage), axis=0, weights=coverage[coverage > 0])
+    np.testing.assert_allclose(centroid[::-1], expected.ravel(), atol=0.15)
+
+
+@pytest.mark.parametrize(
+    "matrix, model, distortion",
+    [
+        (K + [[0, 3, 0], [0, 0, 0], [0, 0, 0]], "FISHEYE624", np.linspace(0.01, -0.01, 12)),
+        (K, "THIN_PRISM_FISHEYE", np.linspace(0.01, -0.01, 8)),
+        (K, "FOV", [0.9]),
+        (K, "DIVISION", [-0.2]),
+        (K, "EUCM", [0.6, 1.1]),
+        (K, "ORTHOPHOTO", None),
+        (None, "EQUIRECTANGULAR", None),
+    ],
+)
+def test_every_lens_survives_a_pickle(mesh, matrix, model, distortion):
+    cameras = tl.Cameras(
+        matrix, SIZE, pose(1), model=model, distortion=distortion, depth_kind="range"
+    )
+    frames = tl.render(mesh, cameras)
+    assert frames.depth.any()
+    assert_same(tl.render(mesh, pickle.loads(pickle.dumps(cameras))), frames)
+
+
 def test_near_and_far_cut_the_depths(mesh):
     depth = tl.render(mesh, tl.Cameras(K, SIZE, pose(1), near=3.5, far=4)).depth
     assert 3.5 <= depth[depth > 0].min() < depth.max() <= 4

@@ -85,7 +85,7 @@ class Scene:
 class Cameras:
     def __new__(
         cls,
-        K: ArrayLike,
+        K: ArrayLike | None,
         size: _Size,
         world_to_camera: ArrayLike | None = None,
         *,
@@ -94,6 +94,7 @@ class Cameras:
         pixel_center: float = 0.0,
         model: str | None = None,
         distortion: ArrayLike | None = None,
+        depth_kind: Literal["z", "range"] | None = None,
         near: float | None = None,
         far: float | None = None,
     ) -> Self: ...
@@ -153,6 +154,7 @@ def load_cameras(
     downscale: int | None = None,
     world: _Path | None = None,
     distortion: bool = True,
+    depth_kind: Literal["z", "range"] | None = None,
     near: float | None = None,
     far: float | None = None,
 ) -> Cameras: ...

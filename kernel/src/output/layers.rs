@@ -60,7 +60,7 @@ macro_rules! with_layers {
             /// forward), and zero where empty. It is flat or smooth as the scene's shading is.
             Normals {
                 names: [normals, with_normals, NORMALS],
-                summary: "Unit normals in the camera's axes",
+                summary: "Unit normals in the camera's axes, which in files and Python are OpenCV's",
                 pixel: [f32; 3], element: Float, empty: [0_f32; 3],
                 is_blended: false, is_listed: false,
             }

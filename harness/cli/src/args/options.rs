@@ -3,11 +3,11 @@
 use anyhow::Result;
 use trilane::film::{Exposure, FlowSearch};
 use trilane::lens::{Lens, Sensor};
-use trilane::{Intrinsics, Projection};
+use trilane::{Intrinsics, Projection, Size};
 use trilane_formats::DepthRange;
 use trilane_jobs::{
-    BackendOptions, CameraFile, Look, OutputOptions, Speed, TimeOptions, ViewOptions, Viewpoint,
-    World,
+    BackendOptions, CameraFile, Look, NamedLens, OutputOptions, Speed, TimeOptions, ViewOptions,
+    Viewpoint, World,
 };
 use trilane_suite::Workload;
 
@@ -15,6 +15,8 @@ use super::TrialArgs;
 use super::outputs::{BackendArgs, OutputArgs, PluginArgs};
 use super::view::{CameraArgs, CameraFileArgs, DistortionUse, SpeedArgs, TimeArgs, ViewArgs};
 use crate::report::{Reporter, require, wrong_call};
+
+const PANORAMA_SIZE: Size = Size::new(1024, 512);
 
 /// The default of a type, but for the listed fields, which are those of the same names in `$args`.
 macro_rules! copied {
@@ -28,9 +30,7 @@ macro_rules! copied {
 impl ViewArgs {
     pub(crate) fn options(&self) -> Result<ViewOptions> {
         let mut options = ViewOptions::default();
-        options.viewpoint =
-            copied!(Viewpoint, self.camera, [size, eye, target, up, extrinsics, near, far]);
-        options.viewpoint.projection = self.camera.projection().map_err(wrong_call)?;
+        options.viewpoint = self.camera.viewpoint()?;
         options.cameras = self.file.options()?;
         options.look = copied!(
             Look,
@@ -44,18 +44,30 @@ impl ViewArgs {
 }
 
 impl CameraArgs {
-    fn projection(&self) -> trilane::Result<Option<Projection>> {
-        Ok(if let Some(focal_length) = self.lens {
-            Some(Lens::new(focal_length, self.sensor.unwrap_or(Sensor::FULL_FRAME))?.projection())
-        } else if let Some(([fx, fy, cx, cy], size)) = self.intrinsics.zip(self.size) {
+    fn viewpoint(&self) -> Result<Viewpoint> {
+        let mut viewpoint =
+            copied!(Viewpoint, self, [size, eye, target, up, extrinsics, depth_kind, near, far]);
+        let coefficients = self.coefficients.as_deref().unwrap_or_default();
+        let lens = NamedLens::new(self.camera_model.as_deref(), coefficients)?;
+        viewpoint.projection = if let Some(focal_length) = self.lens {
+            let lens = Lens::new(focal_length, self.sensor.unwrap_or(Sensor::FULL_FRAME));
+            Some(lens.map_err(wrong_call)?.projection())
+        } else if let Some(([fx, fy, cx, cy, skew], size)) = self.intrinsics.zip(self.size) {
             // The kernel has the first pixel's centre at 0.5.
             let shift = 0.5 - self.pixel_center.unwrap_or(0.0);
-            Some(Projection::Pinhole(Intrinsics { fx, fy, cx: cx + shift, cy: cy + shift, size }))
+            (viewpoint.model, viewpoint.skew) = (lens.model, skew / fx);
+            Some(lens.projection(Intrinsics { fx, fy, cx: cx + shift, cy: cy + shift, size }))
+        } else if self.camera_model.is_some() {
+            let intrinsics = lens.own_intrinsics(*viewpoint.size.get_or_insert(PANORAMA_SIZE));
+            require!(intrinsics.is_some(), "--camera-model needs --intrinsics");
+            viewpoint.model = lens.model;
+            intrinsics.map(Projection::Pinhole)
         } else if let Some(height) = self.ortho {
             Some(Projection::Orthographic { height })
         } else {
             self.fov.map(|fov_y| Projection::Perspective { fov_y })
-        })
+        };
+        Ok(viewpoint)
     }
 }
 

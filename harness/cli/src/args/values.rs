@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use trilane::glam::{DAffine3, DMat4, DVec3, DVec4};
-use trilane::{Engine, MAX_THREADS, Size};
+use trilane::{DepthKind, Engine, MAX_THREADS, Size};
 use trilane_formats::rigid_pose;
 use trilane_jobs::Setting;
 
@@ -20,8 +20,12 @@ fn finite(text: &str) -> Option<f64> {
 
 /// Finite numbers between commas or spaces. Brackets may stay, as NumPy and JSON print them.
 fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
+    list(text)?.try_into().ok()
+}
+
+fn list(text: &str) -> Option<Vec<f64>> {
     let words = text.split([',', ';', '[', ']', '(', ')']).flat_map(str::split_whitespace);
-    words.map(finite).collect::<Option<Vec<_>>>()?.try_into().ok()
+    words.map(finite).collect()
 }
 
 pub(super) fn number(text: &str) -> Parsed<f64> {
@@ -58,18 +62,24 @@ pub(super) fn direction(text: &str) -> Parsed<DVec3> {
 }
 
 /// `FX,FY,CX,CY`, or the camera matrix that holds them.
-pub(super) fn intrinsics(text: &str) -> Parsed<[f64; 4]> {
+pub(super) fn intrinsics(text: &str) -> Parsed<[f64; 5]> {
     let values = match numbers(text) {
-        Some([fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0]) => Some([fx, fy, cx, cy]),
-        Some([_, skew, _, 0.0, _, _, 0.0, 0.0, 1.0]) => {
-            return Err(format!("a skew is not supported, and the second number is {skew}, not 0"));
-        }
-        Some(_) => return expect(None, "FX,0,CX,0,FY,CY,0,0,1: is the matrix given by columns?"),
-        None => numbers(text),
+        Some([fx, skew, cx, 0.0, fy, cy, 0.0, 0.0, 1.0]) => Some([fx, fy, cx, cy, skew]),
+        Some(_) => return expect(None, "FX,S,CX,0,FY,CY,0,0,1: is the matrix given by columns?"),
+        None => numbers(text).map(|[fx, fy, cx, cy]| [fx, fy, cx, cy, 0.0]),
     };
     let values = expect(values, "four finite numbers, FX,FY,CX,CY, or a 3x3 matrix by rows")?;
     let has_focus = values[0] != 0.0 && values[1] != 0.0;
     expect(has_focus.then_some(values), "negative or positive focal lengths, not 0")
+}
+
+pub(super) fn coefficients(text: &str) -> Parsed<Box<[f64]>> {
+    expect(list(text).map(Vec::into), "a list of finite numbers")
+}
+
+pub(super) fn depth_kind() -> impl TypedValueParser<Value = DepthKind> {
+    let kind = |word: String| if word == "z" { DepthKind::Z } else { DepthKind::Range };
+    PossibleValuesParser::new(["z", "range"]).map(kind)
 }
 
 pub(super) fn pixel_center(text: &str) -> Parsed<f64> {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, ValueEnum, value_parser};
 use trilane::glam::{DAffine3, DVec3};
 use trilane::lens::Sensor;
-use trilane::{Cull, Engine, Renderer, Shading, Shadows, Size};
+use trilane::{Cull, DepthKind, Engine, Renderer, Shading, Shadows, Size};
 
 use super::values;
 
@@ -63,7 +63,7 @@ pub(crate) struct CameraArgs {
     /// A calibration for --size, as in OpenCV: four numbers, or the 3x3 matrix by rows
     #[arg(long, value_name = "FX,FY,CX,CY", requires = "size")]
     #[arg(value_parser = values::intrinsics, allow_hyphen_values = true)]
-    pub intrinsics: Option<[f64; 4]>,
+    pub intrinsics: Option<[f64; 5]>,
 
     /// Where --intrinsics has the first pixel's centre: 0 in OpenCV, 0.5 in Open3D [default: 0]
     #[arg(long, value_name = "0|0.5", requires = "intrinsics")]
@@ -71,10 +71,25 @@ pub(crate) struct CameraArgs {
     #[arg(value_parser = values::pixel_center, allow_hyphen_values = true)]
     pub pixel_center: Option<f64>,
 
+    /// The lens of --intrinsics, by COLMAP's name, or FISHEYE624 or ORTHOPHOTO. EQUIRECTANGULAR
+    /// alone is the whole sphere [default: OPENCV]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["fov", "lens", "ortho", "cameras"])]
+    pub camera_model: Option<String>,
+
+    /// The lens's coefficients, in COLMAP's order
+    #[arg(long, value_name = "LIST", requires = "intrinsics")]
+    #[arg(conflicts_with_all = ["fov", "lens", "ortho", "cameras"])]
+    #[arg(value_parser = values::coefficients, allow_hyphen_values = true)]
+    pub coefficients: Option<Box<[f64]>>,
+
     /// World to camera, as in OpenCV (x right, y down, z forward): a 3x4 matrix, by rows
     #[arg(long, value_name = "M", conflicts_with_all = ["eye", "target", "up"])]
     #[arg(value_parser = values::extrinsics, allow_hyphen_values = true)]
     pub extrinsics: Option<DAffine3>,
+
+    /// Whether depth is along the axis, or along each ray [default: z, but range in a panorama]
+    #[arg(long, value_name = "KIND", value_parser = values::depth_kind())]
+    pub depth_kind: Option<DepthKind>,
 
     /// The least depth that is drawn [default: next to the camera]
     #[arg(long, value_name = "Z", value_parser = values::number, allow_hyphen_values = true)]

@@ -163,6 +163,31 @@ fn distortion_moves_points_as_opencv_does_unless_ignored() {
 }
 
 #[test]
+fn a_lens_by_name_is_that_of_a_camera_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("colmap/cameras.txt", "1 RADIAL_FISHEYE 8 8 9 4 4 -0.04 0.01\n");
+    sandbox.write("colmap/images.txt", "1 1 0 0 0 0 0 0 1 a.jpg\n\n");
+    let pinhole = "ramp.obj --size 8 --intrinsics 9,9,3.5,3.5";
+    let fisheye = format!("{pinhole} --camera-model radial_fisheye --coefficients -0.04,0.01");
+    assert_eq!(sandbox.depth(&fisheye), sandbox.depth("ramp.obj --cameras colmap"));
+    assert_ne!(sandbox.depth(&fisheye), sandbox.depth(pinhole));
+
+    // In the last row, a skew of 9 / 3.5 moves every pixel by one.
+    let skewed = sandbox.depth("ramp.obj --size 8 --intrinsics 9,2.5714285714,3.5,0,9,3.5,0,0,1");
+    for (skewed, straight) in skewed[57..].iter().zip(&sandbox.depth(pinhole)[56..]) {
+        assert!((skewed - straight).abs() < 1e-5, "{skewed} is not {straight}");
+    }
+}
+
+#[test]
+fn rays_that_point_backwards_have_a_range_and_no_z() {
+    let sandbox = Sandbox::new();
+    let panorama = "cube.obj --size 4x1 --camera-model EQUIRECTANGULAR";
+    assert!(sandbox.depth(panorama).iter().all(|range| (range - 2_f32.sqrt()).abs() < 1e-3));
+    sandbox.fails(2, &format!("render {panorama} --depth-kind z --depth z.npy"), "--depth-kind");
+}
+
+#[test]
 fn a_camera_files_views_can_be_rescaled() {
     let sandbox = Sandbox::new();
     sandbox.transforms("t.json", &["a.jpg"], "");
@@ -250,7 +275,9 @@ fn intrinsics_may_be_a_matrix_and_have_either_pixel_centre() {
         assert_eq!(sandbox.depth(&format!("ramp.obj --size 8 --intrinsics {same}")), expected);
     }
     let refused = [
-        ("--intrinsics 8,0.1,4,0,8,4,0,0,1", "skew"),
+        ("--intrinsics 8,8,4,4 --camera-model NEWER", "OPENCV_FISHEYE"),
+        ("--intrinsics 8,8,4,4 --camera-model FOV --coefficients 1,2", "takes 1"),
+        ("--camera-model FISHEYE", "--intrinsics"),
         ("--intrinsics 8,0,0,0,8,0,4,4,1", "by columns"),
         ("--intrinsics 8,8,4,4 --pixel-center 1", "0 or 0.5"),
         ("--pixel-center 0.5", "--intrinsics"),

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use trilane::glam::DAffine3;
-use trilane::lens::Distortion;
+use trilane::lens::CameraModel;
 use trilane::{Camera, Intrinsics, Projection, Size};
 
 use super::dataset::Found;
-use super::{Cameras, Options, View, rigid_pose};
+use super::{Cameras, Options, View, distortion_of, rigid_pose};
 use crate::error::{Error, Result, bail};
 
 /// A view as its file has it.
@@ -26,7 +26,9 @@ pub(super) struct Entry {
 #[derive(Clone, Copy)]
 pub(super) struct Calibration {
     pub intrinsics: Intrinsics,
-    pub distortion: Distortion,
+    pub model: CameraModel,
+    /// Whether its rays are parallel, so that the focal lengths are pixels a unit.
+    pub is_orthophoto: bool,
     /// Whether the size is the camera file's own, rather than a photograph's or the caller's.
     pub states_size: bool,
 }
@@ -47,7 +49,7 @@ pub(super) fn cameras(
     for (entry, photograph) in entries.into_iter().zip(sizes) {
         let Entry { place, path, calibration, pose, photographs } = entry;
         let intrinsics = calibration.resized(photograph, options);
-        let mut camera = Camera::new(DAffine3::IDENTITY, Projection::Pinhole(intrinsics));
+        let mut camera = calibration.camera(intrinsics);
         // The kernel is the judge of a camera. Asking it now lets the error name the view.
         camera.check(intrinsics.size).map_err(|error| Error::from(error).at(place))?;
 
@@ -60,8 +62,7 @@ pub(super) fn cameras(
             camera.view = DAffine3::NAN;
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let distortion = Some(calibration.distortion).filter(|&d| d != Distortion::default());
-        let camera = distortion.map_or(camera, |distortion| camera.with_model(distortion));
+        let distortion = distortion_of(&camera);
         views.push(View { name, path, camera, size: intrinsics.size, distortion, fault });
         files.extend(photographs.into_iter().map(|found| found.path));
     }
@@ -75,12 +76,23 @@ pub(super) fn cameras(
 }
 
 impl Calibration {
+    pub(super) fn new(intrinsics: Intrinsics, model: CameraModel) -> Self {
+        Self { intrinsics, model, is_orthophoto: false, states_size: true }
+    }
+
+    fn camera(&self, intrinsics: Intrinsics) -> Camera {
+        let project = if self.is_orthophoto { Projection::Orthophoto } else { Projection::Pinhole };
+        let camera = Camera::new(DAffine3::IDENTITY, project(intrinsics));
+        // A lens whose coefficients bend nothing is no lens.
+        Some(camera.with_model(self.model)).filter(Camera::distorts).unwrap_or(camera)
+    }
+
     fn resized(&self, photograph: Option<Size>, options: &Options) -> Intrinsics {
         let (full, n) = (self.intrinsics, options.downscale.get());
         let divided = |size: Size| Size::new(size.width / n, size.height / n);
         let asked = options.size.map(|size| if self.states_size { size } else { divided(size) });
         if let Some(size) = asked.or(photograph) {
-            return Camera::new(DAffine3::IDENTITY, Projection::Pinhole(full)).intrinsics(size);
+            return self.camera(full).intrinsics(size);
         }
         // As nerfstudio does: the pixels that are left over fall off the right and the bottom.
         let [fx, fy, cx, cy] =

@@ -16,7 +16,7 @@ use std::fs;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
-use trilane::lens::Distortion;
+use trilane::lens::{CameraModel, Distortion};
 use trilane::{Camera, Size, with_default_float_mode};
 
 pub use self::pose::rigid_pose;
@@ -69,7 +69,7 @@ pub struct View {
     pub camera: Camera,
     /// The size in pixels.
     pub size: Size,
-    /// A copy of the camera's lens distortion, unless that is all zero.
+    /// A copy of the camera's lens, if that is OpenCV's distortion and not all zero.
     pub distortion: Option<Distortion>,
     /// Why this one view cannot be drawn, such as a pose that is not finite. It keeps its place
     /// among the others, and the kernel refuses its `camera`.
@@ -97,8 +97,8 @@ impl Cameras {
     /// that holds a `transforms.json` or a model.
     ///
     /// # Errors
-    /// If a file is missing or malformed, a view's size is unknown, a view's camera is not a
-    /// pinhole with radial and tangential distortion, or every view has a fault.
+    /// If a file is missing or malformed, a view's size is unknown, a view's camera model is not
+    /// supported, or every view has a fault.
     pub fn open(path: impl AsRef<Path>, options: &CameraOptions) -> Result<Self> {
         Self::read(path.as_ref(), &Options::new(options, None))
     }
@@ -146,10 +146,13 @@ impl Cameras {
     }
 }
 
+fn distortion_of(camera: &Camera) -> Option<Distortion> {
+    match camera.model {
+        CameraModel::OpenCv(distortion) if camera.distorts() => Some(distortion),
+        _ => None,
+    }
+}
+
 fn unsupported_model(name: &str) -> Error {
-    Error::new(format_args!(
-        "the camera model {} is not supported, only pinhole cameras with radial and tangential \
-         distortion: undistort the images first",
-        quoted(name)
-    ))
+    Error::new(format_args!("the camera model {} is not supported", quoted(name)))
 }

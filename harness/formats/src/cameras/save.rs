@@ -1,14 +1,16 @@
 //! Cameras back to a file: a `transforms.json` as nerfstudio has it.
 
+use std::f64::consts::PI;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 use trilane::glam::{DAffine3, DMat4, DVec3};
-use trilane::lens::{CameraModel, Distortion};
+use trilane::lens::{CameraModel, Distortion, Fisheye};
 use trilane::{Camera, Intrinsics, ProjectionKind, Size};
 
-use super::{Cameras, View};
+use super::nerf::lens::{COEFFICIENTS, LIST};
+use super::{Cameras, View, distortion_of};
 use crate::OutputFile;
 use crate::error::{Result, bail, in_file};
 
@@ -16,7 +18,7 @@ impl View {
     /// A view that has no photograph, and is named by its number in six digits.
     pub fn numbered(number: usize, camera: Camera, size: Size) -> Self {
         let name = format!("{number:06}");
-        let distortion = distortion(camera.model).ok().filter(|_| camera.distorts());
+        let distortion = distortion_of(&camera);
         Self { path: PathBuf::from(&name), name, camera, size, distortion, fault: None }
     }
 }
@@ -44,7 +46,8 @@ impl Cameras {
     /// ```
     ///
     /// # Errors
-    /// If there are no views, a view has a fault or is orthographic, or the file cannot be written.
+    /// If there are no views, a view has a fault, a skew or a lens that nerfstudio lacks, or the
+    /// file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>, image: impl Fn(&View) -> String) -> Result<()> {
         let path = path.as_ref();
         in_file(path, || {
@@ -64,6 +67,9 @@ fn transforms(views: &[View], image: impl Fn(&View) -> String) -> Result<Value> 
     // What all views share goes to the top, where every reader looks. The coefficients go together,
     // since nerfstudio reads none of a frame's own if the top has any.
     let is_shared = |key: &str| frames.iter().all(|frame| frame.get(key) == frames[0].get(key));
+    if !is_shared("camera_model") {
+        bail!("the views have several camera models, and nerfstudio reads only one");
+    }
     let has_one_lens = COEFFICIENTS.into_iter().all(is_shared);
     top.retain(|key, _| is_shared(key) && (has_one_lens || !COEFFICIENTS.contains(&key.as_str())));
     for (frame, view) in frames.iter_mut().zip(views) {
@@ -75,38 +81,56 @@ fn transforms(views: &[View], image: impl Fn(&View) -> String) -> Result<Value> 
     Ok(top.into())
 }
 
-const COEFFICIENTS: [&str; 8] = ["k1", "k2", "k3", "k4", "p1", "p2", "k5", "k6"];
-
-fn calibration(view: &View) -> Result<Map<String, Value>> {
-    if let Some(fault) = &view.fault {
+fn calibration(View { camera, size, fault, .. }: &View) -> Result<Map<String, Value>> {
+    if let Some(fault) = fault {
         bail!("{fault}");
     }
-    if view.camera.projection.kind() != ProjectionKind::Perspective {
-        bail!("an orthographic camera cannot be saved");
+    if camera.skew != 0.0 {
+        bail!("a camera with a skew cannot be saved");
     }
-    let Intrinsics { fx, fy, cx, cy, size } = view.camera.intrinsics(view.size);
-    let lens = distortion(view.camera.model)?;
-    let Distortion { radial: [k1, k2, k3, k4], divisor, tangential: [p1, p2] } = lens;
-    // nerfstudio's k4 goes on with the polynomial. OpenCV's starts the divisor.
-    let (model, coefficients) = match divisor {
-        [0.0, 0.0, 0.0] => ("OPENCV", &[k1, k2, k3, k4, p1, p2][..]),
-        [d4, d5, d6] if k4 == 0.0 => ("FULL_OPENCV", &[k1, k2, k3, d4, p1, p2, d5, d6][..]),
-        _ => bail!("a lens with both a fourth radial term and a divisor cannot be saved"),
-    };
-    let numbers = [("fl_x", fx), ("fl_y", fy), ("cx", cx), ("cy", cy)].into_iter();
-    let numbers = numbers.chain(COEFFICIENTS.into_iter().zip(coefficients.iter().copied()));
-    let others =
-        [("camera_model", json!(model)), ("w", json!(size.width)), ("h", json!(size.height))];
-    let entries = numbers.map(|(key, number)| (key, json!(number))).chain(others);
-    Ok(entries.map(|(key, value)| (key.to_owned(), value)).collect())
+    let Intrinsics { fx, fy, cx, cy, .. } = camera.intrinsics(*size);
+    let per_unit = if camera.model == CameraModel::Equirectangular { PI } else { 1.0 };
+    let (model, coefficients) = lens(camera)?;
+    let numbers = [("fl_x", fx * per_unit), ("fl_y", fy * per_unit), ("cx", cx), ("cy", cy)];
+    let mut entries = Vec::from(numbers.map(|(key, number)| (key, json!(number))));
+    if coefficients.len() > COEFFICIENTS.len() {
+        entries.push((LIST, json!(coefficients)));
+    } else {
+        entries.extend(COEFFICIENTS.into_iter().zip(coefficients.into_iter().map(Value::from)));
+    }
+    entries.push(("camera_model", json!(model)));
+    entries.extend([("w", json!(size.width)), ("h", json!(size.height))]);
+    Ok(entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
 }
 
-fn distortion(model: CameraModel) -> Result<Distortion> {
-    match model {
-        CameraModel::Pinhole => Ok(Distortion::default()),
-        CameraModel::OpenCv(distortion) => Ok(distortion),
-        _ => bail!("the lens {model:?} cannot be saved"),
-    }
+/// nerfstudio's name for a camera's lens, and its coefficients.
+fn lens(camera: &Camera) -> Result<(&'static str, Vec<f64>)> {
+    Ok(match camera.model {
+        _ if camera.projection.kind() == ProjectionKind::Orthographic => ("ORTHOPHOTO", vec![]),
+        CameraModel::Pinhole => ("OPENCV", vec![0.0; 6]),
+        CameraModel::OpenCv(Distortion { radial, divisor: [0.0, 0.0, 0.0], tangential }) => {
+            ("OPENCV", [&radial[..], &tangential].concat())
+        }
+        CameraModel::OpenCv(Distortion {
+            radial: [k1, k2, k3, 0.0],
+            divisor: [k4, k5, k6],
+            tangential: [p1, p2],
+        }) => ("FULL_OPENCV", vec![k1, k2, k3, k4, p1, p2, k5, k6]),
+        CameraModel::Fisheye(Fisheye {
+            radial,
+            tangential: [p1, p0],
+            prism,
+            is_sequential: true,
+        }) => ("FISHEYE624", [&radial[..], &[p0, p1], &prism].concat()),
+        CameraModel::Fisheye(Fisheye {
+            radial: [k1, k2, k3, k4, 0.0, 0.0],
+            tangential: [p1, p2],
+            prism: [0.0, 0.0, 0.0, 0.0],
+            ..
+        }) => ("OPENCV_FISHEYE", vec![k1, k2, k3, k4, p1, p2]),
+        CameraModel::Equirectangular => ("EQUIRECTANGULAR", vec![]),
+        other => bail!("nerfstudio has no camera model for the lens {other:?}"),
+    })
 }
 
 /// The rows of the matrix from OpenGL's camera axes to the world.

@@ -2,7 +2,7 @@ use std::num::NonZeroU32;
 
 use serde_json::{Value, json};
 use trilane::glam::{DAffine3, DVec3};
-use trilane::lens::Distortion;
+use trilane::lens::{CameraModel, Distortion};
 use trilane::{Intrinsics, Projection, Shading, Size};
 use trilane_formats::{CameraOptions, Cameras, ErrorKind, Format, Result, View};
 use trilane_support::png::{self, Channels};
@@ -200,14 +200,79 @@ fn distortion_coefficients_keep_each_formats_meaning() {
 }
 
 #[test]
-fn fisheye_and_panoramic_models_are_refused_by_name() {
-    for model in ["OPENCV_FISHEYE", "EQUIRECTANGULAR", "FISHEYE624"] {
-        assert_fails(first_view(&nerfstudio(json!({ "camera_model": model }))), model);
-        assert_fails(open_colmap("txt", format!("7 {model} 8 8 1 2 3"), IMAGES_TXT), model);
+fn every_colmap_model_reads_its_own_parameters() {
+    // An id, its parameters, and where pycolmap 4.2.1 puts (-1.2, 0.7, 2).
+    let cases: [(u32, &[f64], [f64; 2]); 7] = [
+        (5, &[300.0, 310.0, 321.0, 238.0, -0.04, 0.01, -0.003, 0.0005], [165.80587, 331.547573]),
+        (7, &[300.0, 310.0, 321.0, 238.0, 0.9], [150.820345, 340.580514]),
+        (9, &[300.0, 321.0, 238.0, -0.04, 0.01], [165.78369, 328.542848]),
+        (12, &[300.0, 321.0, 238.0, -0.2], [155.656465, 334.450395]),
+        (15, &[300.0, 310.0, 321.0, 238.0], [163.677986, 332.830214]),
+        (16, &[300.0, 310.0, 321.0, 238.0, 0.6, 1.1], [163.428822, 332.980404]),
+        (17, &[640.0, 320.0], [264.953322, 189.698995]),
+    ];
+    for (id, parameters, [u, v]) in cases {
+        let view = open_colmap("bin", cameras_bin(id, parameters), images_bin()).unwrap().remove(0);
+        let (pixel, _) = view.camera.projector(view.size).project([-1.2, 0.7, 2.0].into()).unwrap();
+        assert!(pixel.abs_diff_eq([u, v].into(), 1e-5), "{id}: {pixel}");
     }
-    assert_fails(open_colmap("bin", cameras_bin(5, &[1.0; 8]), images_bin()), "OPENCV_FISHEYE");
-    assert_fails(first_view(&nerfstudio(json!({ "is_fisheye": true }))), "fisheye");
-    assert!(first_view(&nerfstudio(json!({ "is_fisheye": false }))).is_ok());
+    let counts = [3, 4, 4, 5, 8, 8, 12, 5, 4, 5, 12, 16, 4, 5, 3, 4, 6, 2];
+    for ((id, count), (name, _)) in (0..).zip(counts).zip(CameraModel::NAMES) {
+        let text = open_colmap("txt", format!("7 {name} 8 8{}", " 1".repeat(count)), IMAGES_TXT);
+        let binary = open_colmap("bin", cameras_bin(id, &vec![1.0; count]), images_bin());
+        assert_eq!(text.unwrap()[0].camera, binary.unwrap()[0].camera);
+    }
+    assert_fails(open_colmap("txt", "7 NEWER 8 8 1 2 3", IMAGES_TXT), "NEWER");
+}
+
+#[test]
+fn nerfstudios_lenses_have_its_rays_and_are_saved_as_they_were() {
+    let grid = json!({ "w": 640, "h": 480, "fl_x": 300, "fl_y": 310, "cx": 321, "cy": 238 });
+    let radial = json!({ "k1": -0.04, "k2": 0.01, "k3": -0.003, "k4": 0.0005 });
+    let twelve = [
+        -0.04, 0.01, -0.003, 0.0005, 0.0001, -2e-5, 0.002, -0.001, 0.0015, -0.0004, -0.0007, 0.0002,
+    ];
+    let sphere = json!({ "h": 320, "fl_x": 320, "fl_y": 320, "cx": 320, "cy": 160 });
+    // A point on the ray that nerfstudio gives the pixel (400.5, 100.5).
+    let cases = [
+        ("OPENCV_FISHEYE", radial.clone(), [0.25574, -0.428049, 0.866817]),
+        (
+            "OPENCV",
+            with(radial.clone(), json!({ "is_fisheye": true })),
+            [0.25574, -0.428049, 0.866817],
+        ),
+        (
+            "OPENCV_FISHEYE",
+            with(radial, json!({ "p1": 0.002, "p2": -0.001 })),
+            [0.256543, -0.429479, 0.865872],
+        ),
+        ("FISHEYE624", json!({ "distortion_params": twelve }), [0.254446, -0.426913, 0.867757]),
+        ("EQUIRECTANGULAR", sphere, [0.592748, -0.551482, 0.586957]),
+        ("ORTHOPHOTO", json!({}), [0.265, -0.443548, 1.0]),
+    ];
+    for (model, keys, point) in cases {
+        let keys = with(with(grid.clone(), keys), json!({ "camera_model": model }));
+        let view = first_view(&nerfstudio(keys)).unwrap();
+        let folder = Folder::new();
+        let (path, views) = (folder.path("saved.json"), vec![view.clone()]);
+        Cameras { views, files: Vec::new() }.save(&path, |_| "a.png".into()).unwrap();
+        let saved = Cameras::open(&path, &CameraOptions::default()).unwrap().views.remove(0);
+        for view in [view, saved] {
+            let (pixel, _) = view.camera.projector(view.size).project(point.into()).unwrap();
+            assert!(pixel.abs_diff_eq([400.5, 100.5].into(), 1e-3), "{model}: {pixel}");
+        }
+    }
+    assert!(!first_view(&nerfstudio(json!({ "is_fisheye": true }))).unwrap().camera.distorts());
+}
+
+#[test]
+fn stereo_panoramas_are_refused_by_name() {
+    for model in ["OMNIDIRECTIONALSTEREO_L", "VR180_R"] {
+        for words in [model, "stereo panorama"] {
+            assert_fails(first_view(&nerfstudio(json!({ "camera_model": model }))), words);
+        }
+    }
+    assert_fails(first_view(&nerfstudio(json!({ "latlong": true }))), "latlong");
 }
 
 #[test]
@@ -377,9 +442,15 @@ fn a_camera_path_is_read_and_nerfstudios_other_files_are_named() {
     assert_eq!(intrinsics(&view).map(|value| value as f32), [4.0, 4.0, 8.0, 4.0]);
     assert_near(view.camera.view.transform_point3(DVec3::Y), [0.0, -1.0, 3.0]);
 
+    let panorama = first_view(&with(path.clone(), json!({ "camera_type": "equirectangular" })));
+    assert_eq!(
+        panorama.unwrap().camera.projection,
+        Projection::Pinhole(Intrinsics::panorama(view.size))
+    );
+
     let rows = &frame()["transform_matrix"];
     let others = [
-        (with(path.clone(), json!({ "camera_type": "equirectangular" })), "equirectangular"),
+        (with(path.clone(), json!({ "camera_type": "vr180" })), "stereo panorama"),
         (with(path, json!({ "render_width": null })), "camera path lacks `render_width`"),
         (
             json!([{ "file_path": "a.png", "transform": rows }]),

@@ -1,11 +1,13 @@
 //! What a job is asked for, as plain data. `None` leaves a choice to the job.
 
 mod backends;
+mod lens;
 mod look;
 mod outputs;
 mod view;
 
 pub use backends::{BackendOptions, Setting};
+pub use lens::NamedLens;
 pub use look::Look;
 pub use outputs::{Console, OutputOptions};
 pub use view::{CameraFile, Speed, TimeOptions, ViewOptions, Viewpoint, World};

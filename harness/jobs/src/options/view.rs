@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use trilane::film::Exposure;
 use trilane::glam::{DAffine3, DVec3};
-use trilane::{Engine, Projection, Renderer, Size};
+use trilane::lens::CameraModel;
+use trilane::{DepthKind, Engine, Projection, Renderer, Size};
 
 use crate::{Look, Result};
 
@@ -16,7 +17,8 @@ const DEFAULT_DURATION: f64 = 3.0;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ViewOptions {
-    /// The camera. With [`ViewOptions::cameras`], only its size, near and far may be set.
+    /// The camera. With [`ViewOptions::cameras`], only its size, kind of depth, near and far may be
+    /// set.
     pub viewpoint: Viewpoint,
     /// A frame for each view of a camera file.
     pub cameras: Option<CameraFile>,
@@ -30,7 +32,10 @@ impl ViewOptions {
     /// Whether the pictures are meant to line up with a real camera's.
     pub(crate) fn is_calibrated(&self) -> bool {
         self.cameras.is_some()
-            || matches!(self.viewpoint.projection, Some(Projection::Pinhole(_)))
+            || matches!(
+                self.viewpoint.projection,
+                Some(Projection::Pinhole(_) | Projection::Orthophoto(_))
+            )
             || self.viewpoint.extrinsics.is_some()
     }
 }
@@ -51,6 +56,12 @@ pub struct Viewpoint {
     /// By default, 40 degrees from top to bottom. A [`Projection::Pinhole`] that is given no pose
     /// stands at the origin, in OpenCV's axes.
     pub projection: Option<Projection>,
+    /// How the lens bends the projection's rays.
+    pub model: CameraModel,
+    /// See [`Camera::skew`](trilane::Camera::skew).
+    pub skew: f64,
+    /// What depth, near and far measure. By default it is range in a panorama, and otherwise z.
+    pub depth_kind: Option<DepthKind>,
     /// OpenCV's world-to-camera matrix, instead of an eye, a target and up.
     pub extrinsics: Option<DAffine3>,
     /// The least depth that is drawn.

@@ -1,6 +1,7 @@
 //! What a job asks for, apart from its subject: the frames, the outputs and their sizes.
 
 use trilane::Size;
+use trilane::lens::CameraModel;
 
 use super::notes;
 use super::outputs::{self, Output};
@@ -124,6 +125,7 @@ fn check_conflicts(ViewOptions { viewpoint, cameras, time, .. }: &ViewOptions) -
     let aim = [("eye", eye.is_some()), ("target", target.is_some()), ("up", up.is_some())];
     let others = [
         ("projection", projection.is_some()),
+        ("camera_model", viewpoint.model != CameraModel::Pinhole || viewpoint.skew != 0.0),
         ("extrinsics", extrinsics.is_some()),
         ("duration", time.duration.is_some()),
         ("turntable", time.turntable),

@@ -165,7 +165,11 @@ fn open_cameras(file: &CameraFile, size: Option<Size>) -> Result<Cameras> {
         World::Exported(world) => Cameras::open_exported(&file.path, world, &options),
         _ => Cameras::open(&file.path, &options),
     }?;
-    for view in cameras.views.iter_mut().filter(|_| file.ignores_distortion) {
+    // A panorama has no pinhole to fall back on.
+    let is_straightened = |view: &&mut View| {
+        file.ignores_distortion && view.camera.model != CameraModel::Equirectangular
+    };
+    for view in cameras.views.iter_mut().filter(is_straightened) {
         (view.camera.model, view.distortion) = (CameraModel::Pinhole, None);
     }
     Ok(cameras)

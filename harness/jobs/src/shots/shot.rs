@@ -91,8 +91,10 @@ impl<'a> Shot<'a> {
                 (Cow::Owned(scene), viewpoint.adjust(own)?)
             }
         };
+        let own = own.with_model(viewpoint.model).with_skew(viewpoint.skew);
         let mut camera = view.map_or(own, |view| view.camera);
         (camera.near, camera.far) = (viewpoint.near, viewpoint.far);
+        camera.depth = viewpoint.depth_kind;
         if sequence.turntable && time != 0.0 {
             let turn = DAffine3::from_axis_angle(self.up, TAU * time / sequence.duration());
             camera.view *= about(self.pivot, turn);

@@ -1,6 +1,6 @@
 //! `trilane.Cameras`.
 
-mod lens;
+pub(crate) mod lens;
 mod pickle;
 mod pose;
 
@@ -24,13 +24,15 @@ use crate::scene::Scene;
 
 /// One calibrated camera, or N of them. It has a length, and is indexed as an array is, or by name.
 ///
-/// K: [[fx, 0, cx], [0, fy, cy], [0, 0, 1]] in pixels, or (N, 3, 3).
+/// K: [[fx, skew, cx], [0, fy, cy], [0, 0, 1]] in pixels, or (N, 3, 3). For the model
+///     "EQUIRECTANGULAR", None is the whole sphere.
 /// size: (width, height), or the side of a square.
 /// world_to_camera, camera_to_world: Either pose, as 4x4, 3x4 or N of them. By default the camera
 ///     is at the origin. A uniform scale is removed, and a rotation may be 2% from orthonormal.
 /// axes: "opencv" has x right, y down and z forward; "opengl" has y up and z backward.
 /// pixel_center: Where K has the first pixel's centre: 0 in OpenCV, 0.5 in COLMAP and Open3D.
 /// model, distortion: A lens by COLMAP's name, and its coefficients. By default they are OpenCV's.
+/// depth_kind: "z" is along the axis and "range" along each ray. Only a panorama defaults to range.
 /// near, far: The least and the greatest depth that is drawn. By default there is no limit.
 #[pyclass(frozen, sequence, module = "trilane")]
 pub(crate) struct Cameras {
@@ -44,7 +46,7 @@ impl Cameras {
     #[new]
     #[pyo3(signature = (
         K, size, world_to_camera=None, *, camera_to_world=None, axes="opencv", pixel_center=0.0,
-        model=None, distortion=None, near=None, far=None
+        model=None, distortion=None, depth_kind=None, near=None, far=None
     ))]
     #[expect(non_snake_case, clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn new(
@@ -56,16 +58,21 @@ impl Cameras {
         pixel_center: f64,
         model: Option<&str>,
         distortion: Option<&Bound<'_, PyAny>>,
+        depth_kind: Option<&str>,
         near: Option<f64>,
         far: Option<f64>,
     ) -> PyResult<Self> {
         let (size, mut leading) = (arrays::size(size)?, Leading::default());
-        let intrinsics = lens::intrinsics(K, size, pixel_center, &mut leading)?;
+        let (lens, depth) = (lens::named(model, distortion)?, lens::depth_kind(depth_kind)?);
+        let intrinsics = match lens.own_intrinsics(size).filter(|_| K.is_none()) {
+            Some(own) => vec![(own, 0.0)],
+            None => lens::intrinsics(K, size, pixel_center, &mut leading)?,
+        };
         let poses = poses(world_to_camera, camera_to_world, axes, &mut leading)?;
-        let model = lens::model(model, distortion)?;
         let views = (0..leading.views()).map(|view| {
-            let projection = Projection::Pinhole(intrinsics[view % intrinsics.len()]);
-            let mut camera = Camera::new(poses[view % poses.len()], projection).with_model(model);
+            let (intrinsics, skew) = intrinsics[view % intrinsics.len()];
+            let mut camera = Camera::new(poses[view % poses.len()], lens.projection(intrinsics));
+            (camera.model, camera.skew, camera.depth) = (lens.model, skew, depth);
             (camera.near, camera.far) = (near, far);
             camera.check(size).map(|()| trilane::View::new(camera, size)).or_raise()
         });
@@ -147,7 +154,7 @@ impl Cameras {
     /// The intrinsics, (3, 3) or (N, 3, 3). The first pixel's centre is at 0, however they came.
     #[getter(K)]
     fn matrices<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<f64>>> {
-        self.gather(py, [3, 3], |view| lens::matrix(view.camera.intrinsics(view.size)))
+        self.gather(py, [3, 3], |view| lens::matrix(&view.camera, view.size))
     }
 
     /// From the world to x right, y down and z forward: (4, 4) or (N, 4, 4).
@@ -193,10 +200,9 @@ impl Cameras {
         let aspect = |size: Size| f64::from(size.width) / f64::from(size.height);
         let mut views = self.views.clone();
         for View { camera, size: old, .. } in &mut views {
-            match camera.projection {
-                Projection::Pinhole(_) => {
-                    camera.projection = Projection::Pinhole(camera.intrinsics(size))
-                }
+            let rescaled = camera.intrinsics(size);
+            match &mut camera.projection {
+                Projection::Pinhole(given) | Projection::Orthophoto(given) => *given = rescaled,
                 _ => camera.pixel_aspect *= aspect(*old) / aspect(size),
             }
             *old = size;

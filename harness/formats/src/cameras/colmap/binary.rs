@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::models::{CameraRecord, MODELS};
+use super::models::{CameraRecord, Model};
 use super::rigs::{FrameRecord, RigRecord, Sensor};
 use super::{ImageRecord, Pose};
 use crate::binary::Cursor;
@@ -16,12 +16,13 @@ const CAMERA: u32 = 0;
 pub(super) fn cameras(bytes: &[u8]) -> Result<Vec<CameraRecord>> {
     records(bytes, |cursor| {
         let (start, id, model) = (*cursor, cursor.u32()?.into(), cursor.u32()?);
-        let Some(&(model, parameters)) = MODELS.get(model as usize) else {
+        let Some(model) = Model::with_id(model as usize) else {
             return Err(start.error(format_args!("unknown camera model {model}")));
         };
         let size = [cursor.u64()?, cursor.u64()?];
-        let parameters = (0..parameters.count()).map(|_| cursor.f64()).collect::<Result<_>>()?;
-        Ok(CameraRecord { id, model: model.to_owned(), size, parameters })
+        let parameters =
+            (0..model.parameter_count()).map(|_| cursor.f64()).collect::<Result<_>>()?;
+        Ok(CameraRecord { id, model: model.name.to_owned(), size, parameters })
     })
 }
 

@@ -13,7 +13,6 @@ use trilane::glam::{DAffine3, DQuat, DVec4};
 use trilane::{Camera, Projection};
 
 use self::models::CameraRecord;
-pub(super) use self::models::is_supported;
 use self::rigs::Rigs;
 use super::dataset::{Dataset, IMAGES};
 use super::entry::{self, Calibration, Entry};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 
-use super::models::{CameraRecord, parameters_of};
+use super::models::{CameraRecord, Model};
 use super::rigs::{FrameRecord, RigRecord, Sensor};
 use super::{ImageRecord, Pose};
 use crate::error::Result;
@@ -18,12 +18,12 @@ pub(super) fn cameras(bytes: &[u8]) -> Result<Vec<CameraRecord>> {
         }
         let model = String::from_utf8_lossy(scanner.word()).into_owned();
         let size = [side(scanner)?, side(scanner)?];
-        let Some(names) = parameters_of(&model) else {
+        let Some(count) = Model::named(&model).map(Model::parameter_count) else {
             scanner.rest_of_line();
             return Ok(CameraRecord { id, model, size, parameters: Vec::new() });
         };
-        let parameters = names.iter().map(|_| number(scanner)).collect::<Result<_>>()?;
-        end_of_line(scanner, format_args!("only {} parameters for {model}", names.len()))?;
+        let parameters = (0..count).map(|_| number(scanner)).collect::<Result<_>>()?;
+        end_of_line(scanner, format_args!("only {count} parameters for {model}"))?;
         Ok(CameraRecord { id, model, size, parameters })
     })
 }

@@ -3,23 +3,26 @@
 use std::path::Path;
 
 use trilane::glam::{DAffine3, DVec3};
-use trilane::lens::Distortion;
+use trilane::lens::{CameraModel, Fisheye};
 use trilane::{Intrinsics, Size};
 
 use super::numbers::{Angle, matrix, pixels};
-use super::view_of;
 use super::world::World;
+use super::{lens, view_of};
 use crate::cameras::entry::{self, Calibration, Entry};
 use crate::cameras::names::view_path;
-use crate::cameras::{Cameras, Options, unsupported_model};
+use crate::cameras::{Cameras, Options};
 use crate::error::{Error, Result, bail};
 use crate::json::Value;
 
 pub(super) fn read(path: &Path, top: &Value, options: &Options) -> Result<Cameras> {
-    let model = top.get("camera_type").and_then(Value::as_str);
-    if let Some(model) = model.filter(|model| !model.eq_ignore_ascii_case("perspective")) {
-        return Err(unsupported_model(model));
-    }
+    let kind = top.get("camera_type").and_then(Value::as_str).unwrap_or("perspective");
+    let model = match kind.to_ascii_lowercase().as_str() {
+        "perspective" => CameraModel::Pinhole,
+        "fisheye" => Fisheye::default().into(),
+        "equirectangular" => CameraModel::Equirectangular,
+        _ => return Err(lens::unsupported(kind)),
+    };
     let exported = World::exported(options)?;
     if options.original_world && exported.is_none() {
         bail!("a camera path has no `applied_transform`: it is in the world of exported meshes");
@@ -30,16 +33,19 @@ pub(super) fn read(path: &Path, top: &Value, options: &Options) -> Result<Camera
     let unit = exported.map_or(1.0, |world| 1.0 / world.scale());
 
     let read_frame = |number, frame| -> Result<Entry> {
-        let focal = Angle::Degrees.focal_length(required(frame, "fov")?, "fov", size.height)?;
-        let [cx, cy] = [size.width, size.height].map(|side| f64::from(side) / 2.0);
-        let intrinsics = Intrinsics { fx: focal, fy: focal, cx, cy, size };
+        let intrinsics = if model == CameraModel::Equirectangular {
+            Intrinsics::panorama(size)
+        } else {
+            let focal = Angle::Degrees.focal_length(required(frame, "fov")?, "fov", size.height)?;
+            let [cx, cy] = [size.width, size.height].map(|side| f64::from(side) / 2.0);
+            Intrinsics { fx: focal, fy: focal, cx, cy, size }
+        };
         let mut pose = matrix(required(frame, "camera_to_world")?, "camera_to_world")?;
         pose.translation *= unit;
-        let distortion = Distortion::default();
         Ok(Entry {
             place: format!("frame {number}"),
             path: view_path("", number),
-            calibration: Calibration { intrinsics, distortion, states_size: true },
+            calibration: Calibration::new(intrinsics, model),
             pose: view_of(pose, intrinsics),
             photographs: Vec::new(),
         })

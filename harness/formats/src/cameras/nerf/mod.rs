@@ -3,6 +3,7 @@
 //! A pose is camera to world, with OpenGL's camera axes: x right, y up, z backward.
 
 mod camera_path;
+pub(super) mod lens;
 mod numbers;
 mod transforms;
 pub(super) mod world;

@@ -5,16 +5,15 @@ use std::path::{Path, PathBuf};
 use std::slice;
 
 use trilane::glam::DAffine3;
-use trilane::lens::Distortion;
 use trilane::{Intrinsics, Size};
 
-use super::numbers::{Angle, matrix, number, numbers, pixels};
-use super::view_of;
+use super::numbers::{Angle, matrix, number, pixels};
 use super::world::World;
+use super::{lens, view_of};
 use crate::cameras::dataset::{DEPTHS, Dataset, Found, IMAGES, MASKS};
 use crate::cameras::entry::{self, Calibration, Entry, image_size};
 use crate::cameras::names::{SEPARATORS, image_folder, view_path, without_extension};
-use crate::cameras::{Cameras, Options, colmap, unsupported_model};
+use crate::cameras::{Cameras, Options};
 use crate::error::{Error, ErrorKind, Result, bail};
 use crate::json::Value;
 
@@ -107,13 +106,13 @@ impl Frame<'_> {
     fn entry(self, number: usize, undone: Option<World>, options: &Options) -> Result<Entry> {
         let saved = self.pose()?;
         let pose = undone.map_or(saved, |world| world.restore(saved));
-        let distortion = self.distortion()?;
         let stated = self.stated_size()?;
         let intrinsics = self.intrinsics(stated.map_or_else(|| self.other_size(options), Ok)?)?;
+        let calibration = lens::calibration(intrinsics, |key| self.get(key))?;
         Ok(Entry {
             place: format!("frame {number}"),
             path: view_path(image_name(self.own), number),
-            calibration: Calibration { intrinsics, distortion, states_size: stated.is_some() },
+            calibration: Calibration { states_size: stated.is_some(), ..calibration },
             pose: view_of(pose, intrinsics),
             photographs: self.photographs,
         })
@@ -190,41 +189,5 @@ impl Frame<'_> {
         options.size.ok_or_else(|| {
             Error::new(format_args!("there is no `w` and `h`, {cause}")).of_kind(ErrorKind::NoSize)
         })
-    }
-
-    fn distortion(&self) -> Result<Distortion> {
-        let model = self.get("camera_model").and_then(Value::as_str).map_or("OPENCV", str::trim);
-        if !colmap::is_supported(model) && !model.eq_ignore_ascii_case("perspective") {
-            return Err(unsupported_model(model));
-        }
-        // Instant NGP marks its other lenses with flags.
-        for flag in ["is_fisheye", "latlong", "equirectangular", "orthographic", "ftheta_p0"] {
-            if self
-                .get(flag)
-                .is_some_and(|value| !matches!(value, Value::Bool(false) | Value::Number(0.0)))
-            {
-                return Err(unsupported_model(flag));
-            }
-        }
-        let [k1, k2, k3, k4, p1, p2, k5, k6] = self.coefficients()?;
-        // nerfstudio's k4 goes on with the polynomial. OpenCV's starts the divisor.
-        let is_rational = model.eq_ignore_ascii_case("FULL_OPENCV") || k5 != 0.0 || k6 != 0.0;
-        let (k4, divisor) = if is_rational { (0.0, [k4, k5, k6]) } else { (k4, [0.0; 3]) };
-        Ok(Distortion { radial: [k1, k2, k3, k4], divisor, tangential: [p1, p2] })
-    }
-
-    fn coefficients(&self) -> Result<[f64; 8]> {
-        const LIST: &str = "distortion_params";
-        const IN_LIST_ORDER: [&str; 8] = ["k1", "k2", "k3", "k4", "p1", "p2", "k5", "k6"];
-        let mut coefficients = [0.0; 8];
-        match self.get(LIST) {
-            Some(list) => coefficients[..6].copy_from_slice(&numbers::<6>(list, LIST)?),
-            None => {
-                for (coefficient, key) in coefficients.iter_mut().zip(IN_LIST_ORDER) {
-                    *coefficient = self.number(key)?.unwrap_or(0.0);
-                }
-            }
-        }
-        Ok(coefficients)
     }
 }
