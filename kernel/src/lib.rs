@@ -1,6 +1,6 @@
 //! An exact SIMD triangle rasterizer for the CPU.
 //!
-//! A [`Renderer`] turns a [`Scene`] and a [`Camera`] into depth, luma, id and normal buffers, or
+//! A [`Renderer`] turns a [`Scene`] and a [`Camera`] into depth, colour, id and normal buffers, or
 //! into a [`DrawList`] of screen triangles. Every [`Engine`], thread count and CPU gives the same
 //! bytes as the plain scalar code in [`reference`](mod@reference).
 //!
@@ -63,6 +63,10 @@ pub const MAX_TEXTURE_SIDE: u32 = 16384;
 
 /// The most triangles in a mesh, in a list, or in a scene with every instance counted.
 pub const MAX_TRIANGLES: usize = 500_000_000;
+
+/// The most blended surfaces that are laid over one another in a pixel. Any behind those are left
+/// out, and the nearest solid surface still shows.
+pub const MAX_BLENDED_LAYERS: usize = 16;
 
 /// The most threads of one renderer.
 pub const MAX_THREADS: usize = 1024;

@@ -135,13 +135,35 @@ impl Renderer {
         list: &mut DrawList,
     ) -> Result<()> {
         match self.simd {
-            Some(simd) => self.run(simd, |it, on| it.draw_list(on, scene, camera, size, list)),
+            Some(simd) => {
+                self.run(simd, |it, on| it.draw_list(on, scene, camera, size, false, list))
+            }
             None => reference::draw_list(scene, camera, size, list),
         }
     }
 
+    /// Does what [`Renderer::draw_list`] does, and also fills in [`DrawList::colors`].
+    ///
+    /// # Errors
+    ///
+    /// As [`Renderer::draw_list`].
+    pub fn draw_list_in_color(
+        &mut self,
+        scene: &Scene,
+        camera: &Camera,
+        size: Size,
+        list: &mut DrawList,
+    ) -> Result<()> {
+        match self.simd {
+            Some(simd) => {
+                self.run(simd, |it, on| it.draw_list(on, scene, camera, size, true, list))
+            }
+            None => reference::draw_list_in_color(scene, camera, size, list),
+        }
+    }
+
     /// Draws `list` into every buffer of `target`. A scene's list gives the same bytes as
-    /// [`Renderer::render`], unless the scene has per-pixel shadows.
+    /// [`Renderer::render`], unless the scene has per-pixel shadows or cut-outs.
     ///
     /// # Errors
     ///

@@ -99,7 +99,7 @@ fn time<'a>(
     Ok(times)
 }
 
-fn description(workload: &Workload) -> Vec<Cell> {
+pub(super) fn description(workload: &Workload) -> Vec<Cell> {
     let size = workload.views[0].size;
     let size = format!("{}x{}", size.width, size.height);
     vec![Cell::Count(workload.scene.triangle_count()), Cell::Text(size)]

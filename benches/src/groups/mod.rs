@@ -2,6 +2,7 @@
 
 mod alone;
 mod beside_peers;
+mod color;
 mod frames;
 mod visibility;
 
@@ -21,6 +22,8 @@ pub(crate) enum Group {
     Corners,
     /// Meshes, views and sizes on which no constant was chosen, beside the peers
     HeldOut,
+    /// Depth and the smooth picture of five models in colour, beside llvmpipe
+    Color,
     /// The first frame, preparation included, beside the peers'
     FirstFrame,
     /// Preparing a mesh, beside Embree's fastest build, and the memory that it then takes
@@ -62,6 +65,7 @@ impl Group {
                 return Ok(None);
             }
             Self::HeldOut => frames("Held-out workloads", HELD_OUT, Frame::Steady),
+            Self::Color => color::color(options),
             Self::FirstFrame => frames(
                 "The first frame, with preparation",
                 &[Source::named("dense")?],

@@ -4,6 +4,8 @@
 //! made from the vertex's number, which spares it normals and lighting. Depth is reversed into
 //! 32-bit floats. A frame ends at `glFinish`, and nothing is read back while it is timed.
 
+pub(super) mod color;
+
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::null;
 
@@ -106,21 +108,19 @@ impl Llvmpipe {
         let peer = Self { gl, size: setup.size, index_count: 0, near: 0.0, _context: context };
         let renderer = peer.string(RENDERER);
         ensure!(renderer.contains("llvmpipe"), "OpenGL is served by {renderer}, not llvmpipe");
-        peer.use_program();
+        peer.use_program(VERTEX_SOURCE, FRAGMENT_SOURCE);
         peer.bind_target(if setup.ids { R32F } else { R8 });
         peer.bind_geometry();
         peer.check_errors()?;
         Ok(peer)
     }
 
-    fn use_program(&self) {
+    fn use_program(&self, vertex: &CStr, fragment: &CStr) -> u32 {
         let gl = &self.gl;
         // SAFETY: the context is current, and each source is one terminated string.
         unsafe {
             let program = (gl.glCreateProgram)();
-            for (stage, source) in
-                [(VERTEX_SHADER, VERTEX_SOURCE), (FRAGMENT_SHADER, FRAGMENT_SOURCE)]
-            {
+            for (stage, source) in [(VERTEX_SHADER, vertex), (FRAGMENT_SHADER, fragment)] {
                 let shader = (gl.glCreateShader)(stage);
                 (gl.glShaderSource)(shader, 1, &source.as_ptr(), null());
                 (gl.glCompileShader)(shader);
@@ -128,6 +128,7 @@ impl Llvmpipe {
             }
             (gl.glLinkProgram)(program);
             (gl.glUseProgram)(program);
+            program
         }
     }
 
@@ -160,6 +161,17 @@ impl Llvmpipe {
             (gl.glBindBuffer)(ELEMENT_ARRAY_BUFFER, create(gl.glCreateBuffers));
             (gl.glVertexAttribPointer)(0, 3, FLOAT, 0, 0, null());
             (gl.glEnableVertexAttribArray)(0);
+        }
+    }
+
+    /// Gives the program in use its camera.
+    fn look_from(&self, eye: &Eye) {
+        let to_clip = (projection(eye) * DMat4::from(eye.view)).as_mat4().to_cols_array();
+        let left_handed_world = eye.view.matrix3.determinant() > 0.0;
+        // SAFETY: the context is current, and the matrix has 16 values.
+        unsafe {
+            (self.gl.glUniformMatrix4fv)(0, 1, 0, to_clip.as_ptr());
+            (self.gl.glFrontFace)(if left_handed_world { CW } else { CCW });
         }
     }
 
@@ -204,15 +216,12 @@ impl Peer for Llvmpipe {
     }
 
     fn draw(&mut self, eye: &Eye) {
-        let to_clip = (projection(eye) * DMat4::from(eye.view)).as_mat4().to_cols_array();
-        let left_handed_world = eye.view.matrix3.determinant() > 0.0;
+        self.look_from(eye);
         self.near = eye.near as f32;
         let gl = &self.gl;
-        // SAFETY: the context is current, the matrix has 16 values, and the null pointer is an
-        // offset into the index buffer, which holds `index_count` indices.
+        // SAFETY: the context is current, and the null pointer is an offset into the index buffer,
+        // which holds `index_count` indices.
         unsafe {
-            (gl.glUniformMatrix4fv)(0, 1, 0, to_clip.as_ptr());
-            (gl.glFrontFace)(if left_handed_world { CW } else { CCW });
             (gl.glClear)(COLOR_AND_DEPTH_BITS);
             (gl.glDrawElements)(TRIANGLES, self.index_count, UNSIGNED_INT, null());
             (gl.glFinish)();

@@ -7,6 +7,7 @@ mod embree;
 mod frames;
 mod library;
 mod llvmpipe;
+mod parts;
 mod world;
 
 use anyhow::Result;
@@ -14,6 +15,8 @@ use trilane::{Engine, Size};
 
 pub(crate) use embree::shadow_rays::ShadowRays;
 pub(crate) use frames::{Job, PeerFrames};
+pub(crate) use llvmpipe::color::ColorLlvmpipe;
+pub(crate) use parts::Part;
 pub(crate) use world::{Eye, Layout, World};
 
 /// Which peer.

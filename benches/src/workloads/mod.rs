@@ -1,8 +1,9 @@
 //! The workloads, by name.
 //!
-//! `TRILANE_TEST_DATA` names a folder with the models in `models/`. Without it, generated scenes
+//! `TRILANE_TEST_DATA` names a folder with the models in `models/` and `more/`. Without it, generated scenes
 //! of the same kinds stand in.
 
+mod color;
 mod corners;
 mod held_out;
 mod nine;
@@ -16,6 +17,7 @@ use trilane::{Cull, Mesh, Object, Scene};
 use trilane_formats::Model;
 use trilane_suite::Workload;
 
+pub(crate) use color::COLOR;
 pub(crate) use corners::CORNERS;
 pub(crate) use held_out::HELD_OUT;
 pub use nine::NINE;
@@ -34,7 +36,7 @@ impl Source {
 
     /// The source of this name, in any of the lists.
     pub fn named(name: &str) -> Result<Self> {
-        let all = NINE.iter().chain(CORNERS).chain(HELD_OUT);
+        let all = NINE.iter().chain(CORNERS).chain(HELD_OUT).chain(COLOR);
         all.clone().find(|source| source.name == name).copied().with_context(|| {
             format!("choose from {}", all.map(|source| source.name).collect::<Vec<_>>().join(", "))
         })
@@ -56,9 +58,12 @@ pub(crate) fn test_data() -> Option<PathBuf> {
 }
 
 fn model(file: &str, cull: Cull) -> Result<Scene> {
+    scene_of(&format!("models/{file}"), cull)
+}
+
+fn scene_of(file: &str, cull: Cull) -> Result<Scene> {
     let data = test_data().context("this workload needs TRILANE_TEST_DATA")?;
-    let objects =
-        Model::open(data.join("models").join(file))?.into_objects(0, DAffine3::IDENTITY)?;
+    let objects = Model::open(data.join(file))?.into_objects(0, DAffine3::IDENTITY)?;
     Ok(Scene::new(objects.into_iter().map(|object| object.with_cull(cull))))
 }
 

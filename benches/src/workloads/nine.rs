@@ -41,6 +41,10 @@ fn real_or(stand_in: Kind, real: fn() -> Result<Workload>) -> Result<Workload> {
 }
 
 fn sponza() -> Result<Workload> {
+    walk(model("sponza.ply", Cull::Back)?, DVec3::Z, &sponza_stops())
+}
+
+pub(super) fn sponza_stops() -> [[[f64; 3]; 2]; 8] {
     let stops = [
         ([0.0, 0.0, 0.5], 0.0),
         ([0.0, -12.0, 0.5], 1.57),
@@ -51,8 +55,7 @@ fn sponza() -> Result<Workload> {
         ([0.0, 3.0, 6.0], -1.3),
         ([-1.0, 6.0, 0.4], 3.6),
     ];
-    let stops = stops.map(|(eye, heading)| [eye, [libm::cos(heading), libm::sin(heading), 0.05]]);
-    walk("sponza.ply", DVec3::Z, &stops)
+    stops.map(|(eye, heading)| [eye, [libm::cos(heading), libm::sin(heading), 0.05]])
 }
 
 fn castle() -> Result<Workload> {
@@ -62,7 +65,7 @@ fn castle() -> Result<Workload> {
         [[60.0, 14.0, 70.0], [0.0, -0.2, -1.0]],
         [[100.0, 8.0, -20.0], [-0.7, -0.06, 0.2]],
     ];
-    walk("castle.ply", DVec3::Y, &stops)
+    walk(model("castle.ply", Cull::Back)?, DVec3::Y, &stops)
 }
 
 fn bunny(cull: Cull, size: Size) -> Result<Workload> {
@@ -111,29 +114,29 @@ pub(super) fn armadillos() -> Result<Scene> {
 }
 
 /// A wide view from each pair of eye and direction.
-fn walk(file: &str, up: DVec3, stops: &[[[f64; 3]; 2]]) -> Result<Workload> {
+pub(super) fn walk(scene: Scene, up: DVec3, stops: &[[[f64; 3]; 2]]) -> Result<Workload> {
     let view = |stop: &[[f64; 3]; 2]| {
         let [eye, direction] = stop.map(DVec3::from);
         let lens = Projection::Perspective { fov_y: 60f64.to_radians() };
         Ok(View::new(Camera::look_at_rh(eye, eye + direction, up, lens)?.with_near(0.1), FULL_HD))
     };
-    Ok(Workload::new("", model(file, Cull::Back)?, stops.iter().map(view).collect::<Result<_>>()?))
+    Ok(Workload::new("", scene, stops.iter().map(view).collect::<Result<_>>()?))
 }
 
 /// Evenly spaced views around the y axis, which look down on a centre.
-struct Circle {
-    centre: [f64; 3],
-    distance: f64,
-    views: usize,
-    near: f64,
-    size: Size,
+pub(super) struct Circle {
+    pub(super) centre: [f64; 3],
+    pub(super) distance: f64,
+    pub(super) views: usize,
+    pub(super) near: f64,
+    pub(super) size: Size,
 }
 
 impl Circle {
     /// In radians.
     const ELEVATION: f64 = 0.3;
 
-    fn around(self, scene: Scene) -> Result<Workload> {
+    pub(super) fn around(self, scene: Scene) -> Result<Workload> {
         let (centre, (rise, run)) = (DVec3::from(self.centre), libm::sincos(Self::ELEVATION));
         let view = |index: usize| {
             // The fraction keeps every view off the axes, along which faces line up.

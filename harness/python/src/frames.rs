@@ -67,6 +67,7 @@ fn dtype_of(py: Python<'_>, layer: Layer) -> Bound<'_, PyArrayDescr> {
         Element::Float => dtype::<f32>(py),
         Element::Id => dtype::<i32>(py),
         Element::Bool => dtype::<bool>(py),
+        Element::Byte => dtype::<u8>(py),
     }
 }
 

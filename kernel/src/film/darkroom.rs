@@ -6,9 +6,10 @@ use std::fmt;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::blend::{average, resolve};
-use super::{Exposure, Film, Flow};
+use super::{Exposure, Film, Flow, color};
 use crate::aligned::Aligned;
 use crate::error::require_length;
+use crate::layers::Layer;
 use crate::rule::Samples;
 use crate::{
     Buffers, Camera, Error, Outputs, Renderer, Result, Scene, Size, Target, with_default_float_mode,
@@ -26,6 +27,8 @@ pub struct Darkroom {
     earlier: Buffers,
     flow: Flow,
     aligned: Aligned,
+    /// The albedo and the picture, summed over the moments so far.
+    color_sums: [Aligned; 2],
 }
 
 /// A scene at one moment, on its way to a film.
@@ -122,7 +125,12 @@ impl Darkroom {
                 self.flow.align(renderer, sample, self.aligned.fit(size)?)?;
                 sample = self.aligned.get();
             }
-            average(renderer, sample, count, cast_slice_mut(mean));
+            if Outputs::COLORS.contains(layer.into()) {
+                let sums = self.color_sums[usize::from(layer == Layer::Rgba)].fit(size)?;
+                color::average(renderer, cast_slice(sample), count, sums, cast_slice_mut(mean));
+            } else {
+                average(renderer, sample, count, cast_slice_mut(mean));
+            }
         }
         Ok(())
     }
@@ -153,9 +161,13 @@ impl Moment<'_> {
         renderer.render(self.scene, &camera, &mut *supersamples)?;
         for layer in blended.layers() {
             let Some(pixels) = target.remove(layer) else { continue };
-            let values = cast_slice(supersamples.bytes(layer));
-            let samples = Samples { values, factor: factor as usize };
-            resolve(renderer, samples, size, cast_slice_mut(pixels));
+            let (values, factor) = (supersamples.bytes(layer), factor as usize);
+            if Outputs::COLORS.contains(layer.into()) {
+                color::resolve(renderer, cast_slice(values), factor, size, cast_slice_mut(pixels));
+            } else {
+                let samples = Samples { values: cast_slice(values), factor };
+                resolve(renderer, samples, size, cast_slice_mut(pixels));
+            }
         }
         if outputs == blended { Ok(()) } else { renderer.render(self.scene, &camera, target) }
     }

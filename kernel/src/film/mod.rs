@@ -24,6 +24,7 @@
 
 mod bands;
 mod blend;
+mod color;
 mod darkroom;
 mod flow;
 mod matching;

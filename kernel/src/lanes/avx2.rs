@@ -78,12 +78,15 @@ impl Lanes for Avx2 {
         or_i32(a, b) => _mm256_or_si256;
         xor_i32(a, b) => _mm256_xor_si256;
         i32_to_f32(a) => _mm256_cvtepi32_ps;
+        truncate_f32(a) => _mm256_cvttps_epi32;
         gt_i32(a, b) => _mm256_cmpgt_epi32;
         eq_i32(a, b) => _mm256_cmpeq_epi32;
 
         min_i16(a, b) => _mm256_min_epi16;
         max_i16(a, b) => _mm256_max_epi16;
         dot_i16(a, b) => _mm256_madd_epi16;
+        mul_high_u16(a, b) => _mm256_mulhi_epu16;
+        saturating_sub_u16(a, b) => _mm256_subs_epu16;
 
         and_mask(a, b) => _mm256_and_si256;
         or_mask(a, b) => _mm256_or_si256;

@@ -65,12 +65,15 @@ impl Lanes for Avx512 {
         or_i32(a, b) -> Raw => _mm512_or_si512;
         xor_i32(a, b) -> Raw => _mm512_xor_si512;
         i32_to_f32(a) -> Raw => _mm512_cvtepi32_ps;
+        truncate_f32(a) -> Raw => _mm512_cvttps_epi32;
         gt_i32(a, b) -> u16 => _mm512_cmpgt_epi32_mask;
         eq_i32(a, b) -> u16 => _mm512_cmpeq_epi32_mask;
 
         min_i16(a, b) -> Raw => _mm512_min_epi16;
         max_i16(a, b) -> Raw => _mm512_max_epi16;
         dot_i16(a, b) -> Raw => _mm512_madd_epi16;
+        mul_high_u16(a, b) -> Raw => _mm512_mulhi_epu16;
+        saturating_sub_u16(a, b) -> Raw => _mm512_subs_epu16;
     }
 
     #[inline(always)]

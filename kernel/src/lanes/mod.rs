@@ -16,6 +16,7 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod cache;
+mod gather;
 mod portable;
 mod stage;
 mod vector;
@@ -92,12 +93,15 @@ pub(crate) trait Lanes: Copy + Send + Sync {
     fn shl_i32(self, a: Self::Raw, bits: i32) -> Self::Raw;
     fn shr_i32(self, a: Self::Raw, bits: i32) -> Self::Raw;
     fn i32_to_f32(self, a: Self::Raw) -> Self::Raw;
+    fn truncate_f32(self, a: Self::Raw) -> Self::Raw;
     fn gt_i32(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask;
     fn eq_i32(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask;
 
     fn min_i16(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
     fn max_i16(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
     fn dot_i16(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn mul_high_u16(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn saturating_sub_u16(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
 
     fn and_mask(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask;
     fn or_mask(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask;

@@ -1,7 +1,7 @@
 //! Lanes on `wide`: SSE2, NEON, or whatever else the build enables.
 
 use bytemuck::cast;
-use wide::{f32x4, i16x8, i32x4};
+use wide::{f32x4, i16x8, i32x4, u16x8};
 
 use super::{LANES, Lanes, Stage, each};
 
@@ -54,12 +54,15 @@ impl Lanes for Portable {
         or_i32(a, b): i32x4 => a | b;
         xor_i32(a, b): i32x4 => a ^ b;
         i32_to_f32(a): i32x4 => a.round_float();
+        truncate_f32(a): f32x4 => a.fast_trunc_int();
         gt_i32(a, b): i32x4 => a.simd_gt(b);
         eq_i32(a, b): i32x4 => a.simd_eq(b);
 
         min_i16(a, b): i16x8 => a.min(b);
         max_i16(a, b): i16x8 => a.max(b);
         dot_i16(a, b): i16x8 => a.dot(b);
+        mul_high_u16(a, b): u16x8 => a.mul_keep_high(b);
+        saturating_sub_u16(a, b): u16x8 => a.saturating_sub(b);
 
         and_mask(a, b): i32x4 => a & b;
         or_mask(a, b): i32x4 => a | b;

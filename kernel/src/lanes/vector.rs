@@ -137,6 +137,10 @@ vector! {
         max max_i16 -> Pairs,
         /// `x * other.x + y * other.y`, in 32 bits.
         dot dot_i16 -> Ints,
+        /// The high 16 bits of each product, with the halves taken as unsigned.
+        mul_high mul_high_u16 -> Pairs,
+        /// Each difference, or 0 for a negative one, with the halves taken as unsigned.
+        saturating_sub saturating_sub_u16 -> Pairs,
         eq eq_i32 -> Mask,
         /// Whether it comes later in reading order, if no x is negative.
         is_after gt_i32 -> Mask
@@ -258,6 +262,12 @@ impl<L: Lanes> Floats<L> {
     #[inline(always)]
     pub(crate) fn greatest(self) -> f32 {
         -(self.bits() ^ i32::MIN).as_floats().least()
+    }
+
+    /// The whole part of a value that fits an `i32`.
+    #[inline(always)]
+    pub(crate) fn truncate(self) -> Ints<L> {
+        Ints { raw: self.lanes.truncate_f32(self.raw), lanes: self.lanes }
     }
 
     /// The nearest integer, with ties to even, of a value within ±2²².

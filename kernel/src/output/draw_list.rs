@@ -12,6 +12,10 @@ use crate::{Error, Outputs, ProjectionKind, Result, Shading, Size, Target};
 /// band: a square of side [`MAX_SIDE`](crate::MAX_SIDE) with the same centre. Two lists are equal
 /// when every byte is.
 ///
+/// Its triangles are whole and solid, so it knows no texture and no cut-out: see
+/// [`Scene::has_cutouts`](crate::Scene::has_cutouts). It leaves out those whose material's own alpha
+/// leaves nothing of them.
+///
 /// ```
 /// use trilane::*;
 ///
@@ -30,8 +34,8 @@ pub struct DrawList {
     size: Size,
     kind: ProjectionKind,
     shading: Shading,
-    /// The bits of x, y and depth by corner, of the two ids, and of one luma or three.
-    pub(crate) columns: [Vec<u32>; 14],
+    /// The bits of x, y and depth by corner, of the two ids, and of one luma or three, and of a colour.
+    pub(crate) columns: [Vec<u32>; 15],
 }
 
 /// One row of a [`DrawList`].
@@ -60,6 +64,8 @@ impl DrawList {
     pub(crate) const OBJECT: usize = 9;
     pub(crate) const FACE: usize = 10;
     pub(crate) const LUMA: usize = 11;
+    /// It is empty unless colours are asked for. While the list is made, it holds ranks.
+    pub(crate) const COLOR: usize = 14;
 
     /// An empty list for a target of `size`.
     pub fn new(size: Size, kind: ProjectionKind, shading: Shading) -> Self {
@@ -72,7 +78,7 @@ impl DrawList {
         self.columns.iter_mut().for_each(Vec::clear);
     }
 
-    /// Adds a triangle at the end.
+    /// Adds a triangle at the end, and drops any [`colors`](Self::colors).
     ///
     /// # Errors
     ///
@@ -93,6 +99,7 @@ impl DrawList {
         require(fits_shading, "the lumas of a triangle in a flat list", "equal")?;
         require_triangles(self.len() as u64 + 1)?;
         self.push_unchecked(triangle);
+        self.columns[Self::COLOR].clear();
         Ok(())
     }
 
@@ -165,6 +172,16 @@ impl DrawList {
     /// [`DrawTriangle::face`] of every triangle.
     pub fn face_ids(&self) -> &[u32] {
         &self.columns[Self::FACE]
+    }
+
+    /// One colour for each triangle, if the list came from
+    /// [`Renderer::draw_list_in_color`](crate::Renderer::draw_list_in_color), and otherwise none.
+    ///
+    /// It is what the [`rgba`](crate::layers::Layer::Rgba) layer has in the middle of the scene's
+    /// triangle, at its mean luma, with textures averaged over about its size. It is all zeros if
+    /// that place is cut out.
+    pub fn colors(&self) -> &[[u8; 4]] {
+        bytemuck::cast_slice(&self.columns[Self::COLOR])
     }
 
     /// Checks that the list can be drawn into `target`, and says which buffers that has.

@@ -103,6 +103,21 @@ macro_rules! with_layers {
                 pixel: [f32; 3], element: Float, empty: [0_f32; 3],
                 is_blended: false, is_listed: false,
             }
+            /// The colour of the surfaces without light: red, green and blue in sRGB, and straight
+            /// alpha. It is all zeros where empty.
+            Albedo {
+                names: [albedo, with_albedo, ALBEDO],
+                summary: "The unlit colour, in sRGB with straight alpha",
+                pixel: [u8; 4], element: Byte, empty: [0_u8; 4],
+                is_blended: true, is_listed: false,
+            }
+            /// The picture, in the same form: the albedo times luma, plus what is emitted.
+            Rgba {
+                names: [rgba, with_rgba, RGBA],
+                summary: "The lit colour, in sRGB with straight alpha",
+                pixel: [u8; 4], element: Byte, empty: [0_u8; 4],
+                is_blended: true, is_listed: false,
+            }
         }
     };
 }
@@ -175,6 +190,8 @@ pub enum Element {
     Id,
     /// A `u8` that is 0 or 1.
     Bool,
+    /// A `u8` from 0 to 255.
+    Byte,
 }
 
 impl Element {
@@ -182,7 +199,7 @@ impl Element {
     pub fn size(self) -> usize {
         match self {
             Self::Float | Self::Id => 4,
-            Self::Bool => 1,
+            Self::Bool | Self::Byte => 1,
         }
     }
 }
@@ -221,7 +238,7 @@ impl Layer {
         match self.element() {
             Element::Float => list(&pod_collect_to_vec::<_, f32>(pixel)),
             Element::Id => list(&pod_collect_to_vec::<_, i32>(pixel)),
-            Element::Bool => list(pixel),
+            Element::Bool | Element::Byte => list(pixel),
         }
     }
 }
@@ -251,9 +268,19 @@ impl Outputs {
     /// Every layer.
     pub const ALL: Self = Self((1 << LAYERS) - 1);
 
+    /// The albedo and the picture.
+    pub(crate) const COLORS: Self = Self(Self::ALBEDO.0 | Self::RGBA.0);
+    /// The layers that light falls on.
+    pub(crate) const LIT: Self = Self(Self::LUMA.0 | Self::RGBA.0);
+
     /// Whether every layer of `other` is in this set.
     pub const fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
+    }
+
+    /// Whether any layer of `other` is in this set.
+    pub const fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
     }
 
     /// Its layers, in the table's order.

@@ -15,8 +15,8 @@ use crate::pool::Pool;
 use crate::rule::{LENS_TILE, MAX_PLANES, Screen};
 use crate::{DrawList, Target};
 
-/// A thread is worth waking for this many triangles, or eight times as many pixels: some tens
-/// of microseconds of work.
+/// A thread is worth waking for this many triangles, or eight times as many pixels, or twice as
+/// many in colour: some tens of microseconds of work.
 pub(crate) const WORK_PER_THREAD: usize = 16_000;
 
 /// Before the tiles, each thread gets about this many jobs, since they cost unevenly.
@@ -66,7 +66,8 @@ impl Executor<'_> {
         let placed = frames.first().map(|frame| frame.placed);
         let [triangles, boxes] =
             placed.map_or([0; 2], |it| [it.triangles.total(), it.boxes.total()]);
-        let (simd, work) = (self.simd, triangles + screen.pixels() / 8);
+        let has_color = frames.iter().any(|frame| frame.needs.color);
+        let (simd, work) = (self.simd, triangles + screen.pixels() / if has_color { 2 } else { 8 });
         let grid = match frames.iter().any(|frame| frame.lens.is_some()) {
             true => Grid::with_tiles(screen.size, self.threads(work), LENS_TILE),
             false => self.grid(screen, work),
@@ -129,7 +130,7 @@ impl Executor<'_> {
         let workers = &mut tiles.workers[..threads];
         workers.iter_mut().for_each(|worker| worker.prepare(picture, most_nodes));
         self.pool.for_each_with(workers, regions, |worker, regions| {
-            with_lanes!(simd, lanes => VisitNodes: worker.draw_tile(lanes, picture, regions));
+            with_lanes!(simd, lanes => DrawTile: worker.draw_tile(lanes, picture, regions));
         });
     }
 

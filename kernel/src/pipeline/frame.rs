@@ -6,6 +6,7 @@ use super::shade::channels::Channels;
 use super::shade::shadow_map::Shadowing;
 use crate::pool::Pool;
 use crate::rule::{LensPlane, LightView, Placement, Solid, Uniforms};
+use crate::scene::mesh::Needs;
 use crate::{Mesh, Object, Scene};
 
 /// Enough objects to be worth handing to another thread.
@@ -17,6 +18,8 @@ pub(crate) struct Frame<'a> {
     pub objects: &'a [Object],
     pub placed: &'a Placed,
     pub channels: Channels,
+    /// What of the scene's materials this frame has to heed.
+    pub needs: Needs,
     pub shadows: Option<Shadowing<'a>>,
     /// The samples on the plane, unless they are the centres of its pixels.
     pub lens: Option<&'a LensPlane>,
@@ -39,8 +42,17 @@ impl<'a> Frame<'a> {
         scene: &'a Scene,
         placed: &'a Placed,
         channels: Channels,
+        needs: Needs,
     ) -> Self {
-        Self { uniforms, objects: &scene.objects, placed, channels, shadows: None, lens: None }
+        Self {
+            uniforms,
+            objects: &scene.objects,
+            placed,
+            channels,
+            needs,
+            shadows: None,
+            lens: None,
+        }
     }
 
     /// Whether shadows are cast on whole triangles, which then needs their indices and normals.

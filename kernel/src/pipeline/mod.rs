@@ -6,7 +6,7 @@
 //! geometry       assemble the rest: transform, and cull triangles
 //! shade          light them
 //! raster         set them up, and do the depth test
-//! shade          resolve the tile into the caller's buffers
+//! shade          colour the pixels that are seen, and resolve the tile into the caller's buffers
 //! ```
 //!
 //! Before the tiles, only boxes are looked at, and the few triangles that need clipping. A cluster is
@@ -27,8 +27,8 @@ use arrayvec::ArrayVec;
 
 use self::dispatch::{Executor, Scratch, WORK_PER_THREAD};
 use self::frame::{Frame, Placed, share};
-use self::geometry::list::list_triangles;
-use self::shade::channels::{COSINE, Channels, HEIGHT};
+use self::geometry::list::{color_list, list_triangles};
+use self::shade::channels::{COSINE, Channels, HEIGHT, RANK};
 use self::shade::shadow::light_faces;
 use self::shade::shadow_map::{ShadowMap, Texels};
 use crate::lanes::with_lanes;
@@ -54,7 +54,7 @@ impl Pipeline {
     ) -> Result<()> {
         let outputs = target.outputs()?;
         let uniforms = Uniforms::new(scene, camera, target.size)?;
-        let light = LightView::new(scene, &uniforms)?.filter(|_| outputs.contains(Outputs::LUMA));
+        let light = LightView::new(scene, &uniforms)?.filter(|_| outputs.intersects(Outputs::LIT));
         let table = LensTable::is_needed(camera)
             .then(|| self.lens_tables.get(executor.simd, executor.pool, camera, target.size))
             .transpose()?;
@@ -74,7 +74,11 @@ impl Pipeline {
             scene.shadows,
         );
 
-        let mut channels = Channels::new(outputs, scene.shading);
+        let (needs, mut channels) =
+            (scene.needs().of(outputs), Channels::new(outputs, scene.shading));
+        if needs.color {
+            channels = channels.with(RANK);
+        }
         if light.is_some() && scene.shadows == Shadows::Pixel {
             let mut solids = self.placed[..planes.len()].iter().flat_map(|placed| &placed.solids);
             if scene.shading == Shading::Smooth {
@@ -86,7 +90,7 @@ impl Pipeline {
         let frames = planes.iter().zip(&self.placed).map(|((uniforms, lens), placed)| Frame {
             shadows: light.as_ref().map(|it| self.shadow_map.read(it, uniforms, scene.shadows)),
             lens: *lens,
-            ..Frame::new(uniforms, scene, placed, channels)
+            ..Frame::new(uniforms, scene, placed, channels, needs)
         });
         let frames: ArrayVec<_, MAX_PLANES> = frames.collect();
         executor.draw_scene(&mut self.scratch, uniforms.screen, channels, &frames, target);
@@ -99,6 +103,7 @@ impl Pipeline {
         scene: &Scene,
         camera: &Camera,
         size: Size,
+        in_color: bool,
         list: &mut DrawList,
     ) -> Result<()> {
         let uniforms = Uniforms::for_list(scene, camera, size)?;
@@ -106,8 +111,9 @@ impl Pipeline {
         self.prepare(&mut executor, scene, [&uniforms], light.as_ref(), Shadows::Face);
 
         let outputs = Outputs::LUMA | Outputs::FACE_IDS | Outputs::OBJECT_IDS;
-        let mut frame =
-            Frame::new(&uniforms, scene, &self.placed[0], Channels::new(outputs, scene.shading));
+        let channels = Channels::new(outputs, scene.shading);
+        let channels = if in_color { channels.with(RANK) } else { channels };
+        let mut frame = Frame::new(&uniforms, scene, &self.placed[0], channels, scene.needs());
         frame.shadows = light.map(|light| self.shadow_map.read(&light, &uniforms, Shadows::Face));
         list.reset(size, uniforms.screen.kind, scene.shading);
 
@@ -126,6 +132,7 @@ impl Pipeline {
                 jobs.iter().for_each(|job| column.extend_from_slice(&job.pieces[index]));
             });
         }
+        color_list(executor.pool, &frame, list);
         Ok(())
     }
 
@@ -175,7 +182,8 @@ impl Pipeline {
         }
 
         self.placed[0].place(executor.pool, scene, &light.uniforms, true);
-        let frame = Frame::new(&light.uniforms, scene, &self.placed[0], Channels::NONE);
+        let needs = scene.needs().of(Outputs::DEPTH);
+        let frame = Frame::new(&light.uniforms, scene, &self.placed[0], Channels::NONE, needs);
         if needs_drawing {
             let target = Target::new(light.uniforms.screen.size).with_depth(&mut map.depth);
             let (screen, frames) = (light.uniforms.screen, std::slice::from_ref(&frame));

@@ -1,13 +1,15 @@
 //! From a scene to screen triangles: transform, clip, cull and shade.
 
+use super::color::Point;
+use super::samples::Sample;
 use super::shadow::{ShadowMap, ShadowPlane};
 use super::{dot, max, min, scaled_to, transform};
-use crate::rule::{Placement, SHADOWED, UNSHADOWED, Uniforms, clip};
-use crate::{DrawTriangle, Scene, Shading, Shadows};
+use crate::rule::{PlacedMesh, Placement, SHADOWED, Surface, UNSHADOWED, Uniforms, clip};
+use crate::{DrawTriangle, Materials, Mesh, Scene, Shading, Shadows};
 
 /// A screen triangle, with what only the scene knows about it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Triangle {
+pub(super) struct Triangle<'a> {
     /// With per-pixel shadows, its luma is still the bare Lambert term.
     pub drawn: DrawTriangle,
     /// Its place in the scene, through all objects.
@@ -15,6 +17,25 @@ pub(super) struct Triangle {
     pub normals: [[f32; 3]; 3],
     /// The plane that it takes shadows by, per pixel.
     pub plane: ShadowPlane,
+    /// Its mesh and its index there, unless materials are ignored.
+    pub source: Option<(&'a Mesh, usize)>,
+    /// If alpha may cut it: its set-up, and the principal point.
+    cutout: Option<(&'a Surface, [f32; 2])>,
+    pub blends: bool,
+}
+
+impl Triangle<'_> {
+    /// A triangle of a draw list.
+    pub(super) fn listed(drawn: DrawTriangle) -> Self {
+        Self { drawn, ..Self::default() }
+    }
+
+    /// Whether its alpha leaves it at a sample.
+    pub(super) fn exists_at(&self, sample: Sample) -> bool {
+        self.source.zip(self.cutout).is_none_or(|((mesh, _), (surface, center))| {
+            Point::seen(mesh, surface, center, sample).exists()
+        })
+    }
 }
 
 /// Calls `emit` with each triangle that is drawn, in scene order.
@@ -31,6 +52,12 @@ pub(super) fn for_each_triangle(
         let receiver = map.map(|map| map.receiver(uniforms, object, placement, shadows));
 
         for (triangle, id) in (0..mesh.triangles().len()).zip(&mut ids) {
+            let source = (scene.materials == Materials::Use).then_some((&**mesh, triangle));
+            let opacity =
+                source.map(|_| mesh.material(mesh.material_index(triangle)).1).unwrap_or_default();
+            if opacity.is_absent {
+                continue;
+            }
             let corners = mesh.corners(triangle);
             let polygon =
                 clip(uniforms, corners.map(|corner| transform(&placement.position, corner)));
@@ -50,6 +77,12 @@ pub(super) fn for_each_triangle(
                 Shadows::Pixel => lambert(uniforms, normal) * (SHADOWED + UNSHADOWED * lit),
                 Shadows::Face | Shadows::Off => luma(uniforms, lambert(uniforms, normal), lit),
             };
+
+            let surface = opacity.cutoff.map(|_| {
+                Surface::new(&PlacedMesh::new(&uniforms.screen, index, mesh, &placement), triangle)
+            });
+            let (cutout, blends) =
+                (surface.as_ref().map(|it| (it, uniforms.center)), opacity.blends);
 
             for piece in polygon.pieces() {
                 let drawn = DrawTriangle {
@@ -73,7 +106,7 @@ pub(super) fn for_each_triangle(
                     ..plane
                 };
                 if overlaps(&drawn, uniforms.screen.window()) {
-                    emit(&Triangle { drawn, id, normals, plane });
+                    emit(&Triangle { drawn, id, normals, plane, source, cutout, blends });
                 }
             }
         }

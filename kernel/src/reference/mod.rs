@@ -18,6 +18,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub(crate) mod color;
 mod deferred;
 pub(crate) mod film;
 mod geometry;
@@ -25,11 +26,14 @@ pub(crate) mod occlusion;
 mod raster;
 mod samples;
 mod shadow;
+mod stacks;
+mod texture;
 
 use self::geometry::{Triangle, for_each_triangle};
 use self::raster::Framebuffer;
 use self::samples::Samples;
 use self::shadow::ShadowMap;
+use self::stacks::Stack;
 use crate::lanes::Simd;
 use crate::pool::Pool;
 use crate::rule::{LensTable, Screen, Uniforms};
@@ -47,6 +51,9 @@ pub fn render<'a>(scene: &Scene, camera: &Camera, target: impl Into<Target<'a>>)
         let planes = planes(camera, &uniforms, outputs)?;
 
         let mut framebuffer = Framebuffer::new(uniforms.screen, scene.shading);
+        if outputs.intersects(Outputs::COLORS) && scene.needs().blending {
+            framebuffer.stacks = Some(vec![Stack::default(); framebuffer.pixels.len()]);
+        }
         for (uniforms, samples) in &planes {
             for_each_triangle(scene, uniforms, scene.shadows, map.as_ref(), |triangle| {
                 framebuffer.draw(triangle, samples, Some(uniforms));
@@ -58,6 +65,10 @@ pub fn render<'a>(scene: &Scene, camera: &Camera, target: impl Into<Target<'a>>)
         framebuffer.write(&mut target);
         for (uniforms, samples) in &planes {
             deferred::write(scene, uniforms, samples, &framebuffer, &mut target);
+        }
+        if outputs.intersects(Outputs::COLORS) {
+            let shadows = map.as_ref().filter(|_| scene.shadows == Shadows::Pixel);
+            stacks::write(scene, &planes, shadows, &framebuffer, &mut target);
         }
         target.apply_conventions();
         Ok(())
@@ -82,6 +93,26 @@ fn planes(
 
 /// Fills `list`, as [`Renderer::draw_list`](crate::Renderer::draw_list) must.
 pub fn draw_list(scene: &Scene, camera: &Camera, size: Size, list: &mut DrawList) -> Result<()> {
+    fill_list(scene, camera, size, false, list)
+}
+
+/// Fills `list`, as [`Renderer::draw_list_in_color`](crate::Renderer::draw_list_in_color) must.
+pub fn draw_list_in_color(
+    scene: &Scene,
+    camera: &Camera,
+    size: Size,
+    list: &mut DrawList,
+) -> Result<()> {
+    fill_list(scene, camera, size, true, list)
+}
+
+fn fill_list(
+    scene: &Scene,
+    camera: &Camera,
+    size: Size,
+    in_color: bool,
+    list: &mut DrawList,
+) -> Result<()> {
     with_default_float_mode(|| {
         let uniforms = Uniforms::for_list(scene, camera, size)?;
         let map = ShadowMap::new(scene, &uniforms)?;
@@ -89,6 +120,10 @@ pub fn draw_list(scene: &Scene, camera: &Camera, size: Size, list: &mut DrawList
         list.reset(size, uniforms.screen.kind, scene.shading);
         for_each_triangle(scene, &uniforms, Shadows::Face, map.as_ref(), |triangle| {
             list.push_unchecked(triangle.drawn);
+            if in_color {
+                let color = color::listed(&uniforms.screen, triangle.source, triangle.drawn.luma);
+                list.columns[DrawList::COLOR].push(u32::from_ne_bytes(color));
+            }
         });
         Ok(())
     })
@@ -104,7 +139,7 @@ pub fn rasterize<'a>(list: &DrawList, target: impl Into<Target<'a>>) -> Result<(
         let mut framebuffer =
             Framebuffer::new(Screen::new(list.size(), list.kind())?, list.shading());
         for drawn in list.iter() {
-            framebuffer.draw(&Triangle { drawn, ..Triangle::default() }, &samples, None);
+            framebuffer.draw(&Triangle::listed(drawn), &samples, None);
         }
         framebuffer.write(&mut target);
         target.apply_conventions();

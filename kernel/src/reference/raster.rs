@@ -2,6 +2,7 @@
 
 use super::geometry::Triangle;
 use super::samples::{Samples, depth_scale};
+use super::stacks::Stack;
 use super::{max, min, scaled_to};
 use crate::rule::{MAX_SLOPE, SUBPIXELS, Screen, Uniforms};
 use crate::{EMPTY_DEPTH, NO_ID, Shading, Target};
@@ -26,6 +27,8 @@ pub(super) struct Framebuffer {
     screen: Screen,
     shading: Shading,
     pub pixels: Vec<Pixel>,
+    /// Also what lies behind each pixel, if that can show.
+    pub stacks: Option<Vec<Stack>>,
 }
 
 impl Framebuffer {
@@ -41,7 +44,12 @@ impl Framebuffer {
             normal: [0.0; 3],
         };
         let pixels = vec![empty; screen.size.width as usize * screen.size.height as usize];
-        Self { screen, shading, pixels }
+        Self { screen, shading, pixels, stacks: None }
+    }
+
+    /// An empty one like it.
+    pub(super) fn blank(&self) -> Self {
+        Self::new(self.screen, self.shading)
     }
 
     /// Draws a triangle that lies on the plane of `samples`. `uniforms` may limit their depths.
@@ -51,7 +59,7 @@ impl Framebuffer {
         samples: &Samples,
         uniforms: Option<&Uniforms>,
     ) {
-        let Triangle { drawn, id, normals, plane } = *triangle;
+        let Triangle { drawn, id, normals, plane, blends, .. } = *triangle;
         let snap = |at: f32| (at * STEPS as f32).round_ties_even() as i64;
         let snapped = [0, 1, 2].map(|corner| [snap(drawn.x[corner]), snap(drawn.y[corner])]);
         let area = edge(snapped[0], snapped[1], snapped[2]);
@@ -70,14 +78,19 @@ impl Framebuffer {
             }
             let (at, pixel) = (sample.position(), &mut self.pixels[sample.pixel]);
             let nearness = gradients.nearness(at);
-            if nearness > pixel.nearness
+            let stack = self.stacks.as_mut().map(|stacks| &mut stacks[sample.pixel]);
+            let to_beat = stack
+                .as_ref()
+                .map_or(pixel.nearness, |it| it.floor(self.screen.invert(EMPTY_DEPTH)));
+            if nearness > to_beat
                 && uniforms.is_none_or(|it| is_within_limits(it, at, nearness))
+                && triangle.exists_at(sample)
             {
                 let value = |corners: [f32; 3]| match self.shading {
                     Shading::Flat => corners[0],
                     Shading::Smooth => gradients.interpolate(corners, at, nearness),
                 };
-                *pixel = Pixel {
+                let fragment = Pixel {
                     nearness,
                     luma: value(drawn.luma),
                     cosine: plane.cosine,
@@ -87,6 +100,12 @@ impl Framebuffer {
                     object: drawn.object,
                     normal: [0, 1, 2].map(|axis| value(normals.map(|normal| normal[axis]))),
                 };
+                if nearness > pixel.nearness {
+                    *pixel = fragment;
+                }
+                if let Some(stack) = stack {
+                    stack.add(fragment, blends);
+                }
             }
         });
     }

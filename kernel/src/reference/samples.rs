@@ -1,6 +1,7 @@
 //! Where the pixels' samples lie on one plane.
 
 use super::dot;
+use crate::lanes::Line;
 use crate::rule::{LENS_TILE, LensPlane, SUBPIXELS, Uniforms};
 use crate::{DepthKind, Size};
 
@@ -12,6 +13,8 @@ pub(super) struct Sample {
     pub pixel: usize,
     /// Its x and y, in 256ths.
     pub snapped: [i64; 2],
+    /// For a lens's: how far it is to the sample of the next pixel, across and down.
+    pub steps: Option<[[f32; 2]; 2]>,
 }
 
 impl Sample {
@@ -32,6 +35,21 @@ fn order([x, y]: [i64; 2]) -> (i64, i64) {
     (y.div_euclid(STEPS), x)
 }
 
+/// From one of a block's samples to the next along `axis`. Where the block has none, it is the step
+/// from the one before, or else 1 along the axis.
+fn step(block: &[Line; 2], lane: usize, axis: usize) -> [f32; 2] {
+    let (stride, place) = if axis == 0 { (1, lane % 4) } else { (4, lane / 4) };
+    let has_sample = |lane: usize| !block[0].float(lane).is_nan();
+    let step_from = |lane: usize| block.map(|it| it.float(lane + stride) - it.float(lane));
+    if place < 3 && has_sample(lane + stride) {
+        step_from(lane)
+    } else if place > 0 && has_sample(lane - stride) {
+        step_from(lane - stride)
+    } else {
+        [[1.0, 0.0], [0.0, 1.0]][axis]
+    }
+}
+
 impl Samples {
     pub(super) fn of_lens(plane: &LensPlane, size: Size) -> Self {
         let [width, across, down] =
@@ -39,10 +57,11 @@ impl Samples {
         let sample = |pixel: usize| {
             let (x, y) = (pixel % width, pixel / width);
             let tile = plane.tiles[y / down * width.div_ceil(across) + x / across].as_ref()?;
-            let at =
-                tile.of_block(x % across / 4, y % down / 4)?.map(|it| it.float(y % 4 * 4 + x % 4));
+            let (block, lane) = (tile.of_block(x % across / 4, y % down / 4)?, y % 4 * 4 + x % 4);
+            let at = block.map(|it| it.float(lane));
+            let steps = Some([0, 1].map(|axis| step(block, lane, axis)));
             let snapped = at.map(|at| (at * STEPS as f32) as i64);
-            (!at[0].is_nan()).then_some(Sample { pixel, snapped })
+            (!at[0].is_nan()).then_some(Sample { pixel, snapped, steps })
         };
         let mut samples = Vec::from_iter((0..width * size.height as usize).filter_map(sample));
         samples.sort_by_key(|sample| order(sample.snapped));
@@ -68,7 +87,11 @@ impl Samples {
                 for row in top.max(0)..(bottom + 1).min(height) {
                     for column in left.max(0)..(right + 1).min(width) {
                         let snapped = [column, row].map(|at| at * STEPS + STEPS / 2);
-                        visit(Sample { pixel: (row * width + column) as usize, snapped });
+                        visit(Sample {
+                            pixel: (row * width + column) as usize,
+                            snapped,
+                            steps: None,
+                        });
                     }
                 }
             }

@@ -83,7 +83,8 @@ impl ShadowMap {
     /// Draws both sides of everything from the light, if the scene has shadows.
     pub(super) fn new(scene: &Scene, uniforms: &Uniforms) -> Result<Option<Self>> {
         let Some(light) = LightView::new(scene, uniforms)? else { return Ok(None) };
-        let casters = Scene::new(scene.objects.iter().map(|it| it.clone().with_cull(Cull::None)));
+        let objects = scene.objects.iter().map(|it| it.clone().with_cull(Cull::None));
+        let casters = Scene { materials: scene.materials, ..Scene::new(objects) };
         let mut framebuffer = Framebuffer::new(light.uniforms.screen, Shading::Flat);
         let texels = Samples::Centers(light.uniforms.screen.size);
         for_each_triangle(&casters, &light.uniforms, Shadows::Off, None, |caster| {

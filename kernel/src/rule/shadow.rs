@@ -19,7 +19,8 @@ use glam::{DAffine3, DVec3};
 use super::{Placement, Uniforms};
 use crate::error::require;
 use crate::{
-    Bounds, Camera, Cull, Light, MAX_SIDE, Object, Projection, Result, Scene, Shadows, Size,
+    Bounds, Camera, Cull, Light, MAX_SIDE, Materials, Object, Projection, Result, Scene, Shadows,
+    Size,
 };
 
 /// The share of direct light that reaches into a shadow.
@@ -56,6 +57,7 @@ pub(crate) struct Solid {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LightView {
     pub uniforms: Uniforms,
+    materials: Materials,
 }
 
 /// Takes a pixel and its depth to light space.
@@ -106,7 +108,7 @@ impl LightView {
         // From snapped corners, every texel holds the depth of a real point of the surface.
         uniforms.screen.sliver_tolerance = -1.0;
         uniforms.light = [0.0, 0.0, -1.0];
-        Ok(Some(Self { uniforms }))
+        Ok(Some(Self { uniforms, materials: scene.materials }))
     }
 
     pub(crate) fn side(&self) -> u32 {
@@ -120,7 +122,12 @@ impl LightView {
         object: &Object,
         placement: &Placement,
     ) -> Solid {
-        let is_candidate = object.cull == Cull::None && object.mesh.convex_winding() != 0.0;
+        // Through alpha, the inside is really seen.
+        let needs = object.mesh.needs();
+        let is_closed =
+            self.materials == Materials::Ignore || !(needs.alpha_test || needs.blending);
+        let is_candidate =
+            object.cull == Cull::None && is_closed && object.mesh.convex_winding() != 0.0;
         let Some(bounds) = object.mesh.bounds().filter(|_| is_candidate) else {
             return Solid::default();
         };

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::require;
+use crate::rule::color::LEAST_ALPHA;
 use crate::{Result, Texture};
 
 /// The colour and the alpha of a surface. The default is white, lit and opaque.
@@ -50,6 +51,17 @@ pub enum Alpha {
     /// The picture lays the surface over what is behind it. It does not exist where its alpha
     /// rounds to 0 in 8 bits, and is otherwise solid in depth, ids, masks and shadows.
     Blend,
+}
+
+/// What a material's alpha comes to on one mesh. Alpha that can do nothing then costs nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Opacity {
+    /// The alpha below which the surface does not exist, if it can get so low.
+    pub cutoff: Option<f32>,
+    /// Whether the surface exists nowhere, whatever its vertices and its texture hold.
+    pub is_absent: bool,
+    /// Whether what is behind it can show through.
+    pub blends: bool,
 }
 
 /// Whether a scene is drawn in its meshes' colours.
@@ -113,13 +125,11 @@ pub enum Wrap {
 
 impl Default for Material {
     fn default() -> Self {
-        Self::WHITE
+        Self::new([1.0; 4])
     }
 }
 
 impl Material {
-    pub(crate) const WHITE: Self = Self::new([1.0; 4]);
-
     /// A lit, opaque material of one colour, in linear light.
     pub const fn new(base_factor: [f32; 4]) -> Self {
         Self {
@@ -129,6 +139,28 @@ impl Material {
             emissive_texture: None,
             unlit: false,
             alpha: Alpha::Opaque,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn has_textures(&self) -> bool {
+        self.base_texture.is_some() || self.emissive_texture.is_some()
+    }
+
+    /// On a mesh whose vertex colours have an alpha of `least` or more.
+    pub(crate) fn opacity(&self, least: f32) -> Opacity {
+        let texture = self.base_texture.as_ref().map_or(255, |map| map.texture.least_alpha());
+        let greatest = self.base_factor[3].clamp(0.0, 1.0);
+        let least = self.base_factor[3] * least * (f32::from(texture) / 255.0);
+        let cutoff = match self.alpha {
+            Alpha::Opaque => return Opacity::default(),
+            Alpha::Mask { cutoff } => cutoff,
+            Alpha::Blend => LEAST_ALPHA,
+        };
+        Opacity {
+            cutoff: (least.clamp(0.0, 1.0) < cutoff).then_some(cutoff),
+            is_absent: greatest < cutoff,
+            blends: self.alpha == Alpha::Blend && least < 1.0,
         }
     }
 

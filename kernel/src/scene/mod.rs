@@ -16,6 +16,7 @@ use glam::{DAffine3, DVec3};
 
 pub use self::bounds::Bounds;
 pub use self::material::{Alpha, Filter, Material, Materials, Sampler, TextureMap, Wrap};
+use self::mesh::Needs;
 pub use self::mesh::{Appearance, Attribute, Mesh, MeshData, Normals};
 pub use self::texture::Texture;
 
@@ -145,6 +146,22 @@ impl Scene {
     /// The world's box around the boxes of all meshes, unless there is nothing to draw.
     pub fn bounds(&self) -> Option<Bounds> {
         Bounds::around(self.corners(DAffine3::IDENTITY))
+    }
+
+    /// Whether alpha may cut out a part of a surface. A [`DrawList`](crate::DrawList) cannot, so it
+    /// would cover pixels that a frame does not.
+    pub fn has_cutouts(&self) -> bool {
+        self.needs().alpha_test
+    }
+
+    /// Whether anything in it may be other than white and solid.
+    pub fn has_color(&self) -> bool {
+        self.needs().color
+    }
+
+    pub(crate) fn needs(&self) -> Needs {
+        let objects = if self.materials == Materials::Use { &self.objects[..] } else { &[] };
+        objects.iter().map(|object| object.mesh.needs()).fold(Needs::default(), Needs::union)
     }
 
     /// The corners of every object's box, in the space that `view` takes the world to.

@@ -9,6 +9,7 @@ use std::fmt;
 
 use super::srgb::{TABLES, Tables};
 use crate::error::{require, require_length};
+use crate::rule::color::STEP;
 use crate::{Error, MAX_TEXTURE_SIDE, Result, Size};
 
 /// Red, green and blue in sRGB, and straight alpha.
@@ -30,6 +31,7 @@ pub(crate) type Texel = [u8; 4];
 pub struct Texture {
     texels: Vec<Texel>,
     levels: Vec<Level>,
+    level_rows: [[i32; 4]; 16],
     least_alpha: u8,
 }
 
@@ -84,7 +86,12 @@ impl Texture {
             }
             texels.extend_from_within(coarse.start..coarse.start + coarse.stride());
         }
-        Ok(Self { texels, levels, least_alpha })
+        let level_rows = std::array::from_fn(|index| {
+            let level = levels[index.min(levels.len() - 1)];
+            let [width, height] = [level.width, level.height].map(|side| side as i32 * STEP);
+            [width, height, level.start as i32, level.stride() as i32]
+        });
+        Ok(Self { texels, levels, level_rows, least_alpha })
     }
 
     /// The bytes that a texture of `size` takes, so that a reader can refuse one by its header.
@@ -101,6 +108,7 @@ impl Texture {
     }
 
     /// Its width and height in texels.
+    #[inline]
     pub fn size(&self) -> Size {
         Size::new(self.levels[0].width as u32, self.levels[0].height as u32)
     }
@@ -120,6 +128,27 @@ impl Texture {
     /// The heap memory that it holds, in bytes.
     pub fn memory_bytes(&self) -> usize {
         size_of_val(&self.texels[..])
+    }
+
+    pub(crate) fn least_alpha(&self) -> u8 {
+        self.least_alpha
+    }
+
+    #[inline]
+    pub(crate) fn texels(&self) -> &[Texel] {
+        &self.texels
+    }
+
+    #[inline]
+    pub(crate) fn levels(&self) -> &[Level] {
+        &self.levels
+    }
+
+    /// For lanes to look up: each level's width and height in fixed point, its start and its stride.
+    /// The last level is repeated.
+    #[inline]
+    pub(crate) fn level_rows(&self) -> &[[i32; 4]; 16] {
+        &self.level_rows
     }
 }
 

@@ -3,7 +3,7 @@
 //! They make slivers, sub-pixel and screen-filling triangles, corners on pixel centres and tile
 //! borders, crossings of the near plane and the guard band, coincident faces, mirrored and
 //! flattened instances, extreme scales, non-finite vertices, odd sizes, and large meshes that hide
-//! each other. Every value is one that the kernel accepts. A failure shrinks to a smaller picture
+//! each other. Half of the scenes have colours, textures, cut-outs and blended surfaces. Every value is one that the kernel accepts. A failure shrinks to a smaller picture
 //! with fewer objects and triangles.
 //!
 //! ```
@@ -21,6 +21,7 @@
 //! });
 //! ```
 
+mod appearance;
 mod dice;
 mod frustum;
 mod objects;
@@ -39,8 +40,8 @@ use crate::film::{Exposure, Film, FlowSearch};
 use crate::lens::{CameraModel, Distortion, Fisheye};
 use crate::rule::{FARTHEST, NEAREST, Screen};
 use crate::{
-    Camera, DrawList, DrawTriangle, Engine, MAX_SIDE, ProjectionKind, Renderer, Scene, Shading,
-    Shadows, Size,
+    Camera, DrawList, DrawTriangle, Engine, MAX_SIDE, Materials, ProjectionKind, Renderer, Scene,
+    Shading, Shadows, Size,
 };
 
 /// How much work a generated case is.
@@ -103,8 +104,9 @@ pub fn frames(load: Load) -> impl Strategy<Value = Frame> {
         |(arrangements, size, seed, shading, shadows, map)| {
             let mut dice = Dice::new(seed);
             let frustum = Frustum::new(&mut dice, size);
+            let has_color = seed.is_multiple_of(2);
             let objects = arrangements.into_iter().flat_map(|(arrangement, seed, count)| {
-                arrangement.build(&mut Dice::new(seed), &frustum, count)
+                arrangement.build(&mut Dice::new(seed), &frustum, count, has_color)
             });
             let scene = Scene {
                 objects: objects.collect(),
@@ -113,7 +115,7 @@ pub fn frames(load: Load) -> impl Strategy<Value = Frame> {
                 shading,
                 shadows,
                 shadow_map_size: Some(map),
-                ..Scene::default()
+                materials: if dice.one_in(10) { Materials::Ignore } else { Materials::Use },
             };
             Frame { scene, camera: frustum.camera, size }
         },

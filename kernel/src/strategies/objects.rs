@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
+use super::appearance::appearance;
 use super::dice::Dice;
 use super::frustum::Frustum;
 use super::triangles::Triangles;
@@ -29,7 +30,13 @@ impl Arrangement {
         [Self::Cards, Self::Soup, Self::Soup, Self::Solid, Self::Solid, Self::Crowd, Self::Layers];
 
     /// Objects that have about `count` triangles between them.
-    pub(super) fn build(self, dice: &mut Dice, frustum: &Frustum, count: usize) -> Vec<Object> {
+    pub(super) fn build(
+        self,
+        dice: &mut Dice,
+        frustum: &Frustum,
+        count: usize,
+        has_color: bool,
+    ) -> Vec<Object> {
         let longest = f64::from(frustum.size.width.max(frustum.size.height));
         let (data, mut poses): (_, Vec<_>) = match self {
             Self::Soup => (soup(dice, frustum, count), vec![DAffine3::IDENTITY]),
@@ -71,7 +78,7 @@ impl Arrangement {
             // A twin in the very same place, which must lose every tie.
             poses.push(poses[0]);
         }
-        instances(dice, frustum, data, &poses)
+        instances(dice, frustum, data, &poses, has_color)
     }
 }
 
@@ -80,10 +87,16 @@ fn instances(
     frustum: &Frustum,
     mut data: MeshData,
     poses: &[DAffine3],
+    has_color: bool,
 ) -> Vec<Object> {
     let from_own = recoordinate(dice, &mut data.positions);
     decorate(dice, &mut data);
-    let mesh = Arc::new(Mesh::from_data(data).expect("indices in range"));
+    let mut mesh = Mesh::from_data(data).expect("indices in range");
+    if has_color && !dice.one_in(6) {
+        let appearance = appearance(dice, &mesh);
+        mesh = mesh.with_appearance(appearance).expect("a value for everything");
+    }
+    let mesh = Arc::new(mesh);
     let instance = |pose: &DAffine3| Object {
         mesh: Arc::clone(&mesh),
         transform: frustum.to_world * *pose * from_own,

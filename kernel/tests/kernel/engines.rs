@@ -87,8 +87,12 @@ fn moved_vertices_match_a_mesh_prepared_afresh() {
 
 #[test]
 fn a_renderer_follows_every_change_between_frames() {
-    let changes: [fn(&mut Frame); 10] = [
+    let changes: [fn(&mut Frame); 11] = [
         |_| {},
+        |frame| {
+            let is_used = frame.scene.materials == Materials::Use;
+            frame.scene.materials = if is_used { Materials::Ignore } else { Materials::Use };
+        },
         |frame| frame.scene.light = Light::World(DVec3::new(0.3, 1.0, -0.2)),
         |frame| frame.scene.light = Light::Camera(DVec3::new(-1.0, 0.4, -0.5)),
         |frame| frame.camera.view = DAffine3::from_rotation_z(0.3) * frame.camera.view,
@@ -131,13 +135,16 @@ fn frames_match_the_reference(load: Load, cases: u32) {
         let mut expected = Picture::new(size, Outputs::ALL);
         reference::render(&scene, &camera, expected.target())?;
         let mut expected_list = DrawList::default();
-        reference::draw_list(&scene, &camera, size, &mut expected_list)?;
+        let in_color = subset.contains(Outputs::RGBA);
+        let make = if in_color { reference::draw_list_in_color } else { reference::draw_list };
+        make(&scene, &camera, size, &mut expected_list)?;
 
-        // A list has no normals, and no shadows per pixel.
+        // A list has no normals, no shadows per pixel, and no cut-outs.
         let unlike = if scene.shadows == Shadows::Pixel { Outputs::LUMA } else { Outputs::NONE };
-        let in_a_list = Outputs::LISTED - unlike;
+        let in_a_list = if scene.has_cutouts() { Outputs::NONE } else { Outputs::LISTED - unlike };
         for renderer in &mut renderers {
-            renderer.draw_list(&scene, &camera, size, &mut list)?;
+            let make = if in_color { Renderer::draw_list_in_color } else { Renderer::draw_list };
+            make(renderer, &scene, &camera, size, &mut list)?;
             same_lists(&list, &expected_list, &renderer)?;
 
             let mut picture = Picture::new(size, in_a_list);

@@ -6,8 +6,10 @@
 //! PROPTEST_CASES=1000000 cargo test --release -p trilane --test kernel light_frames
 //! ```
 
+mod alpha;
 mod batches;
 mod cameras;
+mod color;
 mod deferred;
 mod distortion;
 mod engines;

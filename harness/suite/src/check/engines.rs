@@ -86,7 +86,7 @@ struct Reference<'a> {
     camera: Camera,
     frame: Buffers,
     list: DrawList,
-    /// The list's picture where it is not the frame: a list has no per-pixel shadows.
+    /// The list's picture where it is not the frame: a list has no per-pixel shadows or cut-outs.
     list_picture: Option<Buffers>,
 }
 
@@ -98,7 +98,7 @@ impl<'a> Reference<'a> {
         let mut list = DrawList::default();
         reference::draw_list(scene, &camera, *size, &mut list)?;
         let mut list_picture = None;
-        if scene.shadows == Shadows::Pixel {
+        if scene.shadows == Shadows::Pixel || scene.has_cutouts() {
             reference::rasterize(
                 &list,
                 list_picture.insert(Buffers::new(*size, Outputs::LISTED)?),

@@ -1,9 +1,10 @@
 //! Hashes of a fixed set of pictures, by which one CPU, build or version is compared with another.
 
-use trilane::{Buffers, DrawList, Engine, Outputs, Renderer, Size};
+use trilane::{Alpha, Buffers, DrawList, Engine, Outputs, Renderer, Size};
 use trilane_registry::{Pass, Registry};
 
 use super::backend::request;
+use super::color::color;
 use super::compare::columns;
 use super::film::effects;
 use super::scenes;
@@ -24,9 +25,13 @@ pub fn fingerprint(engine: Engine, threads: usize) -> Result<Vec<(String, u64)>>
     }
 
     let view = Orbit::new(1, Size::new(75, 41)).around(&scene)?[0];
-    for (name, view) in effects(view) {
-        let parts = buffers(&all_layers(&mut renderer, &scene, &view)?).collect::<Vec<_>>();
-        hashes.extend(named(&format!("film with {name}"), parts));
+    let colored =
+        color(scene.clone(), &[Alpha::Opaque, Alpha::Blend, Alpha::Mask { cutoff: 0.5 }])?;
+    for (kind, scene) in [("film", &scene), ("color film", &colored)] {
+        for (name, view) in effects(view) {
+            let parts = buffers(&all_layers(&mut renderer, scene, &view)?).collect::<Vec<_>>();
+            hashes.extend(named(&format!("{kind} with {name}"), parts));
+        }
     }
 
     let mut pass = Pass::new(renderer);

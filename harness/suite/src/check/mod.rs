@@ -2,6 +2,7 @@
 
 mod backend;
 mod child;
+mod color;
 mod compare;
 mod engines;
 mod film;

@@ -28,6 +28,7 @@ pub fn built_in() -> Result<Vec<Workload>> {
         moving_vertices()?,
         pinhole()?,
     ]);
+    workloads.extend(super::color::scenes()?);
     for demo in Demo::ALL {
         let (scene, camera) = demo.stage()?.at(0.7)?;
         workloads.push(Workload::new(format!("{demo} demo"), scene, vec![View::new(camera, SIZE)]));
@@ -74,7 +75,7 @@ fn one_view(name: &str, scene: Scene) -> Result<Workload> {
     Workload::orbiting(name, scene, Orbit { distance: 0.7, ..Orbit::new(1, SIZE) })
 }
 
-fn two_views(name: &str, scene: Scene) -> Result<Workload> {
+pub(super) fn two_views(name: &str, scene: Scene) -> Result<Workload> {
     Workload::orbiting(name, scene, Orbit { distance: 0.6, ..Orbit::new(2, SIZE) })
 }
 
@@ -97,7 +98,7 @@ pub(super) fn still_life() -> Result<Scene> {
     ]))
 }
 
-fn lit(shading: Shading, shadows: Shadows) -> Result<Scene> {
+pub(super) fn lit(shading: Shading, shadows: Shadows) -> Result<Scene> {
     let mut scene = still_life()?;
     scene.light = Light::World(DVec3::new(0.5, 0.8, 0.3));
     (scene.ambient, scene.shading, scene.shadows) = (0.1, shading, shadows);
@@ -118,7 +119,7 @@ fn coincident() -> Result<Scene> {
 }
 
 /// Near and far planes through the objects, over a floor that reaches far past the guard band.
-fn clipped() -> Result<Workload> {
+pub(super) fn clipped() -> Result<Workload> {
     let mut scene = still_life()?;
     scene.objects.push(place(&Arc::new(primitives::cube(1.0)?), [1e4, 0.1, 1e4], [0.0, -1.2, 0.0]));
     let mut view =
@@ -127,7 +128,7 @@ fn clipped() -> Result<Workload> {
     Ok(Workload::new("clipped", scene, vec![view]))
 }
 
-fn orthographic() -> Result<Workload> {
+pub(super) fn orthographic() -> Result<Workload> {
     let mut workload = one_view("orthographic", still_life()?)?;
     let camera = &mut workload.views[0].camera;
     (camera.projection, camera.near) = (Projection::Orthographic { height: 3.5 }, Some(3.6));

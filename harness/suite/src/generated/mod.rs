@@ -1,5 +1,6 @@
 //! Scenes that need no files: one for each kind of work that a rasterizer meets.
 
+mod color;
 mod shapes;
 
 use std::f64::consts::FRAC_PI_2;
@@ -10,6 +11,7 @@ use trilane::{Cull, Mesh, Object, Scene, Size, primitives};
 
 use crate::{Orbit, Result, Workload, look_at};
 
+pub use color::{chequers, projected, stained, textured};
 pub use shapes::{confetti, flatten, place, rock, soup};
 
 /// The size of most workloads.

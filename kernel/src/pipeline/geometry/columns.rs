@@ -20,14 +20,14 @@ const _: () = assert!(DrawList::X == 0 && DrawList::Y == 3 && DrawList::DEPTH ==
 /// Room for every channel.
 pub(crate) const MAX_COLUMNS: usize = column(CHANNELS - 1, 2) + 1;
 
-/// Which column holds a channel's value at a corner. A draw list's columns are the first 14.
+/// Which column holds a channel's value at a corner. A draw list's columns are the first 15.
 #[inline(always)]
 pub(crate) const fn column(channel: usize, corner: usize) -> usize {
     match channel {
         OBJECT => DrawList::OBJECT,
         FACE => DrawList::FACE,
         LUMA => DrawList::LUMA + corner,
-        RANK => DrawList::LUMA + 3,
+        RANK => DrawList::COLOR,
         _ => DrawList::LUMA + 4 + 3 * (channel - COSINE) + corner,
     }
 }

@@ -7,11 +7,14 @@ use super::clip::Clipper;
 use super::columns::{Columns, append, overlaps};
 use super::snap::{is_facing, sign, snapped_area};
 use super::transform::{Projected, gather_corners, transform};
+use crate::DrawList;
 use crate::lanes::{LANES, Lanes, first_lanes, three};
 use crate::pipeline::frame::{Frame, Instance};
 use crate::pipeline::shade::Shader;
-use crate::pipeline::shade::channels::Attributes;
+use crate::pipeline::shade::channels::{Attributes, triangle_of_rank};
 use crate::pipeline::shade::light::{face_normal, to_camera};
+use crate::pool::Pool;
+use crate::reference::color::listed;
 
 /// Adds to `columns` what is drawn of the scene's `triangles`.
 #[inline(always)]
@@ -29,6 +32,24 @@ pub(crate) fn list_triangles<L: Lanes>(
             list_batch(lanes, frame, instance, batch, &mut attributes, columns);
         }
     }
+}
+
+/// Turns the ranks in a list's column of colours, if it has any, into those triangles' colours. Only
+/// vector formats ask for them, and take far longer to write one, so this is the reference's code.
+pub(crate) fn color_list(pool: &mut Pool, frame: &Frame, list: &mut DrawList) {
+    const ROWS_PER_JOB: usize = 1024;
+    let mut words = std::mem::take(&mut list.columns[DrawList::COLOR]);
+    let lumas = list.luma();
+    pool.for_each(words.chunks_mut(ROWS_PER_JOB).enumerate(), |(job, words)| {
+        for (row, word) in (job * ROWS_PER_JOB..).zip(words) {
+            let id = triangle_of_rank(*word as i32) as usize;
+            let instance = frame.instance(frame.placed.triangles.owner(id));
+            let source = frame.needs.color.then_some((instance.mesh, id - instance.first_triangle));
+            *word =
+                u32::from_ne_bytes(listed(&frame.uniforms.screen, source, lumas.map(|it| it[row])));
+        }
+    });
+    list.columns[DrawList::COLOR] = words;
 }
 
 #[inline(always)]
@@ -51,10 +72,16 @@ fn list_batch<L: Lanes>(
     let area = snapped_area(corners[0], corners[1]);
     let is_inside = a.is_inside(uniforms) & b.is_inside(uniforms) & c.is_inside(uniforms);
     let is_facing = is_facing(area, lanes.splat(placement.culled_sign));
-    let whole = first_lanes(batch.len()) & is_inside.bits();
+    let mut present = first_lanes(batch.len());
+    if frame.needs.alpha_test {
+        for (lane, triangle) in batch.enumerate() {
+            present &= !(u16::from(instance.mesh.is_absent(triangle)) << lane);
+        }
+    }
+    let whole = present & is_inside.bits();
     let keep = whole & (is_facing & overlaps(corners, &uniforms.screen)).bits();
 
-    let mut cut = first_lanes(batch.len()) & !whole;
+    let mut cut = present & !whole;
     if cut != 0 {
         cut &= (a.outcode(uniforms) & b.outcode(uniforms) & c.outcode(uniforms)).eq(0).bits();
     }

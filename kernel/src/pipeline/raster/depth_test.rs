@@ -11,12 +11,13 @@
 use std::hint::select_unpredictable;
 
 use super::setup::Triangles;
-use crate::lanes::{Floats, Ints, LANES, Lanes};
+use crate::lanes::{Floats, Ints, LANES, Lanes, Line};
 use crate::pipeline::shade::channels::{Channels, RANK};
 use crate::pipeline::tile::Framebuffer;
 use crate::pipeline::tile::layout::{PATCH, SPARE_PIXEL, words};
 
 /// One triangle over one block.
+#[derive(Clone, Copy)]
 pub(super) struct Fragments<L: Lanes> {
     pub triangle: usize,
     pub block: usize,
@@ -54,6 +55,12 @@ impl DepthTest for Channels {
 pub(super) trait DepthTest: Copy {
     fn channels(self) -> Channels;
 
+    /// The nearness of `fragments`, with NaN for those that alpha takes out. The block had `_old`.
+    #[inline(always)]
+    fn discard<L: Lanes>(self, _: &Triangles, fragments: &Fragments<L>, _old: &Line) -> Floats<L> {
+        fragments.nearness
+    }
+
     /// Writes the pixels that the triangle wins, and returns the block's new nearness.
     #[inline(always)]
     fn draw_block<L: Lanes>(
@@ -62,8 +69,8 @@ pub(super) trait DepthTest: Copy {
         fragments: Fragments<L>,
         framebuffer: &mut Framebuffer,
     ) -> Floats<L> {
-        let (channels, Fragments { triangle, block, offset, nearness }) =
-            (self.channels(), fragments);
+        let (channels, Fragments { triangle, block, offset, .. }) = (self.channels(), fragments);
+        let nearness = self.discard(triangles, &fragments, &framebuffer.nearness[block]);
         let lanes = nearness.lanes;
         let value = |channel: usize| triangles.queue.attributes[channel][0].int(triangle);
         let old = lanes.load(&framebuffer.nearness[block]);

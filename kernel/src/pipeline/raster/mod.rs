@@ -15,6 +15,7 @@
 //! Triangles are not drawn in scene order, and need not be: a pixel's nearness depends on the triangle
 //! and the pixel alone, and ranks settle ties.
 
+pub(crate) mod alpha;
 mod depth_test;
 mod gradients;
 pub(crate) mod irregular;
@@ -26,6 +27,7 @@ mod tiny;
 
 use bytemuck::Zeroable;
 
+use self::alpha::AlphaTest;
 use self::depth_test::{DepthTest, Fixed};
 use self::irregular::LensSamples;
 use self::queue::Queue;
@@ -63,6 +65,7 @@ impl Rasterizer {
         screen: &Screen,
         channels: Channels,
         lens: Option<LensSamples>,
+        alpha: Option<&AlphaTest>,
         tile: &mut Tile,
     ) {
         let Self { triangles, irregular, .. } = self;
@@ -75,19 +78,26 @@ impl Rasterizer {
                 Way::Irregular(lens)
             }
             None => Way::BySize(
-                stage!(lanes, SetUp: triangles.set_up(lanes, screen, channels, tile.rect)),
+                stage!(lanes, SetUp: triangles.set_up(lanes, screen, channels, tile.rect, alpha.is_some())),
             ),
         };
+
+        if let Some(alpha) = alpha {
+            return self.draw_with(lanes, (channels, alpha), way, tile);
+        }
 
         // The commonest sets of channels get loops of their own.
         const SHADE: u16 = 1 << LUMA;
         const RANKS: u16 = 1 << RANK;
+        const SHADE_AND_RANKS: u16 = SHADE | RANKS;
         const SHADE_AND_IDS: u16 = SHADE | 1 << FACE | 1 << OBJECT;
         match (channels.flat, channels.smooth) {
             (0, 0) => self.draw_with(lanes, Fixed::<0, 0>, way, tile),
             (SHADE, 0) => self.draw_with(lanes, Fixed::<SHADE, 0>, way, tile),
             (RANKS, 0) => self.draw_with(lanes, Fixed::<RANKS, 0>, way, tile),
             (0, SHADE) => self.draw_with(lanes, Fixed::<0, SHADE>, way, tile),
+            (RANKS, SHADE) => self.draw_with(lanes, Fixed::<RANKS, SHADE>, way, tile),
+            (SHADE_AND_RANKS, 0) => self.draw_with(lanes, Fixed::<SHADE_AND_RANKS, 0>, way, tile),
             (SHADE_AND_IDS, 0) => self.draw_with(lanes, Fixed::<SHADE_AND_IDS, 0>, way, tile),
             _ => self.draw_with(lanes, channels, way, tile),
         }

@@ -99,9 +99,10 @@ impl Triangles {
         screen: &Screen,
         channels: Channels,
         tile: Rect,
+        tests_alpha: bool,
     ) -> SizeClasses {
-        // The tiny way writes one value to a pixel, and cannot interpolate.
-        let classes = self.classify(lanes, tile, !channels.is_smooth());
+        // The tiny way writes one value to a pixel, and can neither interpolate nor discard.
+        let classes = self.classify(lanes, tile, !channels.is_smooth() && !tests_alpha);
         self.gradients.set_up(lanes, screen, channels, &self.queue);
         if classes.tiny || classes.small {
             for batch in self.queue.batches() {

@@ -44,12 +44,12 @@ impl Channels {
     pub(crate) const FLAT_LUMA: Self = Self { flat: 1 << LUMA, smooth: 0 };
 
     pub(crate) fn new(outputs: Outputs, shading: Shading) -> Self {
-        let wanted = |output: Outputs, bits: u16| if outputs.contains(output) { bits } else { 0 };
+        let wanted = |output: Outputs, bits: u16| if outputs.intersects(output) { bits } else { 0 };
         let ids = wanted(Outputs::FACE_IDS, 1 << FACE) | wanted(Outputs::OBJECT_IDS, 1 << OBJECT);
         let ids = ids
             | wanted(Outputs::TRIANGLE_IDS, 1 << RANK)
             | wanted(Outputs::BARYCENTRICS, 1 << RANK);
-        let shaded = wanted(Outputs::LUMA, 1 << LUMA) | wanted(Outputs::NORMALS, 0b111 << NORMAL);
+        let shaded = wanted(Outputs::LIT, 1 << LUMA) | wanted(Outputs::NORMALS, 0b111 << NORMAL);
         match shading {
             Shading::Flat => Self { flat: ids | shaded, smooth: 0 },
             Shading::Smooth => Self { flat: ids, smooth: shaded },
@@ -120,6 +120,12 @@ impl Channels {
 #[inline(always)]
 pub(crate) fn rank<L: Lanes>(places: Ints<L>) -> Ints<L> {
     (places << PIECE_BITS) ^ i32::MIN
+}
+
+/// [`place_of_rank`] for one triangle.
+#[inline(always)]
+pub(crate) fn triangle_of_rank(rank: i32) -> u32 {
+    (rank ^ i32::MIN) as u32 >> PIECE_BITS
 }
 
 /// The places in scene order of the triangles that have these ranks.

@@ -19,7 +19,7 @@ use crate::pipeline::tile::layout::{BLOCK, PATCH, STRIDE, TILE_WIDTH};
 use crate::pipeline::tile::picture::TilePlane;
 
 /// A value for each pixel of one row of a tile's blocks.
-pub(super) type BlockRow = [Line; TILE_WIDTH / BLOCK];
+pub(crate) type BlockRow = [Line; TILE_WIDTH / BLOCK];
 
 /// What the pass found for a row of blocks. It means nothing where no triangle was drawn.
 #[derive(Clone, Copy, Zeroable)]

@@ -4,15 +4,20 @@
 //! time, which costs less than reading stored ones for all.
 
 mod barycentrics;
+pub(crate) mod blend;
 pub(crate) mod channels;
+mod color;
 mod deferred;
 mod layers;
 pub(crate) mod light;
+pub(crate) mod material;
 mod receiver;
 pub(crate) mod resolve;
 mod rows;
 pub(crate) mod shadow;
 pub(crate) mod shadow_map;
+pub(crate) mod surfaces;
+mod texture;
 
 use self::channels::{COSINE, Channels, FACE, HEIGHT, LUMA, NORMAL, OBJECT, RANK, rank};
 use self::light::{lambert, luma, scaled_to, shadowed, to_camera};

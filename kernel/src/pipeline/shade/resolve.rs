@@ -1,16 +1,19 @@
 //! Writes a finished tile to the caller's buffers, once, and leaves it clear.
 //!
 //! What is needed only for the pixels that are seen is done here: the division that gives depth,
-//! per-pixel shadows, the deferred pass, and the scaling of normals.
+//! per-pixel shadows, the deferred pass, colour, and the scaling of normals.
 
 use arrayvec::ArrayVec;
 use bytemuck::Zeroable;
 
+use super::blend::Blender;
 use super::channels::{FACE, LUMA, NORMAL, OBJECT, RANK, blank};
+use super::color::{ColorPass, ColorRow};
 use super::deferred::{DeferredPass, DeferredRow};
 use super::layers::{Channel, Covered, Depth, Strip, TriangleIds, Triples, UnitNormals};
 use super::rows::write;
 use super::shadow::{PixelShadows, Probes};
+use super::surfaces::Surfaces;
 use crate::lanes::{Lanes, Stream, stage, streaming, three};
 use crate::layers::{Conventions, Layer};
 use crate::pipeline::tile::Tile;
@@ -24,6 +27,9 @@ use crate::rule::{MAX_PLANES, Screen};
 pub(crate) struct Resolver {
     probes: Probes,
     deferred: DeferredRow,
+    colors: ColorRow,
+    /// The alpha test uses them too.
+    pub surfaces: Surfaces,
 }
 
 /// What is done to a tile's pixels before they are written, plane by plane.
@@ -31,6 +37,7 @@ pub(crate) struct Resolver {
 struct Passes<'a> {
     shadows: ArrayVec<(TilePlane<'a>, PixelShadows<'a>), MAX_PLANES>,
     deferred: ArrayVec<DeferredPass<'a>, MAX_PLANES>,
+    colors: ArrayVec<ColorPass<'a>, MAX_PLANES>,
     /// Whether depth comes from the deferred pass, and is not just the inverse of nearness.
     defers_depth: bool,
 }
@@ -47,30 +54,81 @@ impl<'a> Passes<'a> {
         ];
         let outputs =
             wanted.into_iter().filter_map(|(is_wanted, it)| is_wanted.then_some(it)).collect();
+        let planes = picture.planes_of(regions.tile);
+        self.deferred.extend(planes.filter_map(|plane| DeferredPass::new(plane, outputs)));
+        self.add_shading(picture, regions);
+    }
+
+    /// Adds the passes that luma and colours need.
+    fn add_shading(&mut self, picture: &Picture<'a>, regions: &Regions) {
         for plane in picture.planes_of(regions.tile) {
             self.shadows.extend(plane.frame().and_then(PixelShadows::of).map(|it| (plane, it)));
-            self.deferred.extend(DeferredPass::new(plane, outputs));
+            if regions.albedo.is_some() || regions.rgba.is_some() {
+                self.colors.extend(ColorPass::new(plane, regions.rgba.is_some()));
+            }
         }
     }
 }
 
 impl Resolver {
+    /// With a `blender`, the colours are its first layer, and their regions are left as they are.
     pub(crate) fn resolve<L: Lanes>(
         &mut self,
         lanes: L,
         picture: &Picture,
         tile: &mut Tile,
-        regions: Regions,
+        regions: &mut Regions,
+        blender: Option<&mut Blender>,
     ) {
         let (screen, mut passes) = (picture.screen, Passes::default());
-        passes.add_all(picture, &regions);
+        passes.add_all(picture, regions);
         if regions.outgrows_cache {
             streaming(|stream| {
                 let stream = Some(stream);
-                stage!(lanes, ResolvePastCache: self.write_tile(lanes, screen, &passes, tile, regions, stream))
+                stage!(lanes, ResolvePastCache: self.write_tile(lanes, screen, &passes, tile, (regions, blender), stream))
             });
         } else {
-            stage!(lanes, Resolve: self.write_tile(lanes, screen, &passes, tile, regions, None));
+            stage!(lanes, Resolve: self.write_tile(lanes, screen, &passes, tile, (regions, blender), None));
+        }
+    }
+
+    /// Lays the colours of a tile under those that `blender` has, and leaves the tile clear.
+    pub(crate) fn resolve_layer<L: Lanes>(
+        &mut self,
+        lanes: L,
+        picture: &Picture,
+        tile: &mut Tile,
+        regions: &Regions,
+        blender: &mut Blender,
+    ) {
+        let mut passes = Passes::default();
+        passes.add_shading(picture, regions);
+        stage!(lanes, ResolveLayer: for row in tile.rows() {
+            let open = blender.empty_closed(lanes, tile, row);
+            self.shade_row(lanes, &passes, tile, (row, open));
+            blender.add_row(lanes, tile, row, &self.colors);
+            tile.clear_row(lanes, row, tile.touched_in(lanes, row));
+        });
+    }
+
+    /// Runs the passes over some patches of a row of blocks.
+    #[inline(always)]
+    fn shade_row<L: Lanes>(
+        &mut self,
+        lanes: L,
+        passes: &Passes,
+        tile: &mut Tile,
+        patches: (usize, u16),
+    ) {
+        let Self { probes, deferred, colors, surfaces } = self;
+        for (plane, pass) in &passes.shadows {
+            stage!(lanes, ShadowPixels: pass.shade_row(lanes, *plane, tile, patches, probes));
+        }
+        for pass in &passes.deferred {
+            stage!(lanes, ShadeDeferred: pass.shade_row(lanes, tile, patches, deferred));
+        }
+        for pass in &passes.colors {
+            pass.shade_row(lanes, tile, patches, surfaces, colors);
         }
     }
 
@@ -81,19 +139,14 @@ impl Resolver {
         screen: Screen,
         passes: &Passes,
         tile: &mut Tile,
-        mut regions: Regions<'a>,
+        (regions, mut blender): (&mut Regions<'a>, Option<&mut Blender>),
         stream: Option<&Stream<'a>>,
     ) {
         let Conventions { empty_depth, y_down } = regions.conventions;
-        let Self { probes, deferred } = self;
         for row in tile.rows() {
             let touched = tile.touched_in(lanes, row);
-            for (plane, pass) in &passes.shadows {
-                stage!(lanes, ShadowPixels: pass.shade_row(lanes, *plane, tile, (row, touched), probes));
-            }
-            for pass in &passes.deferred {
-                stage!(lanes, ShadeDeferred: pass.shade_row(lanes, tile, (row, touched), deferred));
-            }
+            self.shade_row(lanes, passes, tile, (row, touched));
+            let Self { deferred, colors, .. } = &*self;
 
             let nearness = Strip::new(lanes, &tile.nearness[row * STRIDE..]);
             let covered = Covered { nearness, empty: tile.empty };
@@ -132,13 +185,26 @@ impl Resolver {
                 let ids = TriangleIds { ranks: Strip::new(lanes, blocks(RANK)), covered };
                 stage!(lanes, ResolveTriangleIds: write(ids, touched, region, stream));
             }
-            let Regions { barycentrics, points, .. } = &mut regions;
+            let Regions { barycentrics, points, albedo, rgba, .. } = regions;
             for (rows, region) in
                 [(&deferred.barycentrics, barycentrics), (&deferred.points, points)]
             {
                 if let Some(region) = region {
                     let triples = Triples(three!(k => Channel::new(covered, &rows[k], 0)));
                     stage!(lanes, ResolveTriples: write(triples, touched, region, stream));
+                }
+            }
+            if let Some(blender) = &mut blender {
+                stage!(lanes, BlendFirst: {
+                    blender.start_row(lanes, row, touched);
+                    blender.add_row(lanes, tile, row, colors);
+                });
+            } else {
+                for (colors, region) in colors.iter().zip([albedo, rgba]) {
+                    if let Some(region) = region {
+                        let colors = Channel::new(covered, colors, 0);
+                        stage!(lanes, ResolveColors: write(colors, touched, region, stream));
+                    }
                 }
             }
             tile.clear_row(lanes, row, touched);

@@ -4,15 +4,16 @@ use glam::DAffine3;
 
 use crate::lanes::{Floats, Ints, Lanes, each};
 use crate::rule::{LightView, Receiver, Uniforms};
-use crate::{Scene, Shadows};
+use crate::{Materials, Scene, Shadows};
 
 #[derive(Default)]
 pub(crate) struct ShadowMap {
     pub depth: Vec<f32>,
     /// For each of the scene's triangles, how lit its face is. Empty until it is needed.
     pub lit_faces: Vec<f32>,
-    /// What the map was drawn from: the light's pose, and each object's shape and transform.
-    light: Option<(DAffine3, u32)>,
+    /// What the map was drawn from: the light's pose, whether alpha counts, and each object's mesh
+    /// and transform.
+    light: Option<(DAffine3, u32, Materials)>,
     objects: Vec<(u64, DAffine3)>,
 }
 
@@ -20,7 +21,7 @@ impl ShadowMap {
     /// Returns whether the map has to be drawn again, and if so takes it that it will be.
     pub(crate) fn turn_to(&mut self, scene: &Scene, light: &LightView) -> bool {
         let objects = scene.objects.iter().map(|object| (object.mesh.revision(), object.transform));
-        let pose = Some((light.uniforms.world_to_camera, light.side()));
+        let pose = Some((light.uniforms.world_to_camera, light.side(), scene.materials));
         if self.light == pose && objects.clone().eq(self.objects.iter().copied()) {
             return false;
         }

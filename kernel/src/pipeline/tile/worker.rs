@@ -7,6 +7,7 @@
 //!     when eight clusters are waiting: assemble them into a queue, and rasterize that
 //! if two triangles tied for a pixel: clear the tile, and draw it again with ranks
 //! resolve it into the caller's buffers
+//! while blended surfaces let light through: draw the layer behind them, and blend that in
 //! ```
 //!
 //! Clusters wait so that their memory has time to arrive, and so that the queue's loops are long.
@@ -25,12 +26,16 @@ use crate::pipeline::geometry::bin::{Node, Part};
 use crate::pipeline::geometry::columns::{Columns, enqueue};
 use crate::pipeline::geometry::footprint::Footprints;
 use crate::pipeline::raster::Rasterizer;
+use crate::pipeline::raster::alpha::{AlphaTest, Peel};
 use crate::pipeline::raster::irregular::LensSamples;
 use crate::pipeline::raster::queue::CAPACITY;
-use crate::pipeline::shade::channels::Channels;
+use crate::pipeline::shade::blend::Blender;
+use crate::pipeline::shade::channels::{Channels, RANK};
 use crate::pipeline::shade::resolve::Resolver;
+use crate::pipeline::shade::surfaces::Surfaces;
 use crate::rule::Screen;
-use crate::scene::mesh::Cluster;
+use crate::scene::mesh::{Cluster, Needs};
+use crate::{DrawList, MAX_BLENDED_LAYERS};
 
 /// A thread's scratch space.
 pub(crate) struct Worker {
@@ -38,6 +43,8 @@ pub(crate) struct Worker {
     assembler: Box<Assembler>,
     rasterizer: Box<Rasterizer>,
     resolver: Box<Resolver>,
+    /// It is large, so it waits for the first frame that blends.
+    blender: Option<Box<Blender>>,
     tile: Box<Tile>,
 }
 
@@ -48,6 +55,7 @@ impl Worker {
             assembler: zeroed_box(),
             rasterizer: zeroed_box(),
             resolver: zeroed_box(),
+            blender: None,
             tile: Tile::new(),
         }
     }
@@ -56,28 +64,82 @@ impl Worker {
     pub(crate) fn prepare(&mut self, picture: &Picture, nodes: usize) {
         self.order.reserve(nodes);
         self.tile.prepare(&picture.screen, picture.channels.with_ranks());
+        let blends =
+            |plane: &Binned| matches!(plane.geometry, Geometry::Scene(it) if it.needs.blending);
+        if picture.planes.iter().any(blends) {
+            self.blender.get_or_insert_with(zeroed_box);
+        }
     }
 
-    #[inline(always)]
-    pub(crate) fn draw_tile<L: Lanes>(&mut self, lanes: L, picture: &Picture, regions: Regions) {
-        let Self { order, assembler, rasterizer, resolver, tile } = self;
-        tile.move_to(lanes, regions.rect);
-        for channels in [picture.channels, picture.channels.with_ranks()] {
-            for plane in picture.planes_of(regions.tile) {
+    pub(crate) fn draw_tile<L: Lanes>(
+        &mut self,
+        lanes: L,
+        picture: &Picture,
+        mut regions: Regions,
+    ) {
+        self.resolver.surfaces.clear();
+        stage!(lanes, MoveTile: self.tile.move_to(lanes, regions.rect));
+        let has_blended = self.draw_layer(lanes, picture, regions.tile, Peel::First);
+        let mut blender = self.blender.take_if(|_| has_blended);
+        self.resolver.resolve(lanes, picture, &mut self.tile, &mut regions, blender.as_deref_mut());
+        if let Some(mut blender) = blender {
+            self.blend(lanes, picture, regions, &mut blender);
+            self.blender = Some(blender);
+        }
+    }
+
+    /// Draws the layers behind the first, and writes the colours.
+    fn blend<L: Lanes>(
+        &mut self,
+        lanes: L,
+        picture: &Picture,
+        regions: Regions,
+        blender: &mut Blender,
+    ) {
+        for layers in 1..=MAX_BLENDED_LAYERS {
+            if !blender.is_open(&self.tile) {
+                break;
+            }
+            stage!(lanes, ClosePixels: blender.close_pixels(lanes, &mut self.tile));
+            let peel = if layers < MAX_BLENDED_LAYERS { Peel::Next } else { Peel::Last };
+            self.draw_layer(lanes, picture, regions.tile, peel(blender));
+            self.resolver.resolve_layer(lanes, picture, &mut self.tile, &regions, blender);
+        }
+        for (layer, region) in [regions.albedo, regions.rgba].iter_mut().enumerate() {
+            if let Some(region) = region {
+                stage!(lanes, WriteBlended: blender.write(lanes, &self.tile, layer, region));
+            }
+        }
+    }
+
+    /// Draws one layer of the tile, and returns whether it met a triangle that must be blended.
+    fn draw_layer<L: Lanes>(
+        &mut self,
+        lanes: L,
+        picture: &Picture,
+        index: usize,
+        peel: Peel,
+    ) -> bool {
+        let Self { order, assembler, rasterizer, resolver, tile, .. } = self;
+        let mut has_blended = false;
+        stage!(lanes, VisitNodes: for channels in [picture.channels, picture.channels.with_ranks()] {
+            for plane in picture.planes_of(index) {
                 let screen = plane.frame().map_or(&picture.screen, |frame| &frame.uniforms.screen);
-                let nodes = order.near_to_far(plane.binned.jobs, regions.tile);
-                let waiting = Waiting::default();
+                let nodes = order.near_to_far(plane.binned.jobs, index);
                 let mut attempt = Attempt {
                     lanes,
                     screen,
                     channels,
                     plane,
+                    peel,
                     assembler,
                     rasterizer,
+                    surfaces: &mut resolver.surfaces,
                     tile,
-                    waiting,
+                    waiting: Waiting::default(),
+                    has_blended: &mut has_blended,
                 };
-                attempt.draw(regions.tile, nodes);
+                attempt.draw(index, nodes);
             }
             if !std::mem::take(&mut tile.has_tie) {
                 break;
@@ -85,8 +147,8 @@ impl Worker {
             for row in tile.rows() {
                 tile.clear_row(lanes, row, tile.touched_in(lanes, row));
             }
-        }
-        resolver.resolve(lanes, picture, tile, regions);
+        });
+        has_blended
     }
 }
 
@@ -96,10 +158,13 @@ struct Attempt<'a, L> {
     screen: &'a Screen,
     channels: Channels,
     plane: TilePlane<'a>,
+    peel: Peel<'a>,
     assembler: &'a mut Assembler,
     rasterizer: &'a mut Rasterizer,
+    surfaces: &'a mut Surfaces,
     tile: &'a mut Tile,
     waiting: Waiting,
+    has_blended: &'a mut bool,
 }
 
 /// Clusters that may be seen, and are not drawn yet.
@@ -120,7 +185,7 @@ impl<L: Lanes> Attempt<'_, L> {
         for job in jobs {
             let columns = match geometry {
                 Geometry::Scene(_) => &job.pieces[..],
-                Geometry::List(list) => &list.columns[..],
+                Geometry::List(list) => &list.columns[..DrawList::COLOR],
             };
             for rows in job.row_bins.of(tile).chunks(CAPACITY) {
                 if self.tile.has_tie {
@@ -188,25 +253,43 @@ impl<L: Lanes> Attempt<'_, L> {
     }
 
     fn draw_waiting(&mut self, frame: &Frame) {
-        let (lanes, context) = (
-            self.lanes,
-            Context { frame, tile: self.tile.rect, lens: self.plane.lens, channels: self.channels },
-        );
         let clusters = &self.waiting.clusters[..std::mem::take(&mut self.waiting.len)];
-        self.assembler.assemble(lanes, context, clusters, self.rasterizer.queue());
-        self.rasterize();
+        let needs = |pending: &Pending| frame.objects[pending.object].mesh.needs();
+        let tests_alpha =
+            self.tests_alpha(|| clusters.iter().map(needs).fold(Needs::default(), Needs::union));
+        let channels = if tests_alpha { self.channels.with(RANK) } else { self.channels };
+        let context = Context { frame, tile: self.tile.rect, lens: self.plane.lens, channels };
+        self.assembler.assemble(self.lanes, context, clusters, self.rasterizer.queue());
+        self.rasterize(tests_alpha);
     }
 
     fn draw_rows(&mut self, columns: &Columns, rows: &[u32]) {
-        let Self { lanes, screen, channels, .. } = *self;
+        let Self { lanes, screen, .. } = *self;
+        let tests_alpha = self.plane.frame().is_some_and(|frame| self.tests_alpha(|| frame.needs));
+        let channels = if tests_alpha { self.channels.with(RANK) } else { self.channels };
         stage!(lanes, Enqueue: enqueue(lanes, screen, channels, columns, rows, self.rasterizer.queue()));
-        self.rasterize();
+        self.rasterize(tests_alpha);
     }
 
-    fn rasterize(&mut self) {
-        let Self { lanes, screen, channels, .. } = *self;
-        let lens = self.plane.lens.zip(self.plane.frame());
+    /// Whether the materials of a queue must be looked up, given what its meshes need.
+    fn tests_alpha(&self, of_meshes: impl Fn() -> Needs) -> bool {
+        let Some(&Frame { needs, .. }) = self.plane.frame() else { return false };
+        !matches!(self.peel, Peel::First)
+            || (needs.alpha_test && of_meshes().alpha_test)
+            || (needs.blending && of_meshes().blending)
+    }
+
+    fn rasterize(&mut self, tests_alpha: bool) {
+        let Self { lanes, screen, channels, plane, peel, .. } = *self;
+        let lens = plane.lens.zip(plane.frame());
         let lens = lens.map(|(samples, frame)| LensSamples { samples, uniforms: frame.uniforms });
-        self.rasterizer.draw(lanes, screen, channels, lens, self.tile);
+        let Some(frame) = plane.frame().filter(|_| tests_alpha) else {
+            return self.rasterizer.draw(lanes, screen, channels, lens, None, self.tile);
+        };
+        let (place, queue) = ((self.tile.rect, plane.lens), self.rasterizer.queue());
+        let alpha = AlphaTest::new(frame, place, peel, self.surfaces, queue);
+        *self.has_blended |= alpha.has_blended && frame.needs.blending;
+        let alpha = alpha.is_needed().then_some(&alpha);
+        self.rasterizer.draw(lanes, screen, channels, lens, alpha, self.tile);
     }
 }

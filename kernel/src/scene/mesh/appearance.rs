@@ -1,7 +1,8 @@
 //! A mesh's colours, texture coordinates and materials.
 
 use crate::error::{require, require_length};
-use crate::{Material, Result};
+use crate::scene::material::Opacity;
+use crate::{Material, Outputs, Result};
 
 /// How a [`Mesh`](crate::Mesh) is coloured. The default is white and solid.
 ///
@@ -40,6 +41,66 @@ pub enum Attribute<T> {
     PerCorner(Vec<[T; 3]>),
 }
 
+/// An appearance that suits its mesh, with what frames ask of it.
+#[derive(Default)]
+pub(super) struct Prepared {
+    pub given: Appearance,
+    /// For each material.
+    pub opacities: Vec<Opacity>,
+    pub needs: Needs,
+}
+
+/// What a mesh, or a scene, needs of a frame that a white and solid one does not.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Needs {
+    pub color: bool,
+    pub alpha_test: bool,
+    pub blending: bool,
+}
+
+impl Needs {
+    /// What is left of them in a frame of these `outputs`.
+    pub(crate) fn of(self, outputs: Outputs) -> Self {
+        if outputs.intersects(Outputs::COLORS) {
+            self
+        } else {
+            Self { color: false, blending: false, ..self }
+        }
+    }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self {
+            color: self.color | other.color,
+            alpha_test: self.alpha_test | other.alpha_test,
+            blending: self.blending | other.blending,
+        }
+    }
+}
+
+impl Prepared {
+    pub(super) fn new(mut given: Appearance, vertices: usize, triangles: usize) -> Result<Self> {
+        given.prepare(vertices, triangles)?;
+        let colors = given.colors.as_ref().map_or(&[][..], Attribute::values);
+        let least = colors.iter().fold(1.0, |least, color| color[3].min(least));
+        let opacities = Vec::from_iter(given.materials.iter().map(|it| it.opacity(least)));
+
+        // A reader may give every mesh all the materials of its file.
+        let mut is_used = vec![false; opacities.len()];
+        for &index in given.triangle_materials.as_deref().unwrap_or(&[0]) {
+            is_used.get_mut(index as usize).into_iter().for_each(|it| *it = true);
+        }
+        let needs_of = |index: usize| Needs {
+            color: given.materials[index] != Material::default(),
+            alpha_test: opacities[index].cutoff.is_some(),
+            blending: opacities[index].blends,
+        };
+        let of_colors = Needs { color: given.colors.is_some(), ..Needs::default() };
+        let used = (0..opacities.len()).filter(|&index| is_used[index]);
+        let needs = used.map(needs_of).fold(of_colors, Needs::union);
+        Ok(Self { given, opacities, needs })
+    }
+}
+
 impl Appearance {
     /// One material for the whole mesh.
     pub fn new(material: Material) -> Self {
@@ -47,7 +108,7 @@ impl Appearance {
     }
 
     /// Checks it against a mesh, and puts its values in range.
-    pub(super) fn prepare(&mut self, vertices: usize, triangles: usize) -> Result<()> {
+    fn prepare(&mut self, vertices: usize, triangles: usize) -> Result<()> {
         if let Some(colors) = &mut self.colors {
             for value in colors.checked(vertices, triangles, "colours")?.as_flattened_mut() {
                 *value = if *value > 0.0 { value.min(1.0) } else { 0.0 };
@@ -83,6 +144,18 @@ impl<T> Attribute<T> {
         match self {
             Self::PerVertex(values) => values,
             Self::PerCorner(values) => values.as_flattened(),
+        }
+    }
+
+    /// The values at the corners of a triangle that has these `vertices`.
+    #[inline(always)]
+    pub(crate) fn at_corners(&self, triangle: usize, [a, b, c]: [u32; 3]) -> [T; 3]
+    where
+        T: Copy,
+    {
+        match self {
+            Self::PerVertex(values) => [values[a as usize], values[b as usize], values[c as usize]],
+            Self::PerCorner(values) => values[triangle],
         }
     }
 

@@ -14,12 +14,15 @@ use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use self::appearance::Needs;
+use self::appearance::Prepared;
 pub use self::appearance::{Appearance, Attribute};
 pub(crate) use self::clusters::{Boxes, Cluster, Clusters};
 pub use self::normals::Normals;
 pub(crate) use self::partition::CLUSTER_TRIANGLES;
+use super::material::Opacity;
 use crate::error::{require_length, require_triangles};
-use crate::{Bounds, Error, Result, with_default_float_mode};
+use crate::{Bounds, Error, Material, Result, with_default_float_mode};
 
 /// What a [`Mesh`] is made from.
 #[derive(Clone, Debug, Default)]
@@ -53,7 +56,7 @@ pub struct MeshData {
 pub struct Mesh {
     data: MeshData,
     /// Copies that are moved share it.
-    appearance: Arc<Appearance>,
+    appearance: Arc<Prepared>,
     clusters: Clusters,
     bounds: Option<Bounds>,
     /// The revision that it was prepared as, which its copies share however they move.
@@ -133,18 +136,19 @@ impl Mesh {
     ///
     /// If there are too few or too many of anything, a triangle's material does not exist, or a
     /// material holds a number that is not finite.
-    pub fn with_appearance(mut self, mut appearance: Appearance) -> Result<Self> {
+    pub fn with_appearance(mut self, appearance: Appearance) -> Result<Self> {
         let (vertices, triangles) = (self.positions().len(), self.triangles().len());
-        with_default_float_mode(|| appearance.prepare(vertices, triangles))?;
-        self.appearance = Arc::new(appearance);
+        let prepared = with_default_float_mode(|| Prepared::new(appearance, vertices, triangles))?;
+        self.appearance = Arc::new(prepared);
         self.revision = next_revision();
         self.origin = self.revision;
         Ok(self)
     }
 
     /// Its colours, texture coordinates and materials.
+    #[inline]
     pub fn appearance(&self) -> &Appearance {
-        &self.appearance
+        &self.appearance.given
     }
 
     /// The vertices, as they were given.
@@ -183,10 +187,34 @@ impl Mesh {
             + size_of_val(self.triangles())
             + self.faces().map_or(0, size_of_val)
             + self.clusters.memory_bytes()
-            + self.appearance.memory_bytes()
+            + self.appearance().memory_bytes()
             + self.data.normals.memory_bytes()
             + self.derived.corner_normals.get().map_or(0, |normals| size_of_val(&normals[..]))
             + self.derived.face_quads.get().map_or(0, |quads| size_of_val(&quads[..]))
+    }
+
+    #[inline]
+    pub(crate) fn needs(&self) -> Needs {
+        self.appearance.needs
+    }
+
+    #[inline]
+    pub(crate) fn material_index(&self, triangle: usize) -> u32 {
+        self.appearance().triangle_materials.as_ref().map_or(0, |indices| indices[triangle])
+    }
+
+    /// One of its materials, or the default one if it has none.
+    #[inline]
+    pub(crate) fn material(&self, index: u32) -> (&Material, Opacity) {
+        static WHITE: Material = Material::new([1.0; 4]);
+        let Prepared { given, opacities, .. } = &*self.appearance;
+        let found = given.materials.get(index as usize).zip(opacities.get(index as usize).copied());
+        found.unwrap_or((&WHITE, Opacity::default()))
+    }
+
+    /// Whether a triangle's material leaves nothing of it.
+    pub(crate) fn is_absent(&self, triangle: usize) -> bool {
+        self.material(self.material_index(triangle)).1.is_absent
     }
 
     pub(crate) fn clusters(&self) -> &Clusters {

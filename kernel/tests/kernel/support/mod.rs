@@ -1,5 +1,6 @@
 //! What the tests share.
 
+mod materials;
 mod picture;
 mod rays;
 mod scenes;
@@ -14,6 +15,7 @@ use trilane::strategies::eager_renderer;
 use trilane::transforms::euler;
 use trilane::{Engine, Renderer};
 
+pub(crate) use self::materials::*;
 pub(crate) use self::picture::{Picture, same_lists, subsets};
 pub(crate) use self::rays::RayCaster;
 pub(crate) use self::scenes::*;

@@ -20,6 +20,8 @@ pub(crate) struct Hit {
     pub face: u32,
     /// On the side that is seen.
     pub normal: DVec3,
+    /// Those of the triangle's corners.
+    pub weights: [f64; 3],
 }
 
 impl RayCaster {
@@ -55,7 +57,12 @@ impl RayCaster {
 
     /// What a ray of camera space meets. Its depth is in lengths of `direction`.
     pub(crate) fn cast_along(&self, origin: DVec3, direction: DVec3) -> Option<Hit> {
-        let hits = self.triangles.iter().filter_map(|&([a, b, c], object, face)| {
+        self.hits(origin, direction).min_by(|a, b| a.depth.total_cmp(&b.depth))
+    }
+
+    /// Everything along a ray, in scene order.
+    pub(crate) fn hits(&self, origin: DVec3, direction: DVec3) -> impl Iterator<Item = Hit> {
+        self.triangles.iter().filter_map(move |&([a, b, c], object, face)| {
             let normal = (b - a).cross(c - a);
             let depth = normal.dot(a - origin) / normal.dot(direction);
             let point = origin + direction * depth;
@@ -63,10 +70,13 @@ impl RayCaster {
                 |(from, to): (DVec3, DVec3)| (to - from).cross(point - from).dot(normal) >= 0.0;
             (self.depths.contains(&depth) && [(a, b), (b, c), (c, a)].into_iter().all(is_within))
                 .then(|| {
+                    let weight = |(from, to): (DVec3, DVec3)| {
+                        (to - from).cross(point - from).dot(normal) / normal.length_squared()
+                    };
+                    let weights = [(b, c), (c, a), (a, b)].map(weight);
                     let normal = normal.normalize() * -normal.dot(direction).signum();
-                    Hit { depth, object, face, normal }
+                    Hit { depth, object, face, normal, weights }
                 })
-        });
-        hits.min_by(|a, b| a.depth.total_cmp(&b.depth))
+        })
     }
 }
