@@ -20,6 +20,10 @@ class Frames(Mapping[str, "NDArray[Any]"]):
     normals: Unit normals, with x right, y down and z forward, and 0 where empty.
     mask: Where anything is seen.
     coverage: The share of each pixel's samples that see anything.
+    triangle_ids: The row of `scene.triangles`, and -1 where empty.
+    barycentrics: The weights of that triangle's three vertices, and 0 where empty.
+    points: The point in the world, and 0 where empty.
+    albedo, rgba: The unlit and the lit colour, in sRGB with straight alpha.
     """
 
     __module__ = "trilane"
@@ -31,6 +35,11 @@ class Frames(Mapping[str, "NDArray[Any]"]):
     normals: "NDArray[np.float32]"
     mask: "NDArray[np.bool_]"
     coverage: "NDArray[np.float32]"
+    triangle_ids: "NDArray[np.int32]"
+    barycentrics: "NDArray[np.float32]"
+    points: "NDArray[np.float32]"
+    albedo: "NDArray[np.uint8]"
+    rgba: "NDArray[np.uint8]"
 
     def __init__(self, arrays: Mapping[str, "NDArray[Any]"]) -> None:
         self._arrays = dict(arrays)
