@@ -49,6 +49,7 @@ pub fn run(
 fn dispatch(words: &[OsString], restart: check::Restart) -> Result<()> {
     match Call::parse_words(words)?.command {
         Command::Render(args) => render::run(&args),
+        Command::Visible(args) => Ok(args.job()?.run_with(&report::Reporter::new(true))?),
         Command::View(args) => live::view(&args),
         Command::Play(args) => live::play(&args),
         Command::Check(args) => check::run(&args, &words[1..], restart),

@@ -28,6 +28,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod array;
 mod binary;
 mod cameras;
 mod depth_range;
@@ -38,6 +39,7 @@ mod model;
 mod output;
 mod text;
 
+pub use array::Array;
 pub use cameras::*;
 pub use depth_range::{DepthRange, DepthSurvey};
 pub use encoder::{Encoder, Layer};

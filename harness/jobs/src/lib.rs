@@ -19,6 +19,7 @@
 //! | hear of notes and progress, or cancel | [`Observer`] |
 //! | get a model's scene, lit as a preview is | [`LoadedScene`], and [`Look`] to change it |
 //! | put your own scene and views through a backend | [`Export`] |
+//! | learn which points or boxes each view sees | [`VisibilityJob`] |
 //! | draw a job's frames yourself | [`shots`] |
 //!
 //! Options are plain data: start from `default()` or `new`, and set the fields.
@@ -34,6 +35,7 @@ mod preview;
 mod render;
 pub mod shots;
 mod sphere;
+mod visibility;
 mod workload;
 
 pub use error::{Error, Result};
@@ -50,4 +52,5 @@ pub use trilane::layers::Layer;
 pub use trilane_formats as formats;
 pub use trilane_registry as registry;
 pub use trilane_suite::Demo;
+pub use visibility::{Query, VisibilityJob};
 pub use workload::workload;

@@ -55,10 +55,10 @@ impl<'py> Stack<'py> {
         arrays.map(|(layer, it)| (*layer, it.as_slice_mut().expect("it is contiguous"))).collect()
     }
 
-    /// The `trilane.Frames` that holds the arrays.
-    pub(crate) fn into_frames(self) -> PyResult<Bound<'py, PyAny>> {
+    /// The `trilane.Frames` that holds the arrays, which were drawn from `scene`.
+    pub(crate) fn into_frames(self, scene: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
         static FRAMES: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        FRAMES.import(self.arrays.py(), "trilane._frames", "Frames")?.call1((self.arrays,))
+        FRAMES.import(self.arrays.py(), "trilane._frames", "Frames")?.call1((self.arrays, scene))
     }
 }
 

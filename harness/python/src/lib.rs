@@ -11,6 +11,7 @@ mod arrays;
 mod cameras;
 mod command;
 mod error;
+mod fragments;
 mod frames;
 mod load;
 mod look;
@@ -22,6 +23,7 @@ mod pictures;
 mod render;
 mod renderers;
 mod scene;
+mod visibility;
 
 #[pyo3::pymodule]
 mod _trilane {
@@ -29,6 +31,8 @@ mod _trilane {
     use crate::cameras::Cameras;
     #[pymodule_export]
     use crate::command::run_command;
+    #[pymodule_export]
+    use crate::fragments::{accumulate, interpolate};
     #[pymodule_export]
     use crate::load::{load, load_cameras};
     #[pymodule_export]
@@ -41,6 +45,8 @@ mod _trilane {
     use crate::renderers::{default_threads, engines};
     #[pymodule_export]
     use crate::scene::Scene;
+    #[pymodule_export]
+    use crate::visibility::{visible_boxes, visible_points};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -50,8 +50,8 @@ pub(crate) fn render<'py>(
     engine: Option<&str>,
     look: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let (py, parts) = (scene.py(), Scene::of("scene", scene)?);
-    let (parts, look, speed) = (parts.get(), look::parse(look)?, Speed::new(py, engine, threads)?);
+    let (py, given) = (scene.py(), Scene::of("scene", scene)?);
+    let (parts, look, speed) = (given.get(), look::parse(look)?, Speed::new(py, engine, threads)?);
     let (size, views) = (cameras.size()?, cameras.drawable(&look)?);
 
     let (mut scene, mut leading) = (parts.unposed(), Leading::default());
@@ -80,7 +80,7 @@ pub(crate) fn render<'py>(
         }
         Ok(())
     })?;
-    stack.into_frames()
+    stack.into_frames(&given)
 }
 
 /// A batch that is drawn in runs of views, so that it can be interrupted between them.

@@ -23,6 +23,8 @@ from ._trilane import (
     load_cameras,
     preview,
     render,
+    visible_boxes,
+    visible_points,
 )
 
 __version__ = VERSION
@@ -39,6 +41,8 @@ __all__ = [
     "load_cameras",
     "preview",
     "render",
+    "visible_boxes",
+    "visible_points",
 ]
 
 if TYPE_CHECKING:

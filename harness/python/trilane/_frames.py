@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+from ._fragments import Fragments
+
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
 
-class Frames(Mapping[str, "NDArray[Any]"]):
+class Frames(Fragments, Mapping[str, "NDArray[Any]"]):
     """An array for each output that was asked for, as `frames.depth` or `frames["depth"]`.
 
     The arrays are the caller's own, to keep or to change: no later call writes to them unless it
@@ -41,8 +43,10 @@ class Frames(Mapping[str, "NDArray[Any]"]):
     albedo: "NDArray[np.uint8]"
     rgba: "NDArray[np.uint8]"
 
-    def __init__(self, arrays: Mapping[str, "NDArray[Any]"]) -> None:
+    def __init__(self, arrays: Mapping[str, "NDArray[Any]"], scene: object = None) -> None:
         self._arrays = dict(arrays)
+        # Only triangle ids need it, and it may be large.
+        self._scene = scene if "triangle_ids" in arrays else None
 
     def __getitem__(self, name: str) -> "NDArray[Any]":
         return self._arrays[name]

@@ -13,14 +13,18 @@ __all__ = [
     "Cameras",
     "Mesh",
     "Scene",
+    "accumulate",
     "default_threads",
     "engines",
     "export",
+    "interpolate",
     "load",
     "load_cameras",
     "preview",
     "render",
     "run_command",
+    "visible_boxes",
+    "visible_points",
 ]
 
 class _Trimesh(Protocol):
@@ -216,6 +220,35 @@ def export(
     engine: str | None = None,
     **look: Unpack[_Look],
 ) -> None: ...
+def visible_points(
+    scene: _SceneLike,
+    cameras: Cameras,
+    points: ArrayLike | None = None,
+    *,
+    tolerance: float = 0.0,
+    cull: Literal["back", "front", "none"] | None = None,
+    threads: int | None = None,
+    engine: str | None = None,
+) -> NDArray[np.bool_]: ...
+def visible_boxes(
+    scene: _SceneLike,
+    cameras: Cameras,
+    boxes: ArrayLike,
+    *,
+    cull: Literal["back", "front", "none"] | None = None,
+    threads: int | None = None,
+    engine: str | None = None,
+) -> NDArray[np.bool_]: ...
+def interpolate(
+    fragments: tuple[Any, ...], per_vertex: NDArray[Any], fill: NDArray[Any], threads: int | None
+) -> NDArray[Any]: ...
+def accumulate(
+    fragments: tuple[Any, ...],
+    per_pixel: NDArray[Any],
+    weights: NDArray[np.float32] | None,
+    onto: str,
+    threads: int | None,
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]: ...
 def default_threads() -> int: ...
 def engines() -> list[str]: ...
 def run_command(arguments: Sequence[str], interpreter: str, script: str) -> int: ...

@@ -7,6 +7,7 @@ mod outputs;
 mod scene;
 mod values;
 mod view;
+mod visible;
 
 use std::ffi::OsString;
 use std::iter;
@@ -35,6 +36,10 @@ pub(crate) enum Command {
     /// Renders a frame or a sequence to files, or as text if no output is named
     #[command(after_help = examples::RENDER)]
     Render(Box<RenderArgs>),
+
+    /// Says which vertices, points or boxes each camera sees
+    #[command(after_help = visible::EXAMPLES, mut_args = visible::hide_if_idle)]
+    Visible(Box<visible::VisibleArgs>),
 
     /// Shows a scene live in the terminal
     #[command(after_help = examples::VIEW)]
@@ -183,6 +188,7 @@ impl Command {
     fn scene(&mut self) -> Option<&mut SceneArgs> {
         match self {
             Self::Render(args) => Some(&mut args.scene),
+            Self::Visible(args) => Some(&mut args.scene),
             Self::View(args) => Some(&mut args.scene),
             Self::Check(args) => Some(&mut args.trial.scene),
             Self::Bench(args) => Some(&mut args.trial.scene),

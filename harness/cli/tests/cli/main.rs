@@ -16,4 +16,5 @@ mod resuming;
 mod sandbox;
 mod terminal;
 mod video;
+mod visible;
 mod wrong_calls;

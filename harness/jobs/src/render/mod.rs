@@ -45,7 +45,8 @@ pub(crate) fn run(job: &Job, observer: &dyn Observer) -> Result<()> {
         Input::Each { models, recursive } => each::run(&plan, models, *recursive, &mut workers),
         _ => run_together(&plan, &mut workers),
     }?;
-    let faults = plan.faults().inspect(|fault| observer.failure(&Error::failed(fault))).count();
+    let faults =
+        plan.schedule.faults().inspect(|fault| observer.failure(&Error::failed(fault))).count();
     let views = counted(plan.schedule.count(), "view");
     match faults {
         0 => Ok(()),
@@ -74,7 +75,7 @@ pub(crate) fn first_picture(job: &Job, observer: &dyn Observer) -> Result<Vec<u8
     let renderer = job.speed.renderer()?;
     let plan = Plan::new(job, observer, renderer.threads())?;
     let (subject, frame) = (open_subject(&plan)?, plan.schedule.first());
-    if let Some(fault) = plan.faults().next().filter(|_| !frame.is_drawable()) {
+    if let Some(fault) = plan.schedule.faults().next().filter(|_| !frame.is_drawable()) {
         return Err(Error::failed(fault));
     }
     stop_if_cancelled(observer)?;

@@ -51,14 +51,6 @@ impl<'a> Plan<'a> {
         matches!(self.job.input, Input::Each { .. })
     }
 
-    /// Names each view of this part that cannot be drawn, and says why.
-    pub(super) fn faults(&self) -> impl Iterator<Item = String> {
-        let views = self.schedule.iter().map_while(|frame| Some((frame.number, frame.view?)));
-        views.filter_map(|(number, view)| {
-            Some(format!("view {number} ({}): {}", view.path.display(), view.fault.as_ref()?))
-        })
-    }
-
     /// What the backends and encoders are asked for. Text has no use for a photograph's pixel count.
     pub(super) fn size(&self, sampling: Sampling, frame: ScheduledFrame) -> Size {
         match (frame.view, sampling.cell) {
@@ -102,7 +94,7 @@ impl<'a> Plan<'a> {
                     ),
                     option("frames"),
                 );
-            } else if let Some(fault) = self.faults().next() {
+            } else if let Some(fault) = self.schedule.faults().next() {
                 return Err(Error::Failed(message![
                     format!("{name}: one file cannot hold every view, because of {fault}: "),
                     "put {} in its name for a file apiece, or leave the view out with ",

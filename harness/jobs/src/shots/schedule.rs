@@ -128,6 +128,14 @@ impl Schedule {
         ScheduledFrame { number, time, view, film: self.film }
     }
 
+    /// Names each view of this part that cannot be drawn, and says why.
+    pub(crate) fn faults(&self) -> impl Iterator<Item = String> {
+        let views = self.iter().map_while(|frame| Some((frame.number, frame.view?)));
+        views.filter_map(|(number, view)| {
+            Some(format!("view {number} ({}): {}", view.path.display(), view.fault.as_ref()?))
+        })
+    }
+
     /// The first frame that is rendered.
     pub fn first(&self) -> ScheduledFrame<'_> {
         self.get(self.chosen.start)

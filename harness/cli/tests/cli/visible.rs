@@ -1,0 +1,85 @@
+//! `trilane visible`.
+
+use crate::sandbox::{SMALL, Sandbox};
+
+/// An npy of version 1.
+fn npy(descr: &str, is_fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
+    let order = if is_fortran { "True" } else { "False" };
+    let header =
+        format!("{{'descr': '{descr}', 'fortran_order': {order}, 'shape': {shape}, }}  \n");
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data]
+        .concat()
+}
+
+fn doubles(shape: &str, values: &[f64]) -> Vec<u8> {
+    npy("<f8", false, shape, &Vec::from_iter(values.iter().flat_map(|it| it.to_le_bytes())))
+}
+
+fn answers(sandbox: &Sandbox, call: &str) -> (Vec<usize>, Vec<u8>) {
+    sandbox.ok(&format!("visible {call} -o seen.npy"));
+    let array = sandbox.array("seen.npy");
+    assert!(array.header.contains("|b1"), "{}", array.header);
+    (array.shape(), array.bytes)
+}
+
+#[test]
+fn a_cube_shows_seven_corners_and_each_view_has_a_row() {
+    let sandbox = Sandbox::new();
+    let (shape, seen) = answers(&sandbox, "cube.obj --eye 4,5,6");
+    assert_eq!((shape, seen.iter().sum::<u8>()), (vec![1, 8], 7));
+
+    let turn = "cube.obj --eye 4,5,6 --turntable --duration 1 --fps 40";
+    let (shape, seen) = answers(&sandbox, &format!("{turn} --threads 2"));
+    assert_eq!(shape, [40, 8]);
+    assert_ne!(seen[..8], seen[80..88]);
+    assert_eq!(
+        answers(&sandbox, &format!("{turn} --frames 10..30 --engine scalar")).1,
+        seen[80..240]
+    );
+}
+
+#[test]
+fn points_and_boxes_are_read_as_numpy_saves_them() {
+    let sandbox = Sandbox::new();
+    sandbox.wall("wall.obj", 2.0);
+    let columns = [0_i16, 0, 0, 0, 0, 0, 1, 2, 3].map(i16::to_be_bytes);
+    for file in [
+        doubles("(3, 3)", &[0.0, 0.0, 1.0, 0.0, 0.0, 2.0, 0.0, 0.0, 3.0]),
+        npy(">i2", true, "(3, 3)", columns.as_flattened()),
+    ] {
+        sandbox.write("points.npy", file);
+        let call = format!("wall.obj {SMALL} --points points.npy");
+        assert_eq!(answers(&sandbox, &call).1, [1, 1, 0]);
+        assert_eq!(answers(&sandbox, &format!("{call} --tolerance 1.5")).1, [1, 1, 1]);
+    }
+    let boxes = [1.0, 3.0].map(|z| [-0.2, -0.2, z, 0.2, 0.2, z + 0.5]);
+    sandbox.write("boxes.npy", doubles("(2, 2, 3)", boxes.as_flattened()));
+    assert_eq!(answers(&sandbox, &format!("wall.obj {SMALL} --boxes boxes.npy")).1, [1, 0]);
+
+    sandbox.transforms("transforms.json", &["a.png", "b.png"], "");
+    assert_eq!(answers(&sandbox, "wall.obj --cameras transforms.json --boxes boxes.npy").0, [2, 2]);
+    sandbox.write("none.npy", doubles("(0, 3)", &[]));
+    assert_eq!(answers(&sandbox, "wall.obj --points none.npy").0, [1, 0]);
+}
+
+#[test]
+fn wrong_files_are_named_and_nothing_is_written() {
+    let (sandbox, good) = (Sandbox::new(), doubles("(1, 3)", &[0.0; 3]));
+    for (file, words) in [
+        (b"0 0 1".to_vec(), "not a whole .npy"),
+        (good[..good.len() - 1].to_vec(), "23 bytes are not an array"),
+        (doubles("(9999999999999, 9999999999999)", &[]), "0 bytes are not an array"),
+        (doubles("(3,)", &[0.0; 3]), "points must have shape (P, 3), not (3)"),
+        (npy("<U1", false, "(1, 3)", &[0; 12]), "not float32"),
+    ] {
+        sandbox.write("p.npy", file);
+        sandbox.fails(1, "visible cube.obj --points p.npy -o seen.npy", words);
+    }
+    sandbox.write("p.npy", &good);
+    sandbox.fails(1, "visible cube.obj --boxes p.npy -o seen.npy", "boxes must have shape");
+    sandbox.fails(2, "visible cube.obj --points p.npy -o p.npy", "p.npy");
+    sandbox.fails(2, "visible cube.obj -o seen.png", ".npy");
+    sandbox.fails(2, "visible cube.obj --tolerance -1 -o seen.npy", "--tolerance");
+    assert_eq!(sandbox.read("p.npy"), good);
+    assert!(!sandbox.path("seen.npy").exists());
+}
