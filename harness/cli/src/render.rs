@@ -24,7 +24,8 @@ pub(crate) fn run(args: &RenderArgs) -> Result<()> {
     job.speed = args.speed.options();
 
     let outputs = &mut job.outputs;
-    let has_data = !(outputs.layers.is_empty() && outputs.depth_pictures.is_empty());
+    let saves = outputs.saved_cameras.is_some() || outputs.saved_mesh.is_some();
+    let has_data = saves || !(outputs.layers.is_empty() && outputs.depth_pictures.is_empty());
     if outputs.pictures.is_empty() && (!has_data || job.backends.backend.is_some()) {
         outputs.pictures.push("-".into());
     }

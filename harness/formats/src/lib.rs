@@ -37,6 +37,7 @@ mod error;
 mod json;
 mod model;
 mod output;
+mod ply;
 mod text;
 
 pub use array::Array;
@@ -49,3 +50,4 @@ pub use model::{
     MAX_TEXTURE_MEMORY, MaterialDetail, Model, ModelOptions,
 };
 pub use output::{Claims, OutputFile};
+pub use ply::save_ply;

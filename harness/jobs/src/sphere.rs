@@ -1,9 +1,10 @@
 //! Cameras all around a model, as training views need them.
 
 use std::f64::consts::PI;
+use std::mem;
 
 use trilane::glam::{DQuat, DVec2, DVec3};
-use trilane::{ProjectionKind, Scene, View, with_default_float_mode};
+use trilane::{Projection, ProjectionKind, Scene, View, with_default_float_mode};
 
 use crate::error::require;
 use crate::message::option;
@@ -61,7 +62,7 @@ impl Sphere {
     /// `count` views that are spread evenly, from the top to the bottom. They take all but their
     /// eyes from `viewpoint`, whose target is by default the centre.
     ///
-    /// An orthographic projection keeps its height, so only a perspective one is sure to see all.
+    /// An orthographic projection of a given height keeps it, and so may not see all.
     ///
     /// # Errors
     ///
@@ -71,11 +72,17 @@ impl Sphere {
         require!(count <= MOST_VIEWS, format!("a sphere has at most {MOST_VIEWS} views"));
         with_default_float_mode(|| {
             let target = viewpoint.target.unwrap_or(self.center);
+            let radius = self.radius + target.distance(self.center);
+            let mut viewpoint = Viewpoint { extrinsics: None, side: None, ..viewpoint.clone() };
+            if mem::take(&mut viewpoint.fits_orthographic) {
+                let aspect = aspect_of(viewpoint.size.unwrap_or(DEFAULT_SIZE));
+                let height = 2.0 * radius / FILL / aspect.min(1.0);
+                viewpoint.projection = Some(Projection::Orthographic { height });
+            }
             let from = |offset: DVec3| {
                 let (eye, target) = (Some(target + offset), Some(target));
-                Viewpoint { eye, target, extrinsics: None, ..viewpoint.clone() }.view()
+                Viewpoint { eye, target, ..viewpoint.clone() }.view()
             };
-            let radius = self.radius + target.distance(self.center);
             let least = least_distance(radius, from(radius * DVec3::Z)?);
             let distance = self.distance.unwrap_or(least);
             let is_sound = distance.is_finite() && distance > 0.0;
@@ -97,7 +104,7 @@ impl Viewpoint {
     pub fn view(&self) -> Result<View> {
         let (size, nothing) = (self.size.unwrap_or(DEFAULT_SIZE), LoadedScene::new([]));
         let options = ViewOptions { viewpoint: self.clone(), ..ViewOptions::default() };
-        let subject = Subject::of_models(nothing, &options.look);
+        let subject = Subject::of_models(nothing, &options);
         let (_, camera) = Shot::new(&subject, &options, aspect_of(size))?.at(None, 0.0)?;
         camera.check(size)?;
         Ok(View::new(camera, size))

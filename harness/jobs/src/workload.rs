@@ -27,7 +27,7 @@ pub fn workload(input: &Input, options: &ViewOptions, observer: &dyn Observer) -
     let size = options.viewpoint.size.unwrap_or(DEFAULT_SIZE);
     let film = schedule.first().film.with_supersample(options.look.supersample.unwrap_or(1));
     if schedule.are_views() { film.check() } else { film.check_size(size) }?;
-    let subject = Subject::open(input, &options.look, observer)?;
+    let subject = Subject::open(input, options, observer)?;
     let shot = Shot::new(&subject, options, aspect_of(size))?;
 
     let (mut views, mut poses) = (Vec::new(), Vec::new());
@@ -37,7 +37,7 @@ pub fn workload(input: &Input, options: &ViewOptions, observer: &dyn Observer) -
             observer.note(&note.into());
             continue;
         }
-        let (moved, camera) = shot.at(frame.view, frame.time)?;
+        let (moved, camera) = shot.at(Some(frame), frame.time)?;
         views.push(View::new(camera, frame.view.map_or(size, |view| view.size)).with_film(film));
         if input.is_demo() && schedule.count() > 1 {
             poses.push(moved.objects.iter().map(|object| object.transform).collect());

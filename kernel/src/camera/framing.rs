@@ -39,6 +39,9 @@ pub struct Framing<'a> {
     pub scene: &'a Scene,
     /// A unit vector, by default y.
     pub up: DVec3,
+    /// The direction from the scene to the camera, which must not be along `up`. By default it is to
+    /// the front, the right and above.
+    pub side: Option<DVec3>,
     /// The camera's. An orthographic one keeps its height, so the scene is only centred.
     pub projection: Projection,
     /// The picture's width divided by its height.
@@ -50,18 +53,31 @@ pub struct Framing<'a> {
 impl<'a> Framing<'a> {
     /// For a camera that stands still, with y up.
     pub fn new(scene: &'a Scene, projection: Projection, aspect: f64) -> Self {
-        Self { scene, up: DVec3::Y, projection, aspect, pivot: None }
+        Self { scene, up: DVec3::Y, side: None, projection, aspect, pivot: None }
     }
 
     /// Where the camera stands, and the point that it looks at.
     pub fn eye_and_target(&self) -> (DVec3, DVec3) {
-        with_default_float_mode(|| self.place())
+        let (eye, target, _) = with_default_float_mode(|| self.place());
+        (eye, target)
     }
 
-    fn place(&self) -> (DVec3, DVec3) {
+    /// The height of the orthographic view that the scene fills, or 1 if it has no extent.
+    pub fn orthographic_height(&self) -> f64 {
+        let parallel = Self { projection: Projection::Orthographic { height: 1.0 }, ..*self };
+        with_default_float_mode(|| {
+            let (.., half) = parallel.place();
+            let height = 2.0 * half.y.max(half.x / self.aspect) / FILL;
+            if height.is_normal() { height } else { 1.0 }
+        })
+    }
+
+    /// The eye, the target, and half the gap between the opposite sides that touch the scene.
+    fn place(&self) -> (DVec3, DVec3, DVec2) {
         let bounds = self.scene.bounds().unwrap_or(Bounds { min: DVec3::ZERO, max: DVec3::ZERO });
         let centre = self.pivot.unwrap_or(bounds.center());
-        let forward = -(DQuat::from_rotation_arc(DVec3::Y, self.up) * TOWARDS_CAMERA).normalize();
+        let usual = DQuat::from_rotation_arc(DVec3::Y, self.up) * TOWARDS_CAMERA;
+        let forward = -self.side.unwrap_or(usual).normalize();
         let right = forward.cross(self.up).normalize();
         let axes = DMat3::from_cols(right, right.cross(forward), forward);
 
@@ -96,7 +112,7 @@ impl<'a> Framing<'a> {
             distance = if outside.is_normal() { outside } else { 1.0 };
         }
         let target = centre + axes * shift.extend(0.0);
-        (target - forward * distance, target)
+        (target - forward * distance, target, half_gap)
     }
 
     /// How far the picture reaches to a side and up, at a distance of 1. The sides of an

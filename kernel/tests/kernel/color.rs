@@ -218,7 +218,8 @@ fn what_does_not_suit_a_texture_or_a_mesh_is_refused() {
     assert!(matches!(Texture::new(EIGHT, 3, &[0; 64]), Err(Error::Length { expected: 192, .. })));
     assert!(matches!(Texture::new(EIGHT, 5, &[0; 320]), Err(Error::Invalid { .. })));
 
-    let faults: [(fn(&mut Appearance), &str); 5] = [
+    type Fault = fn(&mut Appearance);
+    let faults: [(Fault, &str); 5] = [
         (|it| it.colors = Some(Attribute::PerVertex(vec![RED; 3])), "expected 4 colours"),
         (|it| it.coordinates[1] = Some(Attribute::PerCorner(vec![])), "expected 6 texture coord"),
         (|it| it.triangle_materials = Some(vec![0, 1]), "a triangle's material must be"),

@@ -13,6 +13,7 @@ use trilane_suite::Workload;
 
 use super::TrialArgs;
 use super::outputs::{BackendArgs, OutputArgs, PluginArgs};
+use super::values::Height;
 use super::view::{CameraArgs, CameraFileArgs, DistortionUse, SpeedArgs, TimeArgs, ViewArgs};
 use crate::report::{Reporter, require, wrong_call};
 
@@ -31,6 +32,7 @@ impl ViewArgs {
     pub(crate) fn options(&self) -> Result<ViewOptions> {
         let mut options = ViewOptions::default();
         options.viewpoint = self.camera.viewpoint()?;
+        (options.views, options.normalize) = (self.camera.views, self.camera.normalize);
         options.cameras = self.file.options()?;
         options.look = copied!(
             Look,
@@ -45,8 +47,11 @@ impl ViewArgs {
 
 impl CameraArgs {
     fn viewpoint(&self) -> Result<Viewpoint> {
-        let mut viewpoint =
-            copied!(Viewpoint, self, [size, eye, target, up, extrinsics, depth_kind, near, far]);
+        let mut viewpoint = copied!(
+            Viewpoint,
+            self,
+            [size, eye, side, target, up, extrinsics, depth_kind, near, far]
+        );
         let coefficients = self.coefficients.as_deref().unwrap_or_default();
         let lens = NamedLens::new(self.camera_model.as_deref(), coefficients)?;
         viewpoint.projection = if let Some(focal_length) = self.lens {
@@ -62,11 +67,12 @@ impl CameraArgs {
             require!(intrinsics.is_some(), "--camera-model needs --intrinsics");
             viewpoint.model = lens.model;
             intrinsics.map(Projection::Pinhole)
-        } else if let Some(height) = self.ortho {
+        } else if let Some(Height::Given(height)) = self.ortho {
             Some(Projection::Orthographic { height })
         } else {
             self.fov.map(|fov_y| Projection::Perspective { fov_y })
         };
+        viewpoint.fits_orthographic = self.ortho == Some(Height::Fit);
         Ok(viewpoint)
     }
 }
@@ -120,6 +126,8 @@ impl OutputArgs {
         let mut options = copied!(OutputOptions, self, [depth_scale, empty_depth, resume]);
         options.pictures = self.output.clone();
         options.layers = self.layers.0.clone();
+        options.saved_cameras = self.save_cameras.clone();
+        options.saved_mesh = self.save_mesh.clone();
         options.depth_pictures = self.depth_picture.clone();
         options.depth_range =
             self.depth_range.map(|[near, far]| DepthRange { near: near as f32, far: far as f32 });

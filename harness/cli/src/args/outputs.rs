@@ -38,6 +38,14 @@ pub(crate) struct OutputArgs {
     #[arg(value_parser = values::depth_range, allow_hyphen_values = true)]
     pub depth_range: Option<[f64; 2]>,
 
+    /// The run's views, as a transforms.json
+    #[arg(long, value_name = "FILE")]
+    pub save_cameras: Option<PathBuf>,
+
+    /// The triangles as they are placed, as a ply that --triangle-ids index
+    #[arg(long, value_name = "FILE")]
+    pub save_mesh: Option<PathBuf>,
+
     /// Skips the files apiece that exist already, to complete a run that was stopped
     #[arg(long)]
     pub resume: bool,

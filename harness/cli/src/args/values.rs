@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use trilane::glam::{DAffine3, DMat4, DVec3, DVec4};
 use trilane::{DepthKind, Engine, MAX_THREADS, Size};
 use trilane_formats::rigid_pose;
-use trilane_jobs::Setting;
+use trilane_jobs::{Setting, Side};
 
 type Parsed<T> = Result<T, String>;
 
@@ -61,6 +61,51 @@ pub(super) fn direction(text: &str) -> Parsed<DVec3> {
     expect(Some(point(text)?).filter(|&vector| vector != DVec3::ZERO), "a direction, not zero")
 }
 
+/// A direction, or an axis such as `z` or `-y`.
+pub(super) fn up(text: &str) -> Parsed<DVec3> {
+    let (sign, name) = text.strip_prefix('-').map_or((1.0, text), |name| (-1.0, name));
+    let name = name.trim_start_matches('+');
+    match ["x", "y", "z"].iter().position(|axis| axis.eq_ignore_ascii_case(name)) {
+        Some(axis) => Ok(DVec3::AXES[axis] * sign + 0.0),
+        None => direction(text).map_err(|expected| format!("{expected}, or an axis such as z")),
+    }
+}
+
+pub(super) fn side() -> impl TypedValueParser<Value = Side> {
+    use Side::*;
+    named([
+        ("front", Front),
+        ("back", Back),
+        ("left", Left),
+        ("right", Right),
+        ("top", Top),
+        ("bottom", Bottom),
+    ])
+}
+
+/// One of a few words, each of which stands for a value.
+fn named<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.map(|choice| choice.0)).map(move |word| {
+        choices.iter().find(|choice| choice.0 == word).expect("the parser has checked it").1
+    })
+}
+
+/// What an orthographic projection shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Height {
+    Given(f64),
+    Fit,
+}
+
+pub(super) fn height(text: &str) -> Parsed<Height> {
+    if text == "fit" {
+        return Ok(Height::Fit);
+    }
+    positive(text).map(Height::Given).map_err(|expected| format!("{expected}, or fit"))
+}
+
 /// `FX,FY,CX,CY`, or the camera matrix that holds them.
 pub(super) fn intrinsics(text: &str) -> Parsed<[f64; 5]> {
     let values = match numbers(text) {
@@ -78,8 +123,7 @@ pub(super) fn coefficients(text: &str) -> Parsed<Box<[f64]>> {
 }
 
 pub(super) fn depth_kind() -> impl TypedValueParser<Value = DepthKind> {
-    let kind = |word: String| if word == "z" { DepthKind::Z } else { DepthKind::Range };
-    PossibleValuesParser::new(["z", "range"]).map(kind)
+    named([("z", DepthKind::Z), ("range", DepthKind::Range)])
 }
 
 pub(super) fn pixel_center(text: &str) -> Parsed<f64> {

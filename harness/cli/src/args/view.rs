@@ -8,6 +8,7 @@ use clap::{ArgGroup, Args, ValueEnum, value_parser};
 use trilane::glam::{DAffine3, DVec3};
 use trilane::lens::Sensor;
 use trilane::{Cull, DepthKind, Engine, Renderer, Shading, Shadows, Size};
+use trilane_jobs::Side;
 
 use super::values;
 
@@ -35,12 +36,24 @@ pub(crate) struct CameraArgs {
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
     pub eye: Option<DVec3>,
 
+    /// The side that it frames the model from [default: the front right, and above]
+    #[arg(long = "view", value_name = "SIDE", value_parser = values::side())]
+    pub side: Option<Side>,
+
+    /// N frames, from cameras that are spread over a sphere and each see the whole model
+    #[arg(long, value_name = "N")]
+    pub views: Option<NonZeroU32>,
+
+    /// Centres the model, and scales its longest side to 1
+    #[arg(long)]
+    pub normalize: bool,
+
     /// What it looks at [default: the model's centre]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
     pub target: Option<DVec3>,
 
     /// Which way is up [default: z for STL, otherwise y]
-    #[arg(long, value_name = "X,Y,Z", value_parser = values::direction, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y,Z|AXIS", value_parser = values::up, allow_hyphen_values = true)]
     pub up: Option<DVec3>,
 
     /// The vertical angle of view [default: 40]
@@ -56,9 +69,9 @@ pub(crate) struct CameraArgs {
     #[arg(conflicts_with_all = ["fov", "ortho", "intrinsics", "cameras"])]
     pub sensor: Option<Sensor>,
 
-    /// An orthographic projection that shows this height
-    #[arg(long, value_name = "HEIGHT", value_parser = values::positive, allow_hyphen_values = true)]
-    pub ortho: Option<f64>,
+    /// An orthographic projection that shows this height, or that the model fills
+    #[arg(long, value_name = "HEIGHT|fit", value_parser = values::height, allow_hyphen_values = true)]
+    pub ortho: Option<values::Height>,
 
     /// A calibration for --size, as in OpenCV: four numbers, or the 3x3 matrix by rows
     #[arg(long, value_name = "FX,FY,CX,CY", requires = "size")]

@@ -30,6 +30,7 @@ pub(crate) fn run(args: &LiveArgs) -> Result<()> {
         time.frames.is_none() || file.cameras.is_some(),
         "in a live view, --frames chooses among --cameras"
     );
+    require!(camera.views.is_none(), "a live view is turned by its keys: leave out --views");
     let backends = args.backends.options();
     let display = Display::chosen(&backends)?;
     let is_live = text::has_screen();
@@ -52,7 +53,7 @@ pub(crate) fn run(args: &LiveArgs) -> Result<()> {
     // On a screen, the picture is no larger than the terminal.
     let checked = if is_live { film.check() } else { film.check_size(Size::new(width, height)) };
     checked.map_err(trilane_jobs::Error::from)?;
-    let mut subject = Subject::open(&args.scene.input()?, &view.look, &Reporter::default())?;
+    let mut subject = Subject::open(&args.scene.input()?, &view, &Reporter::default())?;
     if !is_live {
         subject.pose_for_still();
     }

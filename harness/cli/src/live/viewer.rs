@@ -168,7 +168,7 @@ impl<'a> Viewer<'a> {
         let usual = if is_smooth { SMOOTH.min(Film::max_supersample(needs.size())) } else { 1 };
         let film = frame.film.with_supersample(self.options.look.supersample.unwrap_or(usual));
         let orbited = |time| {
-            let (scene, camera) = shot.at(frame.view, time)?;
+            let (scene, camera) = shot.at(Some(frame), time)?;
             let camera = self.orbit.apply(camera, shot.pivot, shot.up);
             Ok((scene, camera.with_pixel_aspect(pixel_aspect.into())))
         };

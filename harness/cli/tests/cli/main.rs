@@ -15,6 +15,7 @@ mod reports;
 mod resuming;
 mod sandbox;
 mod terminal;
+mod training;
 mod video;
 mod visible;
 mod wrong_calls;

@@ -10,4 +10,4 @@ pub use backends::{BackendOptions, Setting};
 pub use lens::NamedLens;
 pub use look::Look;
 pub use outputs::{Console, OutputOptions};
-pub use view::{CameraFile, Speed, TimeOptions, ViewOptions, Viewpoint, World};
+pub use view::{CameraFile, Side, Speed, TimeOptions, ViewOptions, Viewpoint, World};

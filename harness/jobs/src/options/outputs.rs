@@ -26,6 +26,10 @@ pub struct OutputOptions {
     pub depth_pictures: Vec<PathBuf>,
     /// Their range. By default a first pass finds one for all frames.
     pub depth_range: Option<DepthRange>,
+    /// The run's views, as a `transforms.json`. It names the first PNG that is written for each.
+    pub saved_cameras: Option<PathBuf>,
+    /// The triangles as they are placed, as a PLY file that triangle ids index.
+    pub saved_mesh: Option<PathBuf>,
     /// Whether files apiece that exist already are skipped.
     pub resume: bool,
     /// Set this if a person reads standard output.

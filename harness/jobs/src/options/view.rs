@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use trilane::film::Exposure;
-use trilane::glam::{DAffine3, DVec3};
+use trilane::glam::{DAffine3, DQuat, DVec3};
 use trilane::lens::CameraModel;
 use trilane::{DepthKind, Engine, Projection, Renderer, Size};
 
@@ -22,6 +22,10 @@ pub struct ViewOptions {
     pub viewpoint: Viewpoint,
     /// A frame for each view of a camera file.
     pub cameras: Option<CameraFile>,
+    /// So many frames, from cameras on a [`Sphere`](crate::Sphere) that each see the whole model.
+    pub views: Option<NonZeroU32>,
+    /// Whether the models are first centred, and scaled to a longest side of 1.
+    pub normalize: bool,
     /// The light and the smoothing.
     pub look: Look,
     /// Sequences and motion blur.
@@ -49,6 +53,8 @@ pub struct Viewpoint {
     pub size: Option<Size>,
     /// Where the camera is.
     pub eye: Option<DVec3>,
+    /// The side that it frames the model from, instead of an eye.
+    pub side: Option<Side>,
     /// What it looks at. By default that is the model's centre.
     pub target: Option<DVec3>,
     /// Which way is up. By default it is z for STL, and otherwise y.
@@ -56,6 +62,8 @@ pub struct Viewpoint {
     /// By default, 40 degrees from top to bottom. A [`Projection::Pinhole`] that is given no pose
     /// stands at the origin, in OpenCV's axes.
     pub projection: Option<Projection>,
+    /// Whether the projection is instead the orthographic one that the model fills.
+    pub fits_orthographic: bool,
     /// How the lens bends the projection's rays.
     pub model: CameraModel,
     /// See [`Camera::skew`](trilane::Camera::skew).
@@ -68,6 +76,34 @@ pub struct Viewpoint {
     pub near: Option<f64>,
     /// The greatest depth that is drawn.
     pub far: Option<f64>,
+}
+
+/// A side of a model. With y up its front faces +z, and with z up it faces -y.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it")]
+pub enum Side {
+    Front,
+    Back,
+    Left,
+    Right,
+    Top,
+    Bottom,
+}
+
+impl Side {
+    /// The direction towards the camera, and the one that is up in its picture.
+    pub(crate) fn axes(self, up: DVec3) -> [DVec3; 2] {
+        let [x, y, z] = DVec3::AXES;
+        let when_y_is_up = match self {
+            Self::Front => [z, y],
+            Self::Back => [-z, y],
+            Self::Left => [-x, y],
+            Self::Right => [x, y],
+            Self::Top => [y, -z],
+            Self::Bottom => [-y, z],
+        };
+        when_y_is_up.map(|axis| DQuat::from_rotation_arc(y, up) * axis)
+    }
 }
 
 /// A `transforms.json`, a `camera_path.json` or a COLMAP model, and how it is read.

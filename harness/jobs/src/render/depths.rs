@@ -28,7 +28,7 @@ pub(super) fn survey(
     let frames = &plan.schedule;
     let shot = Shot::new(subject, &plan.job.view, aspect_of(plan.size(sampling, frames.first())))?;
     let total = frames.total();
-    let count = if frames.are_views() { total } else { total.min(MOST_MOMENTS) };
+    let count = if frames.is_timeline() { total.min(MOST_MOMENTS) } else { total };
     let all = Mutex::new(DepthSurvey::default());
     let so_far = || all.lock().unwrap_or_else(PoisonError::into_inner);
     let look = |pass: &mut Pass, step: u64| {
@@ -39,7 +39,7 @@ pub(super) fn survey(
         }
         let size = plan.size(sampling, frame);
         let needs = [Needs::buffers(size, Outputs::DEPTH)];
-        pass.render(|time| shot.at(frame.view, time), frame.time, &frame.film, &needs)?;
+        pass.render(|time| shot.at(Some(frame), time), frame.time, &frame.film, &needs)?;
         // A copy, so that threads go through their depths side by side.
         let mut survey = *so_far();
         survey.add(pass.buffers(size).expect("the pass rendered this size").depth());

@@ -58,7 +58,9 @@ pub(super) fn run(
 
 /// Refuses names that collide, or that any of the models needs, before anything is written.
 fn claim_names(plan: &Plan, entries: &[Entry]) -> Result<()> {
-    let are_named = plan.outputs().all(|output| output.name.has_name() || output.name.has_file());
+    let saved = plan.saved.iter().map(|saved| &saved.name);
+    let mut names = plan.outputs().map(|output| &output.name).chain(saved.clone());
+    let are_named = names.all(|name| name.has_name() || name.has_file());
     require!(
         are_named || entries.len() == 1,
         option("each"),
@@ -67,6 +69,7 @@ fn claim_names(plan: &Plan, entries: &[Entry]) -> Result<()> {
     // Only a file that exists can be lost, so a run into a new folder need not read models twice.
     let replaces_files = entries.iter().any(|Entry { source, .. }| {
         plan.files().any(|(output, frame)| plan.path(output, source, frame).exists())
+            || saved.clone().any(|name| plan.path_of_subject(name, source).exists())
     });
     let models = entries.iter().map(|entry| &entry.model.path);
     let named = models.clone().filter(|_| replaces_files).flat_map(Model::named_files);
@@ -97,11 +100,12 @@ fn namesakes(plan: &Plan, earlier: &[Entry], later: &Entry) -> Option<String> {
 
 fn render(plan: &Plan, Entry { model, source }: &Entry, pass: &mut Pass) -> Result<()> {
     stop_if_cancelled(plan.observer)?;
-    if plan.files().all(|(output, frame)| plan.skips(output, source, frame)) {
+    let is_saved = plan.saved.iter().all(|saved| saved.is_skipped(plan, source));
+    if is_saved && plan.files().all(|(output, frame)| plan.skips(output, source, frame)) {
         return Ok(());
     }
     let loaded = LoadedScene::open(slice::from_ref(model), plan.observer)?;
-    let subject = Subject::of_models(loaded, &plan.job.view.look);
+    let subject = Subject::of_models(loaded, &plan.job.view);
     let outcome = frames::run(plan, &subject, source, &mut Workers::One(pass));
     outcome.map_err(|error| error.at(model.path.display()))
 }

@@ -23,6 +23,9 @@ pub(super) fn run(
     source: &Path,
     workers: &mut Workers,
 ) -> Result<()> {
+    for saved in plan.saved.iter().filter(|saved| !saved.is_skipped(plan, source)) {
+        saved.write(plan, subject, source)?;
+    }
     let open = |group| OpenGroup::new(plan, subject, source, group).open_files(workers);
     let groups = plan.groups.iter().map(open).collect::<Result<Vec<_>>>()?;
 

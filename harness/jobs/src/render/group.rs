@@ -98,7 +98,7 @@ impl<'a> OpenGroup<'a> {
         let supersample =
             needs.iter().map(|needs| self.group.sampling.supersample(needs.size())).min();
         let film = frame.film.with_supersample(supersample.unwrap_or(1));
-        pass.render(|time| shot.at(frame.view, time), frame.time, &film, needs)
+        pass.render(|time| shot.at(Some(frame), time), frame.time, &film, needs)
     }
 
     pub(super) fn request(&self, frame: ScheduledFrame, sequence: Option<Sequence>) -> Request {
@@ -139,7 +139,7 @@ impl<'a> OpenGroup<'a> {
         let narrowest = needs.iter().map(Needs::aspect).fold(f64::INFINITY, f64::min);
         let shot = Shot::new(self.subject, &self.plan.job.view, narrowest)?;
         // What depended on the subject can be checked now, which is still before any buffer.
-        shot.at(frame.view, frame.time)?.1.check(needs[0].size())?;
+        shot.at(Some(frame), frame.time)?.1.check(needs[0].size())?;
         // A ramp is the kind of text that has one sample a cell.
         let is_ramp = self.group.sampling.cell.is_some()
             && needs[0].size() == self.plan.size(self.group.sampling, frame);

@@ -15,6 +15,7 @@ mod outputs;
 mod picture;
 mod plan;
 mod sampling;
+mod saved;
 mod template;
 mod video;
 mod workers;
@@ -92,7 +93,7 @@ pub(crate) fn first_picture(job: &Job, observer: &dyn Observer) -> Result<Vec<u8
 }
 
 fn open_subject(plan: &Plan) -> Result<Subject> {
-    let mut subject = Subject::open(&plan.job.input, &plan.job.view.look, plan.observer)?;
+    let mut subject = Subject::open(&plan.job.input, &plan.job.view, plan.observer)?;
     if plan.schedule.is_still() {
         subject.pose_for_still();
     }

@@ -6,7 +6,7 @@ use trilane_formats::Claims;
 
 use super::outputs::Output;
 use super::plan::Plan;
-use super::template::{Fields, model_stem};
+use super::template::{Fields, Template, model_stem};
 use crate::shots::ScheduledFrame;
 use crate::{Error, Result};
 
@@ -54,6 +54,12 @@ impl Plan<'_> {
         })
     }
 
+    /// The one file of a subject that `name` stands for.
+    pub(super) fn path_of_subject(&self, name: &Template, source: &Path) -> PathBuf {
+        let file = source.file_name().unwrap_or_default();
+        name.fill(Fields { number: 0, path: &without_extension(source), file })
+    }
+
     /// Protects `models`, the camera files and the backends' libraries from being overwritten.
     pub(super) fn claims<'p>(&'p self, models: impl Iterator<Item = &'p PathBuf>) -> Claims {
         let libraries = self.outputs().filter_map(|output| output.picture()?.backend.path());
@@ -62,6 +68,10 @@ impl Plan<'_> {
 
     /// Claims every file of one subject.
     pub(super) fn claim(&self, source: &Path, claims: &mut Claims) -> Result<()> {
+        for saved in &self.saved {
+            let claimed = claims.claim(&self.path_of_subject(&saved.name, source));
+            claimed.map_err(|error| Error::wrong_call(error, ""))?;
+        }
         for output in self.outputs() {
             let numbers = match self.is_apiece(output) {
                 false => self.schedule.chosen.start..self.schedule.chosen.start + 1,

@@ -58,7 +58,6 @@ pub(super) fn of(job: &Job, observer: &dyn Observer) -> Result<Vec<Output>> {
     let data = data(&job.outputs)?;
     let mut outputs = pictures(job, observer)?;
     outputs.extend(data);
-    require!(!outputs.is_empty(), "the job has no outputs");
     require!(
         !outputs.iter().any(|output| console(job, &output.name).is_some() && output.is_binary()),
         "binary data would go to the terminal: name a file, or pipe it to a program"

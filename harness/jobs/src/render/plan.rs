@@ -6,6 +6,7 @@ use trilane::lens::CameraModel;
 use super::notes;
 use super::outputs::{self, Output};
 use super::sampling::{self, OutputGroup, Sampling};
+use super::saved::Saved;
 use crate::error::require;
 use crate::message::{message, option};
 use crate::shots::{Schedule, ScheduledFrame, check_view, fit_cells};
@@ -19,6 +20,7 @@ pub(super) struct Plan<'a> {
     pub observer: &'a dyn Observer,
     pub schedule: Schedule,
     pub groups: Vec<OutputGroup>,
+    pub saved: Vec<Saved>,
     pub threads: usize,
 }
 
@@ -26,8 +28,10 @@ impl<'a> Plan<'a> {
     pub(super) fn new(job: &'a Job, observer: &'a dyn Observer, threads: usize) -> Result<Self> {
         check_conflicts(&job.view)?;
         let groups = sampling::group(outputs::of(job, observer)?, job)?;
+        let saved = Saved::all(&job.outputs)?;
+        require!(!(groups.is_empty() && saved.is_empty()), "the job has no outputs");
         let schedule = Schedule::new(&job.view, observer)?;
-        let plan = Self { job, observer, schedule, groups, threads };
+        let plan = Self { job, observer, schedule, groups, saved, threads };
         check_view(&job.view)?;
         for group in &plan.groups {
             plan.check_films(group)?;

@@ -2,9 +2,10 @@
 
 use trilane::MAX_SIDE;
 
+use super::shot::check_conflicts;
 use super::{DEFAULT_SIZE, Shot, Subject, aspect_of};
 use crate::error::require;
-use crate::{LoadedScene, Look, Result, ViewOptions};
+use crate::{LoadedScene, Result, ViewOptions};
 
 const LEAST_SHADOW_MAP: u32 = 4;
 
@@ -18,11 +19,12 @@ pub fn check_view(options: &ViewOptions) -> Result<()> {
         options.look.shadow_map.is_none_or(|side| (LEAST_SHADOW_MAP..=MAX_SIDE).contains(&side)),
         format!("the shadow map's size must be from {LEAST_SHADOW_MAP} to {MAX_SIDE}")
     );
+    check_conflicts(options)?;
     let mut options = options.clone();
     // Only the subject can say whether the eye is at its centre.
     options.viewpoint.eye = options.viewpoint.target.and(options.viewpoint.eye);
     let size = options.viewpoint.size.unwrap_or(DEFAULT_SIZE);
-    let nothing = Subject::of_models(LoadedScene::new([]), &Look::default());
+    let nothing = Subject::of_models(LoadedScene::new([]), &options);
     let (_, camera) = Shot::new(&nothing, &options, aspect_of(size))?.at(None, 0.0)?;
     Ok(camera.check(size)?)
 }

@@ -1,4 +1,4 @@
-//! The frames of a run: a still, the times of a sequence, or the views of a camera file.
+//! The frames of a run: a still, the times of a sequence, or many views.
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -29,6 +29,8 @@ pub struct Schedule {
 enum Series {
     Still,
     Timeline(Timeline),
+    /// So many views, which the shot places around its subject.
+    Sphere(u64),
     Cameras(Cameras),
 }
 
@@ -64,6 +66,8 @@ impl Schedule {
         let fps = time.fps.unwrap_or(DEFAULT_FPS);
         let series = if let Some(file) = &options.cameras {
             Series::Cameras(open_cameras(file, options.viewpoint.size)?)
+        } else if let Some(count) = options.views {
+            Series::Sphere(count.get().into())
         } else if time.duration.is_some() || time.fps.is_some() || time.turntable {
             Series::Timeline(Timeline::new(time.duration(), fps)?)
         } else {
@@ -80,6 +84,7 @@ impl Schedule {
         match &self.series {
             Series::Still => 1,
             Series::Timeline(timeline) => timeline.frame_count(),
+            Series::Sphere(count) => *count,
             Series::Cameras(cameras) => cameras.views.len() as u64,
         }
     }
@@ -91,6 +96,11 @@ impl Schedule {
 
     pub(crate) fn is_still(&self) -> bool {
         matches!(self.series, Series::Still)
+    }
+
+    /// Whether the frames follow each other in time.
+    pub(crate) fn is_timeline(&self) -> bool {
+        matches!(self.series, Series::Timeline(_))
     }
 
     /// Whether the frames are the views of a camera file.
@@ -121,7 +131,7 @@ impl Schedule {
     /// If a camera file has no such view.
     pub fn get(&self, number: u64) -> ScheduledFrame<'_> {
         let (time, view) = match &self.series {
-            Series::Still => (0.0, None),
+            Series::Still | Series::Sphere(_) => (0.0, None),
             Series::Timeline(timeline) => (timeline.time(number), None),
             Series::Cameras(cameras) => (0.0, Some(&cameras.views[number as usize])),
         };

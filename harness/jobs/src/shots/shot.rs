@@ -4,12 +4,14 @@ use std::borrow::Cow;
 use std::f64::consts::TAU;
 
 use trilane::glam::{DAffine3, DVec3};
-use trilane::{Camera, Framing, Projection, Scene};
-use trilane_formats::View;
+use trilane::{Camera, Framing, Projection, Scene, View};
 use trilane_suite::Stage;
 
+use super::ScheduledFrame;
 use super::subject::{Content, Subject};
-use crate::{Result, ViewOptions, Viewpoint};
+use crate::error::require;
+use crate::message::{message, option};
+use crate::{Error, Result, Side, Sphere, ViewOptions, Viewpoint};
 
 const DEFAULT_PROJECTION: Projection = Projection::Perspective { fov_y: 40f64.to_radians() };
 
@@ -18,6 +20,8 @@ const DEFAULT_PROJECTION: Projection = Projection::Perspective { fov_y: 40f64.to
 pub struct Shot<'a> {
     options: &'a ViewOptions,
     aimed: Aimed<'a>,
+    /// A view for each frame, if they are on a sphere.
+    around: Vec<View>,
     /// What the camera goes around, in the world.
     pub pivot: DVec3,
     /// The axis that it goes around, a unit vector.
@@ -39,33 +43,39 @@ impl<'a> Shot<'a> {
     ///
     /// If the eye is at the target, or a vector is not finite.
     pub fn new(subject: &'a Subject, options: &'a ViewOptions, aspect: f64) -> Result<Self> {
-        let camera = &options.viewpoint;
-        let up = camera.up.unwrap_or(subject.up);
+        let viewpoint = &options.viewpoint;
+        let up = viewpoint.up.unwrap_or(subject.up);
         let scene = match &subject.content {
             Content::Models(scene) => scene,
             Content::Demo(stage) => {
+                for (name, is_given) in framing_options(options) {
+                    require!(!is_given, option(name), " needs a model: a demo has its own camera");
+                }
                 let (aimed, pivot) =
-                    (Aimed::Demo(stage.clone()), camera.target.unwrap_or_default());
-                return Ok(Self { options, aimed, pivot, up: up.normalize() });
+                    (Aimed::Demo(stage.clone()), viewpoint.target.unwrap_or_default());
+                return Ok(Self { options, aimed, around: Vec::new(), pivot, up: up.normalize() });
             }
         };
         let centre = || scene.bounds().map_or(DVec3::ZERO, |bounds| bounds.center());
-        let pivot = camera.target.unwrap_or_else(centre);
-        let projection = camera.projection.unwrap_or(DEFAULT_PROJECTION);
-        let is_aimed = camera.target.is_some() || camera.up.is_some();
-        let placed = if let Some(extrinsics) = camera.extrinsics {
+        let pivot = viewpoint.target.unwrap_or_else(centre);
+        let projection = viewpoint.projection.unwrap_or(DEFAULT_PROJECTION);
+        let is_aimed =
+            viewpoint.target.is_some() || viewpoint.up.is_some() || viewpoint.side.is_some();
+        let around = views_around(scene, options, up)?;
+        let placed = if let Some(first) = around.first() {
+            first.camera
+        } else if let Some(extrinsics) = viewpoint.extrinsics {
             Camera::from_opencv(extrinsics, projection)
-        } else if let Some(eye) = camera.eye {
+        } else if let Some(eye) = viewpoint.eye {
             Camera::look_at_rh(eye, pivot, up, projection)?
         } else if options.is_calibrated() && !is_aimed {
             Camera::from_opencv(DAffine3::IDENTITY, projection)
         } else {
             let mut framing = Framing::new(scene, projection, aspect);
             (framing.up, framing.pivot) = (up.normalize(), options.time.turntable.then_some(pivot));
-            let (eye, target) = framing.eye_and_target();
-            Camera::look_at_rh(eye, camera.target.unwrap_or(target), up, projection)?
+            viewpoint.framed(framing, up)?
         };
-        Ok(Self { options, aimed: Aimed::Models(scene, placed), pivot, up: up.normalize() })
+        Ok(Self { options, aimed: Aimed::Models(scene, placed), around, pivot, up: up.normalize() })
     }
 
     /// Gives a demo the wider lens that geometry3d's terminal shows it through.
@@ -76,12 +86,12 @@ impl<'a> Shot<'a> {
         }
     }
 
-    /// The scene and camera at `time`. A camera file's `view` replaces the shot's own camera.
+    /// The scene and camera at `time`. A `frame` that has a view replaces the shot's own camera.
     ///
     /// # Errors
     ///
     /// As [`Shot::new`], for a demo's camera.
-    pub fn at(&self, view: Option<&View>, time: f64) -> Result<(Cow<'a, Scene>, Camera)> {
+    pub fn at(&self, frame: Option<ScheduledFrame>, time: f64) -> Result<(Cow<'a, Scene>, Camera)> {
         let ViewOptions { viewpoint, look, time: sequence, .. } = self.options;
         let (scene, own) = match &self.aimed {
             Aimed::Models(scene, camera) => (Cow::Borrowed(*scene), *camera),
@@ -91,8 +101,10 @@ impl<'a> Shot<'a> {
                 (Cow::Owned(scene), viewpoint.adjust(own)?)
             }
         };
+        let on_sphere = frame.and_then(|frame| self.around.get(frame.number as usize));
+        let own = on_sphere.map_or(own, |view| view.camera);
         let own = own.with_model(viewpoint.model).with_skew(viewpoint.skew);
-        let mut camera = view.map_or(own, |view| view.camera);
+        let mut camera = frame.and_then(|frame| frame.view).map_or(own, |view| view.camera);
         (camera.near, camera.far) = (viewpoint.near, viewpoint.far);
         camera.depth = viewpoint.depth_kind;
         if sequence.turntable && time != 0.0 {
@@ -103,12 +115,60 @@ impl<'a> Shot<'a> {
     }
 }
 
+/// The options that place the camera by the model, and whether each is given.
+fn framing_options(options: &ViewOptions) -> [(&'static str, bool); 3] {
+    let Viewpoint { side, fits_orthographic, .. } = options.viewpoint;
+    [("views", options.views.is_some()), ("view", side.is_some()), ("ortho", fits_orthographic)]
+}
+
+/// Refuses to frame a model with a camera that is placed in another way.
+pub(super) fn check_conflicts(options: &ViewOptions) -> Result<()> {
+    let ViewOptions { viewpoint, cameras, views, time, .. } = options;
+    let (has_views, is_sequence) = (views.is_some(), time.turntable || time.duration.is_some());
+    let is_vertical = matches!(viewpoint.side, Some(Side::Top | Side::Bottom));
+    let others = [
+        ("eye", viewpoint.eye.is_some()),
+        ("extrinsics", viewpoint.extrinsics.is_some()),
+        ("cameras", cameras.is_some()),
+        ("view", has_views && viewpoint.side.is_some()),
+        ("turntable", (has_views || is_vertical) && time.turntable),
+        ("duration", has_views && is_sequence),
+    ];
+    let given = |options: &[(&'static str, bool)]| options.iter().find(|it| it.1).map(|it| it.0);
+    match given(&framing_options(options)).zip(given(&others)) {
+        Some((name, other)) => {
+            Err(Error::WrongCall(message![option(name), " cannot be used with ", option(other)]))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The views on a sphere, if any are asked for. All normalized models get the same ones.
+fn views_around(scene: &Scene, options: &ViewOptions, up: DVec3) -> Result<Vec<View>> {
+    let Some(count) = options.views else { return Ok(Vec::new()) };
+    let sphere = if options.normalize { Sphere::default() } else { Sphere::around(scene) };
+    sphere.views(count.get() as usize, &Viewpoint { up: Some(up), ..options.viewpoint.clone() })
+}
+
 /// A rotation that leaves `pivot`, instead of the origin, in its place.
 pub fn about(pivot: DVec3, rotation: DAffine3) -> DAffine3 {
     DAffine3::from_translation(pivot) * rotation * DAffine3::from_translation(-pivot)
 }
 
 impl Viewpoint {
+    /// The camera that frames a model whose top is towards `up`.
+    fn framed(&self, mut framing: Framing, mut up: DVec3) -> Result<Camera> {
+        if let Some(side) = self.side {
+            let [towards_camera, top] = side.axes(framing.up);
+            (framing.side, framing.up, up) = (Some(towards_camera), top, top);
+        }
+        if self.fits_orthographic {
+            framing.projection = Projection::Orthographic { height: framing.orthographic_height() };
+        }
+        let (eye, target) = framing.eye_and_target();
+        Ok(Camera::look_at_rh(eye, self.target.unwrap_or(target), up, framing.projection)?)
+    }
+
     /// A demo's own camera, which looks at the origin, with whatever was given instead.
     fn adjust(&self, own: Camera) -> Result<Camera> {
         let projection = self.projection.unwrap_or(own.projection);

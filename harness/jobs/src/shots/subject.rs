@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use trilane::glam::DVec3;
+use trilane::glam::{DAffine3, DVec3};
 use trilane::{Bounds, Scene, Shadows};
 use trilane_suite::Stage;
 
 use crate::error::require;
 use crate::message::option;
 use crate::render::model_stem;
-use crate::{Error, Input, LoadedScene, Look, Observer, Result};
+use crate::{Error, Input, LoadedScene, Observer, Result, ViewOptions};
 
 /// A job's input, read and lit.
 #[derive(Debug)]
@@ -35,7 +35,9 @@ impl Subject {
     /// # Errors
     ///
     /// If a model cannot be read, or the input is not one scene.
-    pub fn open(input: &Input, look: &Look, observer: &dyn Observer) -> Result<Self> {
+    pub fn open(input: &Input, options: &ViewOptions, observer: &dyn Observer) -> Result<Self> {
+        require!(!(options.normalize && input.is_demo()), option("normalize"), " needs a model");
+        let look = &options.look;
         let has_own_shadows = match input {
             Input::Scene(loaded) => loaded.scene.shadows != Shadows::Off,
             _ => input.is_demo(),
@@ -51,9 +53,9 @@ impl Subject {
         match input {
             Input::Models(files) => {
                 require!(!files.is_empty(), "name a model file");
-                Ok(Self::of_models(LoadedScene::open(files, observer)?, look))
+                Ok(Self::of_models(LoadedScene::open(files, observer)?, options))
             }
-            Input::Scene(loaded) => Ok(Self::of_models(loaded.clone(), look)),
+            Input::Scene(loaded) => Ok(Self::of_models(loaded.clone(), options)),
             Input::Demo(demo) => {
                 let content = Content::Demo(demo.stage()?);
                 Ok(Self { content, source: demo.name().into(), up: DVec3::Y, files: Vec::new() })
@@ -64,9 +66,12 @@ impl Subject {
         }
     }
 
-    pub(crate) fn of_models(loaded: LoadedScene, look: &Look) -> Self {
+    pub(crate) fn of_models(loaded: LoadedScene, options: &ViewOptions) -> Self {
         let LoadedScene { mut scene, up, files, .. } = loaded;
-        look.apply(&mut scene);
+        options.look.apply(&mut scene);
+        if options.normalize {
+            normalize(&mut scene);
+        }
         let source = files.first().cloned().unwrap_or_else(|| "scene".into());
         Self { content: Content::Models(scene), source, up, files }
     }
@@ -87,4 +92,33 @@ impl Subject {
     pub fn name(&self) -> String {
         model_stem(&self.source).to_string_lossy().into_owned()
     }
+}
+
+/// Centres the box around a scene's triangles, and scales its longest side to 1.
+fn normalize(scene: &mut Scene) {
+    let Some(Bounds { min, max }) = tight_bounds(scene) else { return };
+    let scale = Some((max - min).max_element().recip()).filter(|it| it.is_normal()).unwrap_or(1.0);
+    let moved =
+        DAffine3::from_scale(DVec3::splat(scale)) * DAffine3::from_translation(-min.midpoint(max));
+    for object in &mut scene.objects {
+        object.transform = moved * object.transform;
+    }
+}
+
+/// [`Scene::bounds`] is the box around the objects' boxes, which is too wide if they are turned.
+fn tight_bounds(scene: &Scene) -> Option<Bounds> {
+    let triangles = scene.objects.iter().flat_map(|object| {
+        let (positions, triangles) = (object.mesh.positions(), object.mesh.triangles());
+        let place = |vertex: u32| {
+            object.transform.transform_point3(positions[vertex as usize].map(f64::from).into())
+        };
+        triangles.iter().map(move |corners| corners.map(place))
+    });
+    let drawn = triangles.filter(|&[a, b, c]| {
+        let normal = (b - a).cross(c - a);
+        normal.is_finite() && normal != DVec3::ZERO
+    });
+    drawn
+        .map(|[a, b, c]| Bounds { min: a.min(b).min(c), max: a.max(b).max(c) })
+        .reduce(|a, b| Bounds { min: a.min.min(b.min), max: a.max.max(b.max) })
 }
