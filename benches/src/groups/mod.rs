@@ -4,6 +4,7 @@ mod alone;
 mod beside_peers;
 mod color;
 mod frames;
+mod lenses;
 mod visibility;
 
 use anyhow::Result;
@@ -42,6 +43,10 @@ pub(crate) enum Group {
     Shading,
     /// Optical flow, beside its scalar reference
     Flow,
+    /// Three lenses, beside a pinhole and beside Embree on the same rays
+    Lenses,
+    /// Triangle ids and barycentrics, beside Embree
+    Barycentrics,
     /// Box queries, beside the frame that they follow
     Boxes,
     /// Point queries, beside Embree's occlusion rays
@@ -79,6 +84,8 @@ impl Group {
             Self::Scaling => alone::scaling(options, heap),
             Self::Shading => alone::shading(options),
             Self::Flow => alone::flow(options),
+            Self::Lenses => lenses::lenses(options),
+            Self::Barycentrics => lenses::barycentrics(options),
             Self::Boxes => visibility::boxes(options),
             Self::Points => visibility::points(options),
             Self::Accuracy if !options.peers().contains(&PeerKind::Llvmpipe) => {

@@ -13,6 +13,7 @@ mod world;
 use anyhow::Result;
 use trilane::{Engine, Size};
 
+pub(crate) use embree::lens_rays::LensRays;
 pub(crate) use embree::shadow_rays::ShadowRays;
 pub(crate) use frames::{Job, PeerFrames};
 pub(crate) use llvmpipe::color::ColorLlvmpipe;

@@ -6,6 +6,7 @@
 mod bvh;
 mod caster;
 mod float_mode;
+pub(super) mod lens_rays;
 pub(super) mod shadow_rays;
 
 use std::sync::Mutex;
