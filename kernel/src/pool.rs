@@ -48,7 +48,7 @@ struct Shared {
     round: AtomicUsize,
     /// The workers that may be looking at `job`.
     busy: AtomicUsize,
-    panicked: AtomicBool,
+    panic: Mutex<Option<Box<dyn std::any::Any + Send>>>,
     closed: AtomicBool,
 }
 
@@ -122,9 +122,10 @@ impl Pool {
         let outcome = catch_unwind(AssertUnwindSafe(|| job(0)));
         shared.job.store(std::ptr::null_mut(), SeqCst);
         wait_until(|| shared.busy.load(SeqCst) == 0, CALLER_YIELDS, || thread::sleep(NAP));
-        let worker_panicked = shared.panicked.swap(false, SeqCst);
-        outcome.unwrap_or_else(|panic| resume_unwind(panic));
-        assert!(!worker_panicked, "a render thread panicked");
+        let of_worker = shared.panic.lock().unwrap_or_else(PoisonError::into_inner).take();
+        if let Some(panic) = outcome.err().or(of_worker) {
+            resume_unwind(panic);
+        }
     }
 
     fn start_workers(&mut self, count: usize) {
@@ -178,9 +179,9 @@ impl Shared {
             // SAFETY: `run` nulls the pointer and then waits for `busy` to be zero, so a job that
             // is seen while this thread counts as busy is alive until it no longer does.
             if let Some(job) = unsafe { self.job.load(SeqCst).as_ref() }
-                && catch_unwind(AssertUnwindSafe(|| job(number))).is_err()
+                && let Err(panic) = catch_unwind(AssertUnwindSafe(|| job(number)))
             {
-                self.panicked.store(true, SeqCst);
+                *self.panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(panic);
             }
             self.busy.fetch_sub(1, SeqCst);
         }

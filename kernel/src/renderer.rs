@@ -21,9 +21,9 @@ use crate::{
 /// Its threads are its own, and start when a frame is first large enough to need them. To draw
 /// many views, use a [`BatchRenderer`](crate::batch::BatchRenderer).
 ///
-/// It is a safe guest in another program. It works, and can be dropped, in the child of a `fork`.
-/// A panic in one frame does not spoil the next, and the caller's floating-point mode changes no
-/// byte.
+/// It is a safe guest in another program. It works, and can be dropped, in the child of a `fork`,
+/// unless another thread was drawing the same meshes at that moment. A panic in one frame does not
+/// spoil the next, and the caller's floating-point mode changes no byte.
 pub struct Renderer {
     engine: Engine,
     /// `None` for the scalar engine.
@@ -122,7 +122,8 @@ impl Renderer {
         outcome
     }
 
-    /// Replaces `list` with the screen triangles of `scene`, for a target of `size`.
+    /// Replaces `list` with the screen triangles of `scene`, for a target of `size`. Its depths,
+    /// and the near and far that cut it, are always z.
     ///
     /// # Errors
     ///

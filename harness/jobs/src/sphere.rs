@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 use std::mem;
 
 use trilane::glam::{DQuat, DVec2, DVec3};
-use trilane::{Projection, ProjectionKind, Scene, View, with_default_float_mode};
+use trilane::{DepthKind, Projection, ProjectionKind, Scene, View, with_default_float_mode};
 
 use crate::error::require;
 use crate::message::option;
@@ -117,10 +117,20 @@ fn least_distance(radius: f64, View { camera, size, .. }: View) -> f64 {
         return 2.0 * radius;
     }
     let lens = camera.intrinsics(size);
-    let across = lens.cx.min(f64::from(size.width) - lens.cx) / lens.fx.abs();
-    let down = lens.cy.min(f64::from(size.height) - lens.cy) / lens.fy.abs();
+    let (width, height) = (f64::from(size.width), f64::from(size.height));
+    let across = lens.cx.min(width - lens.cx) / lens.fx.abs();
+    let down = lens.cy.min(height - lens.cy) / lens.fy.abs();
+    // A lens or a skew can narrow the view. One that widens it only leaves more room.
+    let projector = camera.with_depth_kind(DepthKind::Range).projector(size);
+    let sides = [[0.0, lens.cy], [width, lens.cy], [lens.cx, 0.0], [lens.cx, height]];
+    let rays = sides.into_iter().filter(|_| camera.distorts()).filter_map(|side| {
+        Some(camera.view.transform_point3(projector.unproject(side.into(), 1.0)?))
+    });
+    let slopes = rays.filter(|ray| ray.z > 0.0).map(|ray| ray.truncate().length() / ray.z);
+    let narrowest =
+        slopes.fold(across.min(down), f64::min) / (1.0 + camera.skew * camera.skew).sqrt();
     // The cone of this slope touches the ball.
-    let slope = FILL * across.min(down);
+    let slope = FILL * narrowest;
     radius * (1.0 + slope * slope).sqrt() / slope
 }
 

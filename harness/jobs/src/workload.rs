@@ -5,7 +5,7 @@ use trilane_suite::{Motion, Workload};
 
 use crate::error::require;
 use crate::message::option;
-use crate::shots::{DEFAULT_SIZE, Schedule, Shot, Subject, aspect_of, check_view};
+use crate::shots::{Schedule, Shot, Subject, aspect_of, check_view, with_any_depth};
 use crate::{Error, Input, Observer, Result, ViewOptions};
 
 /// Every view is held in memory, and drawn by the scalar reference.
@@ -24,7 +24,7 @@ pub fn workload(input: &Input, options: &ViewOptions, observer: &dyn Observer) -
         format!("that is more than {MOST_VIEWS} frames: choose some with "),
         option("frames"),
     );
-    let size = options.viewpoint.size.unwrap_or(DEFAULT_SIZE);
+    let size = options.viewpoint.pixels();
     let film = schedule.first().film.with_supersample(options.look.supersample.unwrap_or(1));
     if schedule.are_views() { film.check() } else { film.check_size(size) }?;
     let subject = Subject::open(input, options, observer)?;
@@ -38,7 +38,10 @@ pub fn workload(input: &Input, options: &ViewOptions, observer: &dyn Observer) -
             continue;
         }
         let (moved, camera) = shot.at(Some(frame), frame.time)?;
-        views.push(View::new(camera, frame.view.map_or(size, |view| view.size)).with_film(film));
+        views.push(
+            View::new(with_any_depth(camera), frame.view.map_or(size, |view| view.size))
+                .with_film(film),
+        );
         if input.is_demo() && schedule.count() > 1 {
             poses.push(moved.objects.iter().map(|object| object.transform).collect());
         }

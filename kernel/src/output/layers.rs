@@ -30,7 +30,7 @@ macro_rules! with_layers {
             /// [`DepthKind`](crate::DepthKind), or [`EMPTY_DEPTH`](crate::EMPTY_DEPTH).
             Depth {
                 names: [depth, with_depth, DEPTH],
-                summary: "Depth along the camera's axis",
+                summary: "Depth along the camera's axis, or each ray if it is range",
                 pixel: f32, element: Float, empty: crate::EMPTY_DEPTH,
                 is_blended: false, is_listed: true,
             }

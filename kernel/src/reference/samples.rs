@@ -11,7 +11,8 @@ const STEPS: i64 = SUBPIXELS as i64;
 pub(super) struct Sample {
     /// Its pixel's index in the target.
     pub pixel: usize,
-    /// Its x and y, in 256ths.
+    position: [f32; 2],
+    /// The same in 256ths, for coverage.
     pub snapped: [i64; 2],
     /// For a lens's: how far it is to the sample of the next pixel, across and down.
     pub steps: Option<[[f32; 2]; 2]>,
@@ -19,7 +20,7 @@ pub(super) struct Sample {
 
 impl Sample {
     pub(super) fn position(self) -> [f32; 2] {
-        self.snapped.map(|at| at as f32 / STEPS as f32)
+        self.position
     }
 }
 
@@ -58,10 +59,10 @@ impl Samples {
             let (x, y) = (pixel % width, pixel / width);
             let tile = plane.tiles[y / down * width.div_ceil(across) + x / across].as_ref()?;
             let (block, lane) = (tile.of_block(x % across / 4, y % down / 4)?, y % 4 * 4 + x % 4);
-            let at = block.map(|it| it.float(lane));
+            let position = block.map(|it| it.float(lane));
             let steps = Some([0, 1].map(|axis| step(block, lane, axis)));
-            let snapped = at.map(|at| (at * STEPS as f32) as i64);
-            (!at[0].is_nan()).then_some(Sample { pixel, snapped, steps })
+            let snapped = position.map(|at| (at * STEPS as f32).round_ties_even() as i64);
+            (!position[0].is_nan()).then_some(Sample { pixel, position, snapped, steps })
         };
         let mut samples = Vec::from_iter((0..width * size.height as usize).filter_map(sample));
         samples.sort_by_key(|sample| order(sample.snapped));
@@ -89,6 +90,7 @@ impl Samples {
                         let snapped = [column, row].map(|at| at * STEPS + STEPS / 2);
                         visit(Sample {
                             pixel: (row * width + column) as usize,
+                            position: [column, row].map(|at| at as f32 + 0.5),
                             snapped,
                             steps: None,
                         });

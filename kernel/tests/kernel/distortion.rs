@@ -36,13 +36,6 @@ fn undistort(lens: Distortion, point: [f64; 2]) -> [f64; 2] {
     (0..200).fold(DVec2::ZERO, closer).into()
 }
 
-/// The samples that a ray may be snapped to: the four around it, which are 1/256 of a pixel apart.
-fn snapped(ray: [f64; 2]) -> [[f64; 2]; 4] {
-    let steps = 256.0 * FOCAL;
-    let first = (DVec2::from(ray) * steps).floor();
-    [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|step| ((first + step) / steps).into())
-}
-
 #[test]
 fn the_model_is_opencvs() {
     // From `cv2.projectPoints`, with the identity for a camera matrix.
@@ -94,11 +87,7 @@ fn depth_is_taken_along_each_pixels_own_ray_right_up_to_the_corners() {
         let (picture, coverage) = through(lens, 2, &scene);
         assert!(coverage.iter().all(|&share| share == 1.0));
         for (pixel, &depth) in picture.depth().iter().enumerate() {
-            let depths =
-                snapped(undistort(lens, rays.point(pixel))).map(|at| rays.cast(at).unwrap().depth);
-            let error = |expected: &f64| (f64::from(depth) - expected).abs();
-            let closest = depths.into_iter().min_by(|a, b| error(a).total_cmp(&error(b)));
-            assert_close(depth, closest.unwrap());
+            assert_close(depth, rays.cast(undistort(lens, rays.point(pixel))).unwrap().depth);
         }
     }
 }
@@ -109,7 +98,7 @@ fn every_buffer_agrees_with_bent_rays() {
         let scene = still_life(seed);
         let rays = RayCaster::new(&scene, &pinhole(FOCAL, SIZE), SIZE);
         let (picture, _) = through(lens, 1, &scene);
-        let agrees = |pixel: usize, ray| match rays.cast(ray) {
+        let agrees = |&pixel: &usize| match rays.cast(undistort(lens, rays.point(pixel))) {
             None => picture.depth()[pixel] == EMPTY_DEPTH,
             Some(hit) => {
                 let lambert = hit.normal.dot(glam::dvec3(0.6, 0.7, -1.0).normalize()).max(0.0);
@@ -120,8 +109,7 @@ fn every_buffer_agrees_with_bent_rays() {
             }
         };
         // Only a ray that passes within the snapping of an edge may differ.
-        let samples = |pixel| snapped(undistort(lens, rays.point(pixel))).into_iter();
-        let wrong = (0..120 * 90).filter(|&at| !samples(at).any(|ray| agrees(at, ray))).count();
+        let wrong = (0..120 * 90).filter(|pixel| !agrees(pixel)).count();
         assert!(wrong * 1000 < covered(&picture), "{wrong} pixels differ through {lens:?}");
     }
 }

@@ -158,7 +158,8 @@ typedef struct TrilaneIntrinsics {
     /* 1: there is no division by z, so fx and fy are samples per unit. */
     uint32_t orthographic;
     /* 1: in the planes, a lens moves (x / z, y / z) before fx, fy, cx and cy
-     * apply. The list is never distorted. */
+     * apply, or depth is along each ray, or the camera has a skew. Of these,
+     * only a skew shows in the list. */
     uint32_t distorted;
 } TrilaneIntrinsics;
 

@@ -108,7 +108,8 @@ impl Pass {
                 None => self.targets.push(*needs),
             }
         }
-        self.render_targets(shot, time, film).inspect_err(|_| self.targets.clear())
+        trilane::with_default_float_mode(|| self.render_targets(shot, time, film))
+            .inspect_err(|_| self.targets.clear())
     }
 
     /// Renders a scene that does not move, at time 0 and on plain film.
@@ -216,7 +217,12 @@ fn repeats(bytes: &[u8], pixel: &[u8]) -> bool {
 fn intrinsics(camera: &Camera, size: Size, film: &Film) -> abi::Intrinsics {
     let trilane::Intrinsics { fx, fy, cx, cy, .. } = camera.intrinsics(size);
     let orthographic = (camera.projection.kind() == ProjectionKind::Orthographic).into();
-    abi::Intrinsics { fx, fy, cx, cy, orthographic, distorted: distorts(camera, film).into() }
+    let is_plain = !distorts(camera, film) && camera.skew == 0.0 && !measures_range(camera);
+    abi::Intrinsics { fx, fy, cx, cy, orthographic, distorted: (!is_plain).into() }
+}
+
+fn measures_range(camera: &Camera) -> bool {
+    camera.depth_kind() == trilane::DepthKind::Range
 }
 
 /// A film's lens replaces the camera's.
@@ -228,6 +234,7 @@ fn unlisted_effect(scene: &Scene, camera: &Camera, film: &Film) -> Option<&'stat
     let effects = [
         (film.blurs(), "motion blur"),
         (distorts(camera, film), "lens distortion"),
+        (measures_range(camera) && camera.near.or(camera.far).is_some(), "limits on range"),
         (scene.shadows == Shadows::Pixel, "shadows per pixel, only per face"),
     ];
     effects.into_iter().find_map(|(is_used, name)| is_used.then_some(name))

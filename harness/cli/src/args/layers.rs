@@ -20,7 +20,7 @@ fn option(layer: Layer) -> Arg {
         Layer::Depth => FileLayer::Depth { scale: 1.0, empty: 0.0 },
         _ => FileLayer::Table(layer),
     };
-    let formats = Vec::from_iter(in_file.extensions()).join(" or ");
+    let formats = Vec::from_iter(in_file.extensions()).join(", ");
     let empty = if layer.element() == Element::Id { " (int32, -1 where empty)" } else { "" };
     Arg::new(layer.name())
         .long(layer.name().replace('_', "-"))

@@ -17,7 +17,8 @@ use super::values::Height;
 use super::view::{CameraArgs, CameraFileArgs, DistortionUse, SpeedArgs, TimeArgs, ViewArgs};
 use crate::report::{Reporter, require, wrong_call};
 
-const PANORAMA_SIZE: Size = Size::new(1024, 512);
+/// A calibration is rescaled to each output.
+const ANY_SIZE: Size = Size::new(1024, 512);
 
 /// The default of a type, but for the listed fields, which are those of the same names in `$args`.
 macro_rules! copied {
@@ -63,7 +64,7 @@ impl CameraArgs {
             (viewpoint.model, viewpoint.skew) = (lens.model, skew / fx);
             Some(lens.projection(Intrinsics { fx, fy, cx: cx + shift, cy: cy + shift, size }))
         } else if self.camera_model.is_some() {
-            let intrinsics = lens.own_intrinsics(*viewpoint.size.get_or_insert(PANORAMA_SIZE));
+            let intrinsics = lens.own_intrinsics(self.size.unwrap_or(ANY_SIZE));
             require!(intrinsics.is_some(), "--camera-model needs --intrinsics");
             viewpoint.model = lens.model;
             intrinsics.map(Projection::Pinhole)

@@ -50,6 +50,9 @@ impl Orbit {
         let mut shift = DVec3::new(self.pan.x, -self.pan.y, 0.0) * distance;
         match &mut camera.projection {
             Projection::Orthographic { height } => *height *= self.zoom_factor(),
+            Projection::Orthophoto(grid) => {
+                [grid.fx, grid.fy] = [grid.fx, grid.fy].map(|focal| focal / self.zoom_factor());
+            }
             _ => shift += pivot * (self.zoom_factor() - 1.0),
         }
         camera.view = DAffine3::from_translation(shift) * about(pivot, turn) * camera.view;

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use trilane::Size;
+use trilane_jobs::Side;
 use trilane_jobs::shots::{Schedule, Subject, check_view};
 use trilane_tui::{Background, Grid, Mode, Style};
 
@@ -42,7 +43,8 @@ pub(crate) fn run(args: &LiveArgs) -> Result<()> {
     // A model has no motion of its own, so playing it turns it.
     let mut view = args.view.options()?;
     let moves = time.turntable || args.scene.demo.is_some();
-    view.time.turntable |= args.scene.demo.is_none();
+    let is_vertical = matches!(camera.side, Some(Side::Top | Side::Bottom));
+    view.time.turntable |= args.scene.demo.is_none() && !is_vertical;
     view.time.duration = time.duration.or(Some(DEFAULT_TURN));
     let frames = Schedule::new(&view, &Reporter::default())?;
     view.viewpoint.up = camera.up.or(frames.up());

@@ -185,6 +185,7 @@ fn rays_that_point_backwards_have_a_range_and_no_z() {
     let panorama = "cube.obj --size 4x1 --camera-model EQUIRECTANGULAR";
     assert!(sandbox.depth(panorama).iter().all(|range| (range - 2_f32.sqrt()).abs() < 1e-3));
     sandbox.fails(2, &format!("render {panorama} --depth-kind z --depth z.npy"), "--depth-kind");
+    sandbox.ok("check cube.obj --size 16 --intrinsics 4,4,7.5,7.5 --camera-model FISHEYE");
 }
 
 #[test]

@@ -31,7 +31,41 @@ fn a_datasets_photographs_are_never_replaced() {
 }
 
 #[test]
+fn photographs_are_found_in_any_layout() {
+    let refuses = |sandbox: &Sandbox, cameras: &str, folder: &str| {
+        sandbox.write(&format!("{folder}/first.png"), PHOTOGRAPH);
+        let call = format!("render wall.obj --cameras {cameras} --mask {folder}/{{name}}.png");
+        sandbox.fails(2, &call, "overwrite an input");
+    };
+    for (model, folder) in [
+        ("ds/sparse/0/text", "ds/images"),
+        ("ds/outputs/sfm", "ds/images"),
+        ("ds/sparse/0", "ds/raw"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(&format!("{model}/cameras.txt"), "1 SIMPLE_PINHOLE 8 8 8 4 4\n");
+        sandbox.write(&format!("{model}/images.txt"), "1 1 0 0 0 0 0 0 1 first.png\n\n");
+        // An earlier run's masks are no photographs.
+        for _ in 0..2 {
+            sandbox.ok(&format!("render wall.obj --cameras {model} --mask ds/out/{{name}}.png"));
+        }
+        refuses(&sandbox, model, folder);
+    }
+    for path in ["/home/me/images/first.png", r"C:\\scan\\images\\first.png", "Images/first.png"] {
+        let sandbox = Sandbox::new();
+        sandbox.transforms("ds/transforms.json", &[path], "");
+        refuses(&sandbox, "ds", "ds/images");
+    }
+}
+
+#[test]
 fn a_texture_that_any_model_names_is_never_replaced() {
+    let sandbox = Sandbox::new();
+    sandbox.write("dir/a.obj", [b"mtllib a.mtl\n", &sandbox.read("cube.obj")[..]].concat());
+    sandbox.write("dir/a.mtl", "newmtl wood\nmap_Kd C:\\x\\textures\\a.png\n");
+    sandbox.write("dir/textures/a.png", PHOTOGRAPH);
+    sandbox.fails(2, "render --each dir -o dir/textures/{name}.png", "overwrite an input");
+
     for (owner, arguments) in [
         ("chair", "--each dir -o dir/{name}.png"),
         ("table", "--each dir -o dir/{name}.png"),

@@ -2,9 +2,10 @@
 //!
 //! COLMAP and ScanNet++ give names without their folder, and no format mentions the downscaled
 //! copies. Folders are known by their names, since an earlier run's outputs have the photographs'
-//! file names too, and must stay replaceable.
+//! file names too, and must stay replaceable. Only if that finds none are they known by what they hold.
 
 use std::fs;
+use std::io::Read;
 use std::path::{self, Path, PathBuf};
 
 use super::names::{split_downscale, without_extension};
@@ -32,8 +33,10 @@ pub(super) const DEPTHS: &[&str] = &["depths"];
 const IMAGE_WORDS: [&str; 9] =
     ["color", "colour", "frame", "image", "img", "photo", "pic", "rgb", "source"];
 /// The starts of the names of the folders that tools put between a dataset and its camera file.
-const TOOL_FOLDERS: [&str; 6] =
-    ["colmap", "dense", "distorted", "nerfstudio", "sparse", "undistorted"];
+const TOOL_FOLDERS: [&str; 9] =
+    ["bin", "colmap", "dense", "distorted", "nerfstudio", "sparse", "text", "txt", "undistorted"];
+/// The last search goes so many folders above the dataset, and tries so many names in each folder.
+const LAST_SEARCH: (usize, usize) = (2, 8);
 /// Those that are tried on a name without one. The original NeRF means the first.
 const EXTENSIONS: [&str; 13] =
     ["png", "jpg", "jpeg", "bmp", "tga", "pic", "pnm", "psd", "exr", "webp", "tif", "PNG", "JPG"];
@@ -56,7 +59,7 @@ struct Folder {
 /// A file that exists.
 pub(super) struct Found {
     pub path: PathBuf,
-    /// The factor that its folder's name says it is downscaled by.
+    /// The factor that its folder's name says it is downscaled by, or 0 if it only may be the file.
     pub downscale: u32,
 }
 
@@ -73,7 +76,7 @@ impl Dataset {
     }
 
     /// Looks further if `images` are in none of the usual places: one folder higher, and in folders
-    /// whose names only suggest photographs.
+    /// whose names only suggest photographs. Failing that, any folder nearby that has them will do.
     pub(super) fn widen_to_find<'a>(&mut self, images: impl Iterator<Item = &'a str> + Clone) {
         let holds_any = |dataset: &Self| {
             let is_full_size = |found: &Found| found.downscale == 1;
@@ -91,6 +94,25 @@ impl Dataset {
             spelling.parent().into_iter().for_each(|root| self.add_root(root));
         }
         self.folders.iter_mut().for_each(|folder| folder.holds_images |= is_suggestive(folder));
+        if !holds_any(self) {
+            self.search_by_content(&Vec::from_iter(images.take(LAST_SEARCH.1)));
+        }
+    }
+
+    fn search_by_content(&mut self, images: &[&str]) {
+        let mut wider = Self { roots: Vec::new(), folders: Vec::new() };
+        for spelling in self.roots.iter().flat_map(|root| spellings(root)) {
+            spelling.ancestors().take(1 + LAST_SEARCH.0).for_each(|root| wider.add_root(root));
+        }
+        let holds_any = |folder: &Folder| {
+            images.iter().any(|image| may_be_photograph(&folder.path.join(image)))
+        };
+        let found = wider.folders.into_iter().filter(holds_any);
+        self.folders.extend(found.map(|folder| Folder {
+            downscale: 0,
+            holds_images: true,
+            ..folder
+        }));
     }
 
     /// Adds a folder that is known to hold photographs, whatever its name.
@@ -124,6 +146,7 @@ impl Dataset {
         if file.is_empty() {
             return found;
         }
+        let is_elsewhere = !self.roots.iter().any(|root| root.join(name).is_file());
         let mut look = |path: PathBuf, downscale| {
             let paths = existing(path, downscale > 1).into_iter();
             found.extend(paths.map(|path| Found { path, downscale }));
@@ -132,6 +155,10 @@ impl Dataset {
         for Folder { path, stem, downscale, holds_images } in &self.folders {
             let is_of_kind = kind.contains(&stem.as_str()) || (kind == IMAGES && *holds_images);
             let mut names = Vec::from_iter(is_of_kind.then_some(name));
+            // A path from another machine, or in another letter case, still names this folder.
+            if let Some(within) = after_folder(name, path).filter(|_| is_elsewhere) {
+                look(path.join(within), 1);
+            }
             // nerfstudio keeps only the file's name in a downscaled folder. Others keep the rest.
             if *downscale > 1 && (is_of_kind || stem.eq_ignore_ascii_case(first)) {
                 names.extend([rest, file]);
@@ -149,6 +176,26 @@ impl Folder {
         let (stem, downscale) = split_downscale(&name);
         Self { stem: stem.to_owned(), downscale, holds_images: false, path }
     }
+}
+
+/// What follows the last part of `name` that is called as `folder` is.
+fn after_folder<'a>(name: &'a str, folder: &Path) -> Option<&'a str> {
+    let own = lower_case_name(folder);
+    name.rmatch_indices('/').find_map(|(slash, _)| {
+        let part = name[..slash].rsplit('/').next()?;
+        (part.to_lowercase() == own).then(|| &name[slash + 1..])
+    })
+}
+
+/// Whether a file exists and is anything but a PNG without full colour, as masks and depths are.
+fn may_be_photograph(path: &Path) -> bool {
+    const COLOR_TYPE: usize = 25;
+    let mut header = [0; COLOR_TYPE + 1];
+    let is_png = |header: &[u8]| header.starts_with(b"\x89PNG");
+    path.is_file()
+        && !(fs::File::open(path).and_then(|mut file| file.read_exact(&mut header)).is_ok()
+            && is_png(&header)
+            && matches!(header[COLOR_TYPE], 0 | 3 | 4))
 }
 
 /// The file at `path`, or else those that add an extension which was left out. A downscaled copy

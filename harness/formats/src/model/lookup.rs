@@ -55,9 +55,10 @@ impl Lookup {
     }
 }
 
-/// A name with forward slashes, and its last part alone, since a path from the author's machine
-/// usually means a file beside the model. One that is not UTF-8 is also taken as Windows-1252.
+/// A name with forward slashes, and each of its tails, since a path from the author's machine
+/// usually means a file near the model. One that is not UTF-8 is also taken as Windows-1252.
 fn spellings(name: &[u8]) -> Vec<PathBuf> {
+    const MOST_TAILS: usize = 4;
     let text = match std::str::from_utf8(name) {
         Ok(text) => text.into(),
         Err(_) => encoding_rs::WINDOWS_1252.decode(name).0,
@@ -69,10 +70,16 @@ fn spellings(name: &[u8]) -> Vec<PathBuf> {
         let slashed = name.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }).collect();
         paths.extend([slashed, name.to_vec()].map(|bytes| OsString::from_vec(bytes).into()));
     }
-    let last_parts: Vec<_> = paths.iter().filter_map(|p| Some(p.file_name()?.into())).collect();
+    let tails = Vec::from_iter(paths.iter().flat_map(|path| {
+        let is_name = |part: &Component| matches!(part, Component::Normal(_));
+        let mut parts =
+            Vec::from_iter(path.components().rev().take_while(is_name).take(MOST_TAILS));
+        parts.reverse();
+        (0..parts.len()).rev().map(move |first| PathBuf::from_iter(&parts[first..]))
+    }));
     // On Windows, even to look for such a path is to call on another machine.
     paths.retain(|path| !(cfg!(windows) && path.to_string_lossy().starts_with("//")));
-    [paths, last_parts].concat()
+    [paths, tails].concat()
 }
 
 fn lower_case(name: &OsStr) -> String {

@@ -17,9 +17,8 @@ pub(super) fn before_nuls(
     text: &[u8],
     is_name: impl Fn(&[u8], usize) -> bool,
 ) -> (&[u8], Option<Error>) {
-    /// A run of a whole disk block is no padding, nor is a shorter one that starts within a line.
-    const PADDING: usize = 4096;
-    const PADDING_WITHIN_LINE: usize = 16;
+    /// A longer run may have been the last lines.
+    const PADDING: usize = 16;
     let (mut end, mut line_start) = (0, 0);
     while let Some(start) = memchr::memchr(0, &text[end..]).map(|at| end + at) {
         if let Some(at) = memchr::memrchr2(b'\n', b'\r', &text[end..start]) {
@@ -30,8 +29,7 @@ pub(super) fn before_nuls(
         if is_name(&text[line_start..start], run) {
             continue;
         }
-        let most = if line_start == start { PADDING } else { PADDING_WITHIN_LINE };
-        if run < most && !Scanner::new(&text[end..]).more() {
+        if run < PADDING && !Scanner::new(&text[end..]).more() {
             return (&text[..start], None);
         }
         let cause = match run {

@@ -266,6 +266,16 @@ fn nerfstudios_lenses_have_its_rays_and_are_saved_as_they_were() {
 }
 
 #[test]
+fn a_pose_that_is_scaled_with_its_last_row_is_the_same_pose() {
+    let view = |k: i32| {
+        let rows = json!([[k, 0, 0, 0], [0, -k, 0, 0], [0, 0, -k, -k], [0, 0, 0, k]]);
+        let frames = [with(frame(), json!({ "transform_matrix": rows }))];
+        first_view(&nerfstudio(json!({ "frames": frames }))).unwrap().camera.view
+    };
+    assert_eq!(view(2), view(1));
+}
+
+#[test]
 fn stereo_panoramas_are_refused_by_name() {
     for model in ["OMNIDIRECTIONALSTEREO_L", "VR180_R"] {
         for words in [model, "stereo panorama"] {

@@ -74,7 +74,7 @@ fn text_that_nul_bytes_replaced_is_missed() {
     let start = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
     let nuls = |count| "\0".repeat(count);
     for (before, run, after) in
-        [("", 8, "f 1 2 3\n"), ("# a", 40, "\n"), ("f 1 2", 2, " 3\n"), ("", 4096, "")]
+        [("", 8, "f 1 2 3\n"), ("# a", 40, "\n"), ("f 1 2", 2, " 3\n"), ("", 16, "")]
     {
         assert_salvaged(
             format!("{start}{before}{}{after}", nuls(run)),
@@ -94,7 +94,6 @@ fn an_obj_file_that_ends_within_a_statement_is_cut_short() {
         "v",
         "v 1 2",
         "v 1 2 -",
-        "v 1.250000 2.500000 3.1",
         "vt 0.5",
         "usem",
         "f 1 2",
@@ -107,7 +106,11 @@ fn an_obj_file_that_ends_within_a_statement_is_cut_short() {
     for end in ends {
         assert_salvaged(format!("{start}{end}"), Obj, "cut short", &[T]);
     }
-    assert_salvaged(format!("{start}{}f 10 11 1", "v 1 1 1\n".repeat(9)), Obj, "cut short", &[T]);
+    // A last number that is shorter than the others is no sign.
+    for end in ["f 10 11 1", "v 0.1234 0.5678 1.0"] {
+        let whole = format!("{start}{}{end}", "v 1 1 1\n".repeat(9));
+        assert!(trilane_formats::Model::parse(whole.as_bytes(), Obj).is_ok(), "{end}");
+    }
     assert_salvaged(format!("f 1 2 3 4\n{start}"), Obj, "uses vertex 4", &[T]);
     assert_eq!(faces(salvage(format!("f 1 2 3 4\n{start}").as_bytes(), Obj).unwrap()), [1]);
 }

@@ -34,8 +34,6 @@ impl Look {
         scene.shadows = self.shadows.unwrap_or(scene.shadows);
         scene.light = self.light.map_or(scene.light, Light::World);
         scene.ambient = self.ambient.unwrap_or(scene.ambient);
-        // A demo's small map is right for whole faces, but too coarse for single pixels.
-        let own_map = scene.shadow_map_size.filter(|_| scene.shadows == Shadows::Face);
-        scene.shadow_map_size = self.shadow_map.or(own_map);
+        scene.shadow_map_size = self.shadow_map.or(scene.shadow_map_size);
     }
 }

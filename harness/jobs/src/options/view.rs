@@ -9,6 +9,7 @@ use trilane::glam::{DAffine3, DQuat, DVec3};
 use trilane::lens::CameraModel;
 use trilane::{DepthKind, Engine, Projection, Renderer, Size};
 
+use crate::shots::DEFAULT_SIZE;
 use crate::{Look, Result};
 
 const DEFAULT_DURATION: f64 = 3.0;
@@ -76,6 +77,17 @@ pub struct Viewpoint {
     pub near: Option<f64>,
     /// The greatest depth that is drawn.
     pub far: Option<f64>,
+}
+
+impl Viewpoint {
+    /// The size of pictures that are made of pixels.
+    pub(crate) fn pixels(&self) -> Size {
+        self.size.or(self.panorama_size()).unwrap_or(DEFAULT_SIZE)
+    }
+
+    pub(crate) fn panorama_size(&self) -> Option<Size> {
+        (self.model == CameraModel::Equirectangular).then_some(Size::new(1024, 512))
+    }
 }
 
 /// A side of a model. With y up its front faces +z, and with z up it faces -y.

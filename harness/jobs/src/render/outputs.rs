@@ -73,6 +73,11 @@ fn data(options: &OutputOptions) -> Result<Vec<Output>> {
         option("depth_scale"),
         " applies only to a PNG: other files hold the depth itself",
     );
+    require!(
+        options.depth_range.is_none_or(|range| range.near <= range.far),
+        option("depth_range"),
+        " must have the lesser first",
+    );
     let scale = options.depth_scale.unwrap_or(DEFAULT_DEPTH_SCALE);
     let depth = FileLayer::Depth { scale, empty: options.empty_depth.unwrap_or(0.0) };
     let layers = options.layers.iter().map(|&(layer, ref name)| {

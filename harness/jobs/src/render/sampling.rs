@@ -9,7 +9,7 @@ use trilane_registry::{Request, Traits};
 
 use super::outputs::{Output, console};
 use super::picture::Picture;
-use crate::shots::{DEFAULT_SIZE, aspect_of};
+use crate::shots::aspect_of;
 use crate::{Job, Result};
 
 const PREVIEW_SUPERSAMPLE: u32 = 3;
@@ -52,7 +52,8 @@ impl Sampling {
     fn of_picture(output: &Output, picture: &Picture, job: &Job) -> Result<Self> {
         let is_text = picture.backend.traits().contains(Traits::CELLS);
         let room = console(job, &output.name).and_then(|console| console.room).filter(|_| is_text);
-        let size = job.view.viewpoint.size.or(room).unwrap_or(picture.backend.default_size());
+        let usual = if is_text { room } else { job.view.viewpoint.panorama_size() };
+        let size = job.view.viewpoint.size.or(usual).unwrap_or(picture.backend.default_size());
         let cell = is_text.then(|| Cell::of(picture, size)).transpose();
         let is_preview =
             !job.input.is_demo() && !job.view.is_calibrated() && picture.format != "npy";
@@ -86,7 +87,7 @@ impl Sampling {
 
 /// Data that is never blended is rendered with the first picture of its size, if there is one.
 pub(super) fn group(outputs: Vec<Output>, job: &Job) -> Result<Vec<OutputGroup>> {
-    let size = job.view.viewpoint.size.unwrap_or(DEFAULT_SIZE);
+    let size = job.view.viewpoint.pixels();
     let of_data = |supersample| Sampling { size, cell: None, supersample: Some(supersample) };
     let mut groups = Vec::<OutputGroup>::new();
     for output in outputs {

@@ -9,7 +9,7 @@ use super::plan::Plan;
 use super::template::Template;
 use crate::error::require;
 use crate::message::option;
-use crate::shots::{DEFAULT_SIZE, ScheduledFrame, Shot, Subject, aspect_of};
+use crate::shots::{ScheduledFrame, Shot, Subject, aspect_of};
 use crate::{OutputOptions, Result};
 
 pub(super) struct Saved {
@@ -47,7 +47,7 @@ impl Saved {
         let path = plan.path_of_subject(&self.name, source);
         let images = images(plan);
         let size = |frame: ScheduledFrame| {
-            let usual = plan.job.view.viewpoint.size.unwrap_or(DEFAULT_SIZE);
+            let usual = plan.job.view.viewpoint.pixels();
             frame.view.map_or(usual, |view| view.size)
         };
         let first = plan.schedule.first();
@@ -64,6 +64,8 @@ impl Saved {
             let mut view = View::numbered(frame.number as usize, camera, size(frame));
             if let Some(images) = images {
                 view.path = relative(&plan.path(images, source, frame), &path)?;
+            } else if let Some(given) = frame.view {
+                view.path.clone_from(&given.path);
             }
             views.push(view);
         }
@@ -75,8 +77,9 @@ impl Saved {
 
 /// The output that stands for the photographs: the first in colour or grey that has a file apiece.
 fn images<'a>(plan: &'a Plan) -> Option<&'a Output> {
-    let own = plan.outputs().filter(|output| plan.is_apiece(output) || plan.schedule.is_still());
-    own.filter(|output| output.name.extension() == "png").min_by_key(|output| !output.is_blended())
+    let mut own =
+        plan.outputs().filter(|output| plan.is_apiece(output) || plan.schedule.is_still());
+    own.find(|output| output.name.extension() == "png" && output.is_blended())
 }
 
 /// The way to `file` from the folder of `start`.

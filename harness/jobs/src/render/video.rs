@@ -40,8 +40,12 @@ impl Ffmpeg {
         let path = file
             .scratch_path()
             .ok_or_else(|| Error::failed("a video needs an ordinary file: write .y4m to a pipe"))?;
-        static ENCODER: OnceLock<Result<String>> = OnceLock::new();
-        let encoder = ENCODER.get_or_init(find_encoder).as_ref().map_err(Error::clone)?;
+        // A failure is not kept, since the user may then install ffmpeg.
+        static ENCODER: OnceLock<String> = OnceLock::new();
+        let encoder = match ENCODER.get() {
+            Some(known) => known,
+            None => find_encoder().map(|found| ENCODER.get_or_init(|| found))?,
+        };
         let mut command = encoding(encoder, request);
         command.args(["-movflags", "+faststart+write_colr", "-f", extension]).arg(path);
         Self::spawn(&mut command)

@@ -10,7 +10,7 @@ mod subject;
 
 pub use preflight::check_view;
 pub use schedule::{Schedule, ScheduledFrame};
-pub use shot::{Shot, about};
+pub use shot::{Shot, about, with_any_depth};
 pub use subject::Subject;
 use trilane::Size;
 

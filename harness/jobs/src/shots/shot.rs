@@ -4,7 +4,10 @@ use std::borrow::Cow;
 use std::f64::consts::TAU;
 
 use trilane::glam::{DAffine3, DVec3};
-use trilane::{Camera, Framing, Projection, Scene, View};
+use trilane::lens::CameraModel;
+use trilane::{
+    Camera, DepthKind, Framing, Projection, Scene, Shadows, View, with_default_float_mode,
+};
 use trilane_suite::Stage;
 
 use super::ScheduledFrame;
@@ -43,6 +46,10 @@ impl<'a> Shot<'a> {
     ///
     /// If the eye is at the target, or a vector is not finite.
     pub fn new(subject: &'a Subject, options: &'a ViewOptions, aspect: f64) -> Result<Self> {
+        with_default_float_mode(|| Self::aim(subject, options, aspect))
+    }
+
+    fn aim(subject: &'a Subject, options: &'a ViewOptions, aspect: f64) -> Result<Self> {
         let viewpoint = &options.viewpoint;
         let up = viewpoint.up.unwrap_or(subject.up);
         let scene = match &subject.content {
@@ -92,12 +99,20 @@ impl<'a> Shot<'a> {
     ///
     /// As [`Shot::new`], for a demo's camera.
     pub fn at(&self, frame: Option<ScheduledFrame>, time: f64) -> Result<(Cow<'a, Scene>, Camera)> {
+        with_default_float_mode(|| self.pose(frame, time))
+    }
+
+    fn pose(&self, frame: Option<ScheduledFrame>, time: f64) -> Result<(Cow<'a, Scene>, Camera)> {
         let ViewOptions { viewpoint, look, time: sequence, .. } = self.options;
         let (scene, own) = match &self.aimed {
             Aimed::Models(scene, camera) => (Cow::Borrowed(*scene), *camera),
             Aimed::Demo(stage) => {
                 let (mut scene, own) = stage.at(time)?;
                 look.apply(&mut scene);
+                // A demo's small map is right for whole faces, but too coarse for single pixels.
+                if scene.shadows != Shadows::Face {
+                    scene.shadow_map_size = look.shadow_map;
+                }
                 (Cow::Owned(scene), viewpoint.adjust(own)?)
             }
         };
@@ -148,6 +163,14 @@ fn views_around(scene: &Scene, options: &ViewOptions, up: DVec3) -> Result<Vec<V
     let Some(count) = options.views else { return Ok(Vec::new()) };
     let sphere = if options.normalize { Sphere::default() } else { Sphere::around(scene) };
     sphere.views(count.get() as usize, &Viewpoint { up: Some(up), ..options.viewpoint.clone() })
+}
+
+/// For callers that do not mind which kind of depth they get: range, if the lens may be too wide
+/// for z and nothing asks for that.
+pub fn with_any_depth(camera: Camera) -> Camera {
+    let is_narrow = matches!(camera.model, CameraModel::Pinhole | CameraModel::OpenCv(_));
+    let is_chosen = camera.depth.is_some() || camera.near.or(camera.far).is_some();
+    if is_narrow || is_chosen { camera } else { camera.with_depth_kind(DepthKind::Range) }
 }
 
 /// A rotation that leaves `pivot`, instead of the origin, in its place.

@@ -86,7 +86,8 @@ struct Reference<'a> {
     camera: Camera,
     frame: Buffers,
     list: DrawList,
-    /// The list's picture where it is not the frame: a list has no per-pixel shadows or cut-outs.
+    /// The list's picture where it is not the frame: a list has no per-pixel shadows, cut-outs or
+    /// range.
     list_picture: Option<Buffers>,
 }
 
@@ -98,7 +99,8 @@ impl<'a> Reference<'a> {
         let mut list = DrawList::default();
         reference::draw_list(scene, &camera, *size, &mut list)?;
         let mut list_picture = None;
-        if scene.shadows == Shadows::Pixel || scene.has_cutouts() {
+        let is_range = camera.depth_kind() == trilane::DepthKind::Range;
+        if scene.shadows == Shadows::Pixel || scene.has_cutouts() || is_range {
             reference::rasterize(
                 &list,
                 list_picture.insert(Buffers::new(*size, Outputs::LISTED)?),

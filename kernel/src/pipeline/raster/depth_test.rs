@@ -5,7 +5,7 @@
 //! matter are rare. So a tile is first drawn without ranks. If it meets a tie between triangles whose
 //! values differ, it says so, and is drawn again with them.
 //!
-//! The whole block is blended and stored whether or not a pixel wins, since a branch on that could not
+//! The whole block is selected and stored whether or not a pixel wins, since a branch on that could not
 //! be predicted.
 
 use std::hint::select_unpredictable;

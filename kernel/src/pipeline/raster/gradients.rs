@@ -110,7 +110,7 @@ impl Gradients {
     }
 }
 
-/// Channels of nearness.
+/// Planes of nearness.
 #[derive(Clone, Copy)]
 pub(super) struct Nearness<L: Lanes> {
     origin: [Floats<L>; 2],

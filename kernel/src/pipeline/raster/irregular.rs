@@ -210,6 +210,7 @@ impl Candidates {
     /// Which samples a triangle covers. Those that are NaN fail every comparison.
     #[inline(always)]
     fn covers<L: Lanes>(&self, triangle: usize, at: [Floats<L>; 2]) -> Mask<L> {
+        let at = each!(axis in [0, 1] => (at[axis] + SNAP) - SNAP);
         let [x, y] = each!(axis in [0, 1] => {
             three!(corner => at[axis] - self.corners[axis][corner].float(triangle))
         });

@@ -2,7 +2,8 @@
 //!
 //! The plain way is a loop over each triangle's own blocks. Its length changes from one triangle to
 //! the next, so it ends in a mispredicted branch, which costs more than the blocks do. Instead the
-//! work is done in two loops whose lengths have nothing to do with any one triangle:
+//! work is done in two loops. The first runs as long as a batch's largest box, and so mispredicts once
+//! for 16 triangles. The second is one flat list:
 //!
 //! ```text
 //! for each batch of 16 triangles, with a triangle in each lane:
@@ -15,6 +16,7 @@
 //!
 //! The first loop only spares work: a block that it lists may still have no covered pixel. Its test
 //! is the trivial reject of Abrash's "Rasterization on Larrabee" (2009). `setup` explains the edges.
+//! Nearness is 1/z, or -z if orthographic, so that greater is nearer.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -36,7 +38,7 @@ struct Entry {
     batch: u8,
 }
 
-/// Takes the triangle out of an [`Entry`].
+/// Clears an [`Entry`]'s lane and batch, which leaves its pixel.
 const PIXEL_OF_ENTRY: Pair = Pair::both(0xff);
 
 const _: () = assert!(TILE_WIDTH <= 256 && TILE_HEIGHT <= 256 && BATCHES <= 256);
@@ -66,13 +68,15 @@ impl Blocks {
         let within_block = Pairs::new(lanes.load_ints(&BLOCK_X), lanes.load_ints(&BLOCK_Y));
         for entry in &self.list[..len] {
             let triangle = usize::from(entry.batch) * LANES + usize::from(entry.lane);
-            // The remainder changes nothing, but spares a check of the index.
+            // `% TILE_HEIGHT` changes nothing, but spares a check of the index.
             let [column, row] =
                 [usize::from(entry.x) / BLOCK, usize::from(entry.y) % TILE_HEIGHT / BLOCK];
             // A block starts at a multiple of 4, so or-ing in a pixel's place within it adds that.
             let pixels = (within_block | bytemuck::cast::<_, Pair>(*entry)) & PIXEL_OF_ENTRY;
             let edges = triangles.edge_values(triangle, pixels);
 
+            // Nearness is a plane about the triangle's origin. Pixels that are not covered get NaN,
+            // which loses the depth test.
             let plane = triangles.gradients.nearness(lanes, triangle);
             let centers = [lanes.load(&center_x[column]), lanes.load(&center_y[row])];
             let offset = each!(axis in [0, 1] => plane.offset(axis, centers[axis]));
@@ -98,17 +102,20 @@ impl Blocks {
         let Edges { first, last, steps, .. } = edges;
         // For each edge, which of x and y make its value fall as they grow.
         let falls = three!(edge => steps[edge].negative_halves());
+        // The `lane` and `batch` bytes of each lane's entry.
         let triangle = Pairs::new(lanes.indices() << 8, lanes.splat_int(batch as i32) << 8);
 
-        // Each lane's block is named by its first pixel, and starts at the top left of its box.
+        // Each lane's block is named by its first pixel, and starts at the top left of its box,
+        // rounded down to a multiple of 4.
         let mut block = first & Pair::both(-(BLOCK as i32));
+        // Added to a block whose x is cleared, this gives the first block of the box's next row.
         let next_row = Pairs::new(block.x(), lanes.splat_int(BLOCK as i32));
         let mut walking = triangles.small[batch];
         while walking != 0 {
             // The pixels that are in both the block and the box run from `low` to `high`. An edge's
             // value is linear, so it is greatest at a corner of those: at `low` along an axis where
             // it falls, and at `high` along one where it rises. If it is negative even there, then
-            // no pixel of the block is inside.
+            // no pixel of the block is inside. The xors pick `low` in the halves that `falls` sets.
             let (low, high) = (block.max(first), (block | LAST_IN_BLOCK).min(last));
             let [a, b, c] = three!(edge => edges.value(edge, high ^ ((low ^ high) & falls[edge])));
             // The sign bit of the three together is set if that of any one is.
@@ -116,8 +123,9 @@ impl Blocks {
             (block | triangle).bits().compress(keep, &mut self.list[len..]);
             len += keep.count_ones() as usize;
 
-            // Each lane steps to the right, or else to the start of its box's next row. It is done
-            // once it has stepped below the box.
+            // Each lane steps to the right, or to the start of the next row if that leaves its box.
+            // It is done once it is below the box: y is the high half, so whole words compare in
+            // reading order. Lanes that are done step on, masked by `walking`.
             let to_the_right = block + Pair::new(BLOCK as i32, 0);
             let below = (block & Pair::new(0, -1)) + next_row;
             block = below.when(to_the_right.x().gt(last.x()), to_the_right);

@@ -4,7 +4,7 @@
 //! be skipped without changing a byte. This is one level of the hierarchical Z-buffer (Greene, Kass
 //! and Miller, 1993). A second level is not needed, since one vector reads 16 cells.
 //!
-//! A value may always be too far. Large triangles are drawn by the cell, and set it as they go.
+//! It is always safe for a value to be too far. Large triangles, drawn by the cell, set it as they go.
 //! Small ones do not, since that would cost more than they do. The value is brought up to date when
 //! it stands in the way of an answer.
 

@@ -3,7 +3,7 @@
 //! Through a lens, a triangle's edges are curves, which no rasterizer draws. But a lens only decides
 //! which ray each pixel sees, and on any plane that the rays cross, triangles are straight. So the
 //! lens moves the samples, not the triangles: a table says where each pixel's ray meets a plane,
-//! snapped to 1/256 as corners are, and the raster rule holds as it is. This is the irregular
+//! and the raster rule holds as it is. Only for coverage is a sample snapped. This is the irregular
 //! Z-buffer (Johnson, Lee, Burns and Mark, 2005).
 //!
 //! No one plane meets rays that point sideways. The camera's own plane takes all the rays that it

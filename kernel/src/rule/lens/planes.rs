@@ -2,7 +2,8 @@
 
 use glam::{DMat3, DVec2, DVec3};
 
-use crate::lanes::{Floats, Lanes, Mask, three};
+use crate::lanes::{Floats, Lanes, Mask, each, three};
+use crate::lens::CameraModel;
 use crate::rule::Screen;
 use crate::{Camera, Intrinsics, ProjectionKind, Result, Size};
 
@@ -16,12 +17,18 @@ const OWN_SLOPE: f32 = 3.0;
 /// No sample's ray is this many times as long as its distance along its plane's axis.
 pub(crate) const LONGEST_RAY: f32 = 8.0;
 
-/// A cube's faces have twice the camera's focal length, so that snapping moves their samples less,
+/// A cube's faces have four times the camera's focal length, so that snapping moves edges less,
 /// but must stay within the guard band.
 const LONGEST_CUBE_FOCAL: f64 = 8000.0;
 
 /// Samples keep this many pixels away from the edge of the guard band.
 const BAND_MARGIN: f32 = 4.0;
+
+/// Adding and subtracting this rounds to a whole number.
+const WHOLE: f32 = (3 << 22) as f32;
+
+/// The most that rounding moves a sample, as a share of the numbers that it is made from.
+const ROUNDING: f32 = 1.0 / (1 << 20) as f32;
 
 /// A plane, and the rays that it takes.
 #[derive(Clone, Copy, Debug)]
@@ -54,14 +61,17 @@ pub(super) fn of(camera: &Camera, size: Size) -> Result<[Frustum; MAX_PLANES]> {
     };
 
     let Intrinsics { fx, fy, cx, cy, .. } = camera.intrinsics(size);
-    let focal = (2.0 * fx.abs().max(fy.abs())).min(LONGEST_CUBE_FOCAL);
+    let focal = (4.0 * fx.abs().max(fy.abs())).min(LONGEST_CUBE_FOCAL);
     let middle = [size.width, size.height].map(|side| f64::from(side) / 2.0);
     let face = |forward: DVec3, up: DVec3| {
         let axes = DMat3::from_cols(up.cross(forward), up, forward).transpose();
         frustum(axes, [focal, focal, middle[0], middle[1]], 1.0)
     };
     let [x, y, z] = DVec3::AXES;
-    let own = frustum(skewed_axes(camera), [fx, fy, cx, cy], OWN_SLOPE);
+    // No coefficients make these a pinhole, so their own plane may be finer too.
+    let is_wide = matches!(camera.model, CameraModel::Fisheye(_) | CameraModel::Equirectangular);
+    let fineness = if is_wide { 2.0 } else { 1.0 };
+    let own = frustum(skewed_axes(camera), [fx * fineness, fy * fineness, cx, cy], OWN_SLOPE);
     Ok([own, face(x, y), face(-x, y), face(y, z), face(-y, z), face(-z, y), face(z, y)])
 }
 
@@ -78,5 +88,17 @@ impl Frustum {
         let [[left, top], [right, bottom]] = self.room;
         let has_room = (at_x.ge(left) & at_x.le(right)) & (at_y.ge(top) & at_y.le(bottom));
         ([at_x, at_y], is_ahead & has_room)
+    }
+
+    /// Puts on a pixel's centre each sample that only rounding has moved from it.
+    #[inline(always)]
+    pub(super) fn to_close_centers<L: Lanes>(&self, at: [Floats<L>; 2]) -> [Floats<L>; 2] {
+        let centers = each!(axis in [0, 1] => (((at[axis] - 0.5) + WHOLE) - WHOLE) + 0.5);
+        let [across, down] = each!(axis in [0, 1] => {
+            // A sample is made from rays up to 32 pixels away, and from the plane's centre.
+            let scale = at[axis].abs() + (self.center[axis].abs() + 32.0);
+            (at[axis] - centers[axis]).abs().le(scale * ROUNDING)
+        });
+        each!(axis in [0, 1] => centers[axis].when(across & down, at[axis]))
     }
 }

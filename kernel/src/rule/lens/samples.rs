@@ -6,7 +6,7 @@ use super::lattice::{Lattice, Rays};
 use super::planes::{Frustum, MAX_PLANES};
 use super::{COLUMNS, ROWS, SUPERBLOCKS};
 use crate::lanes::{LANES, Lanes, Line, each, three};
-use crate::rule::SNAP;
+use crate::rule::{SNAP, SUBPIXELS};
 
 /// The left, top, right and bottom of 16 rectangles of a plane. They include their edges.
 #[derive(Clone, Copy, Zeroable)]
@@ -178,10 +178,14 @@ fn take_rays<L: Lanes>(
     for (block, lines) in rays.iter_mut().enumerate() {
         let ray = three!(axis => lanes.load(&lines[axis]));
         let (at, is_taken) = frustum.meet(ray);
-        let [x, y] = each!(axis in [0, 1] => ((at[axis] + SNAP) - SNAP).when(is_taken, f32::NAN));
-        superblock.samples[block] = [x.store(), y.store()];
-        let [left, top] = each!(at in [x, y] => at.min(f32::INFINITY).least());
-        let [right, bottom] = each!(at in [x, y] => at.max(f32::NEG_INFINITY).greatest());
+        let at = frustum.to_close_centers(at);
+        let at = each!(axis in [0, 1] => at[axis].when(is_taken, f32::NAN));
+        superblock.samples[block] = [at[0].store(), at[1].store()];
+        // The box holds each sample both as it is and snapped, and its sides are snapped too.
+        let ([x, y], step) =
+            (each!(axis in [0, 1] => (at[axis] + SNAP) - SNAP), 1.0 / SUBPIXELS as f32);
+        let [left, top] = each!(at in [x, y] => at.min(f32::INFINITY).least() - step);
+        let [right, bottom] = each!(at in [x, y] => at.max(f32::NEG_INFINITY).greatest() + step);
         for (side, value) in superblock.blocks.0.iter_mut().zip([left, top, right, bottom]) {
             side.0[block] = bytemuck::cast(value);
         }

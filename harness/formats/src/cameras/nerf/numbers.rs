@@ -93,5 +93,8 @@ pub(super) fn matrix(value: &Value, key: &str) -> Result<DAffine3> {
     if rows[3][..3].iter().any(|value| value.abs() > ROUNDING) {
         bail!("the last row of `{key}` must be 0 0 0 1: is the matrix transposed?");
     }
-    Ok(DAffine3::from_mat4(matrix))
+    // A whole matrix may have been scaled. Some writers leave the last row all zeros.
+    let weight =
+        if (rows[3][3] - 1.0).abs().min(rows[3][3].abs()) > ROUNDING { rows[3][3] } else { 1.0 };
+    Ok(DAffine3::from_mat4(matrix / weight))
 }

@@ -275,26 +275,17 @@ impl<'a> Reader<'a> {
     /// The fault, if a last line that has no end shows signs of having been longer.
     ///
     /// OBJ does not state its length, and many whole files lack the last line end. But a program
-    /// writes all the numbers of a statement alike, so a last one that falls short gives it away.
+    /// writes all the corners of a face alike, so a last one that falls short gives it away.
     fn cut_short(&self, line: Scanner) -> Option<Error> {
         let text = Some(line.rest()).filter(|text| !text.contains(&b'#'))?;
         let words: Vec<_> = text.split(|&byte| byte <= b' ').filter(|w| !w.is_empty()).collect();
-        let has_spare_vertices = self.highest_vertex.0 < self.surface.positions.len() as u64;
         let slashes = |word: &[u8]| word.iter().filter(|&&byte| byte == b'/').count();
-        let decimals = |word: &[u8]| word.iter().rev().position(|&byte| byte == b'.').unwrap_or(0);
         let is_cut = match words[..] {
             [b"f" | b"v" | b"vn", .., b"\\"] | [b"vt"] | [b"vt", _] => true,
             [word] => word.len() < "usemtl".len() && b"usemtl".starts_with(word),
             [b"f", ref others @ .., last] => others.iter().all(|other| {
-                slashes(last) < slashes(other)
-                    || last.ends_with(b"/") && !other.ends_with(b"/")
-                    || has_spare_vertices && slashes(other) == 0 && last.len() < other.len()
+                slashes(last) < slashes(other) || last.ends_with(b"/") && !other.ends_with(b"/")
             }),
-            [b"v" | b"vn" | b"vt", first, ref others @ .., last] => {
-                has_spare_vertices
-                    && decimals(first) > decimals(last).max(3)
-                    && others.iter().all(|other| decimals(other) == decimals(first))
-            }
             _ => false,
         };
         is_cut.then(|| line.error("the file is cut short: it ends within a statement"))
