@@ -79,7 +79,7 @@ impl VisibilityJob {
         check_view(&self.view)?;
         let (renderer, schedule) = (self.speed.renderer()?, Schedule::new(&self.view, observer)?);
         let given = self.query.read()?;
-        let mut subject = Subject::open(&self.input, &self.view.look, observer)?;
+        let mut subject = Subject::open(&self.input, &self.view, observer)?;
         if schedule.is_still() {
             subject.pose_for_still();
         }
@@ -94,7 +94,7 @@ impl VisibilityJob {
             stop_if_cancelled(observer)?;
             let frame = schedule.get(number);
             if frame.is_drawable() {
-                let (scene, camera) = shot.at(frame.view, frame.time)?;
+                let (scene, camera) = shot.at(Some(frame), frame.time)?;
                 let has_moved = self.query == Query::Vertices && matches!(scene, Cow::Owned(_));
                 let view = View::new(camera, frame.view.map_or(size, |view| view.size));
                 match has_moved.then(|| own(&scene)).as_ref().unwrap_or(&items) {

@@ -92,7 +92,7 @@ impl Frustum {
 
     /// Puts on a pixel's centre each sample that only rounding has moved from it.
     #[inline(always)]
-    pub(super) fn to_close_centers<L: Lanes>(&self, at: [Floats<L>; 2]) -> [Floats<L>; 2] {
+    pub(super) fn onto_close_centers<L: Lanes>(&self, at: [Floats<L>; 2]) -> [Floats<L>; 2] {
         let centers = each!(axis in [0, 1] => (((at[axis] - 0.5) + WHOLE) - WHOLE) + 0.5);
         let [across, down] = each!(axis in [0, 1] => {
             // A sample is made from rays up to 32 pixels away, and from the plane's centre.

@@ -178,7 +178,7 @@ fn take_rays<L: Lanes>(
     for (block, lines) in rays.iter_mut().enumerate() {
         let ray = three!(axis => lanes.load(&lines[axis]));
         let (at, is_taken) = frustum.meet(ray);
-        let at = frustum.to_close_centers(at);
+        let at = frustum.onto_close_centers(at);
         let at = each!(axis in [0, 1] => at[axis].when(is_taken, f32::NAN));
         superblock.samples[block] = [at[0].store(), at[1].store()];
         // The box holds each sample both as it is and snapped, and its sides are snapped too.
