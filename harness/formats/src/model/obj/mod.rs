@@ -54,15 +54,17 @@ fn read_trusted(text: &[u8], wants: Wants) -> Result<Reading> {
         let keyword = Scanner::new(line).word().first().map(u8::to_ascii_lowercase);
         run < SHORTEST_STATEMENT && matches!(keyword, Some(b'#' | b'g' | b'o' | b'u' | b'm'))
     });
-    match with_either_decimal_sign(text, 0, |text| read_text(text, wants)) {
+    let is_bare = wants.library.is_none() && !wants.colours;
+    let read = if is_bare { read_text::<true> } else { read_text::<false> };
+    match with_either_decimal_sign(text, 0, |text| read(text, wants)) {
         Ok(reading) => Ok(reading.after(nuls)),
         Err(error) => Err(nuls.unwrap_or(error)),
     }
 }
 
-fn read_text(text: &[u8], wants: Wants) -> Result<Reading> {
+fn read_text<const BARE: bool>(text: &[u8], wants: Wants) -> Result<Reading> {
     let last_line = whole_lines(text).len();
-    let mut reader = Reader::new(text, wants);
+    let mut reader = Reader::<BARE>::new(text, wants);
     let cut_short = match reader.statements() {
         Ok(()) => reader.cut_short(Scanner::at(text, last_line)),
         Err(error) if reader.scanner.is_at_last_word() && last_line < text.len() => Some(error),
@@ -79,7 +81,8 @@ fn read_text(text: &[u8], wants: Wants) -> Result<Reading> {
     Ok(reader.finish().after(cut_short))
 }
 
-struct Reader<'a> {
+/// With `BARE`, nothing but the faces is wanted, and the loops are compiled without the rest.
+struct Reader<'a, const BARE: bool> {
     scanner: Scanner<'a>,
     surface: Surface,
     corners: Vec<u32>,
@@ -96,7 +99,7 @@ struct Reader<'a> {
     highest_vertex: (u64, Scanner<'a>),
 }
 
-impl<'a> Reader<'a> {
+impl<'a, const BARE: bool> Reader<'a, BARE> {
     fn new(text: &'a [u8], wants: Wants<'a>) -> Self {
         let scanner = Scanner::new(text);
         Self {
@@ -126,7 +129,7 @@ impl<'a> Reader<'a> {
         match self.scanner.word() {
             b"v" | b"V" => {
                 let position = self.vector()?;
-                if self.wants.colours && self.more() {
+                if !BARE && self.wants.colours && self.scanner.more_on_line() {
                     self.colour();
                 }
                 self.surface.positions.push(position);
@@ -135,7 +138,7 @@ impl<'a> Reader<'a> {
                 let normal = self.vector()?;
                 self.surface.normals.values.push(normal.as_vec3().to_array());
             }
-            [b'v' | b'V', b't' | b'T'] if self.wants.coordinates => {
+            [b'v' | b'V', b't' | b'T'] if !BARE && self.wants.coordinates => {
                 let coordinate = [(); 2].map(|()| self.optional_number().unwrap_or(0.0));
                 self.surface.coordinates[0].values.push(coordinate);
             }
@@ -144,7 +147,7 @@ impl<'a> Reader<'a> {
                 return Err(start.error("free-form surfaces are not supported: export polygons"));
             }
             word if is_mangled(word) => return Err(start.expected("`v` or `f`, then a space")),
-            word if self.wants.library.is_some() && word.eq_ignore_ascii_case(b"usemtl") => {
+            word if !BARE && word.eq_ignore_ascii_case(b"usemtl") => {
                 self.end_material();
                 let name = self.scanner.rest_of_line();
                 let number = self.wants.library.and_then(|library| library.number(name));
@@ -235,7 +238,7 @@ impl<'a> Reader<'a> {
             self.corner_normals.resize(self.corners.len(), NO_VALUE);
             self.surface.normals.index_face(triangles, &self.corner_normals);
         }
-        if !self.corner_coordinates.is_empty() {
+        if !BARE && !self.corner_coordinates.is_empty() {
             self.corner_coordinates.resize(self.corners.len(), NO_VALUE);
             self.surface.coordinates[0].index_face(triangles, &self.corner_coordinates);
         }
@@ -252,7 +255,8 @@ impl<'a> Reader<'a> {
             self.highest_vertex = (u64::from(vertex) + 1, *scanner);
         }
         if scanner.eat(b'/') {
-            if self.wants.coordinates
+            if !BARE
+                && self.wants.coordinates
                 && let Some(at) = index(&mut { *scanner }, surface.coordinates[0].values.len())
             {
                 self.corner_coordinates.resize(self.corners.len(), NO_VALUE);

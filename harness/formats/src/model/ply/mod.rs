@@ -134,6 +134,20 @@ fn read_vertices(
     count: u64,
     surface: &mut Surface,
 ) -> Result<()> {
+    match Record::of(element) {
+        None => read_vertex_records::<true>(body, element, count, surface, None),
+        record => read_vertex_records::<false>(body, element, count, surface, record),
+    }
+}
+
+/// With `BARE` there is no record of colours or coordinates, and the loop is compiled without one.
+fn read_vertex_records<const BARE: bool>(
+    body: &mut impl Body,
+    element: &Element,
+    count: u64,
+    surface: &mut Surface,
+    mut record: Option<Record>,
+) -> Result<()> {
     const NAMES: [&str; 6] = ["x", "y", "z", "nx", "ny", "nz"];
     let slot_of = |property: &Property| {
         let name = property.name.replace("normal_", "n");
@@ -148,7 +162,6 @@ fn read_vertices(
     let count = count as usize;
     surface.positions = vec![DVec3::ZERO; count];
     surface.normals.values = vec![[0.0; 3]; if has_normals { count } else { 0 }];
-    let mut record = Record::of(element);
     for vertex in 0..count {
         for (property, slot) in element.properties.iter().zip(&slots) {
             match *slot {
@@ -158,14 +171,14 @@ fn read_vertices(
                 Some(slot) if has_normals => {
                     surface.normals.values[vertex][slot - 3] = body.value(property.scalar)? as f32;
                 }
-                _ => match &mut record {
+                _ => match record.as_mut().filter(|_| !BARE) {
                     Some(record) => record.read(body, property)?,
                     None => skip(body, property)?,
                 },
             }
         }
         body.end_element();
-        record.iter().for_each(|record| record.end_vertex(surface));
+        record.iter().filter(|_| !BARE).for_each(|record| record.end_vertex(surface));
     }
     record.iter().for_each(|record| record.end_vertices(surface));
     Ok(())
