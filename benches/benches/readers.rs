@@ -2,6 +2,7 @@
 //!
 //! A generated torus is read in each encoding, and so are real models if `TRILANE_TEST_DATA` is set.
 //! The peers are used in their fastest way, and all must find the same number of triangles.
+//! Files that those peers cannot read are timed alone, for depth and in colour.
 
 use std::path::Path;
 use std::time::Duration;
@@ -10,7 +11,7 @@ use anyhow::{Context, Result};
 use ply_rs_bw::parser::{Parser, Reader};
 use ply_rs_bw::ply::{Property, PropertyAccess, PropertyAccessResult};
 use trilane::{Mesh, primitives};
-use trilane_formats::{Format, Model};
+use trilane_formats::{Format, MaterialDetail, Model, ModelOptions};
 use trilane_suite::timer::{self, Subject};
 
 const BUDGET: Duration = Duration::from_secs(1);
@@ -21,6 +22,13 @@ const REAL_FILES: [&str; 6] = [
     "formats/stl/trimesh_ADIS16480.STL",
     "models/sponza.ply",
     "models/castle.ply",
+];
+
+const FILES_WITHOUT_PEER: [&str; 4] = [
+    "3mf/prusa-seam.3mf",
+    "3mf/cube_gears.3mf",
+    "compressed/rocket-transformed.glb",
+    "colour/DamagedHelmet.glb",
 ];
 
 type CountTriangles = fn(&[u8]) -> Result<usize>;
@@ -43,7 +51,28 @@ fn main() -> Result<()> {
             let bytes = std::fs::read(Path::new(&folder).join(file)).context(file)?;
             compare(file.rsplit('/').next().unwrap_or(file), &bytes)?;
         }
+        println!("\n| File | For depth, ms | In colour, ms |\n|---|--:|--:|");
+        for file in FILES_WITHOUT_PEER {
+            time_alone(&Path::new(&folder).join("more").join(file))?;
+        }
     }
+    Ok(())
+}
+
+fn time_alone(path: &Path) -> Result<()> {
+    let bytes = &std::fs::read(path)?;
+    let triangles = Model::open(path)?.triangle_count();
+    let mut subjects = [MaterialDetail::Cutouts, MaterialDetail::Color].map(|materials| {
+        let options = ModelOptions { materials, ..Default::default() };
+        Box::new(move |_| {
+            let count = Model::parse_with(bytes, &options).map(|model| model.triangle_count());
+            assert_eq!(count.ok(), Some(triangles));
+            Ok(())
+        }) as Box<dyn Subject>
+    });
+    let timings = timer::time(&mut subjects, 1, BUDGET)?;
+    let name = path.file_name().unwrap_or_default().display();
+    println!("| {name} | {:.2} | {:.2} |", timings[0].ms, timings[1].ms);
     Ok(())
 }
 

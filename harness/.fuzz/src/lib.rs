@@ -6,19 +6,24 @@ use tempfile::TempDir;
 use trilane::glam::DAffine3;
 use trilane::lens::CameraModel;
 use trilane::{DrawList, Engine, Object, Renderer, Scene, Size, primitives};
-use trilane_formats::{CameraOptions, Cameras, Error, ErrorKind, Format, Model, ModelOptions};
+use trilane_formats::{
+    CameraOptions, Cameras, Error, ErrorKind, Format, MaterialDetail, Model, ModelOptions,
+};
 
 /// Preparing more than this takes time that is better spent on other inputs.
 const MOST_TRIANGLES: u64 = 2000;
 
 /// A model is refused in one line, or else the kernel takes it, with the counts that it states.
 pub fn check_model(bytes: &[u8], format: Format) {
-    let model =
-        match Model::parse_with(bytes, &ModelOptions { salvage: true, format: Some(format), ..Default::default() }) {
-            Ok(model) => model,
-            Err(error) => return check_message(&error),
-        };
-    let strict = Model::parse(bytes, format).err();
+    let mut options = ModelOptions { format: Some(format), ..Default::default() };
+    options.materials = MaterialDetail::Color;
+    let strict = Model::parse_with(bytes, &options).err();
+    options.salvage = true;
+    let model = match Model::parse_with(bytes, &options) {
+        Ok(model) => model,
+        Err(error) => return check_message(&error),
+    };
+    assert!(!model.warnings().concat().contains(char::is_control));
     assert_eq!(strict.map(|error| error.kind()), model.salvaged().map(|_| ErrorKind::Salvageable));
     let (triangles, non_finite) = (model.triangle_count(), model.non_finite_triangles());
     assert!((1..=triangles).contains(&model.face_count()));
@@ -35,6 +40,25 @@ pub fn check_model(bytes: &[u8], format: Format) {
     // A face with no area may lie beyond the range of `f32`, since it bounds nothing.
     assert!(dropped as u64 >= non_finite);
     assert_eq!(Scene::new(objects).triangle_count(), triangles);
+}
+
+/// Checks a GLB of these two chunks, whose lengths are then right.
+pub fn check_glb(json: &[u8], buffer: &[u8]) {
+    let chunk = |kind, bytes: &[u8]| [&(bytes.len() as u32).to_le_bytes(), kind, bytes].concat();
+    let chunks = [chunk(&b"JSON"[..], json), chunk(b"BIN\0", buffer)].concat();
+    let length = (12 + chunks.len() as u32).to_le_bytes();
+    check_model(&[b"glTF\x02\0\0\0", &length[..], &chunks].concat(), Format::Gltf);
+}
+
+/// Checks a file of one mesh, from parts of its JSON. View 0 is the whole `buffer`.
+pub fn check_stream(primitive: &str, more_views: &str, rest: &str, buffer: &[u8]) {
+    let json = format!(
+        r#"{{ "asset": {{ "version": "2.0" }}, "nodes": [{{ "mesh": 0 }}], "buffers": [{{}}, {{}}],
+        "meshes": [{{ "primitives": [{primitive}] }}],
+        "bufferViews": [{{ "buffer": 0, "byteLength": {} }} {more_views}], {rest} }}"#,
+        buffer.len()
+    );
+    check_glb(json.as_bytes(), buffer);
 }
 
 /// Camera files are refused in one line, or else the kernel takes the views that have no fault.
