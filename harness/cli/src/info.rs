@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use serde::Serialize;
+use trilane_formats::MaterialDetail;
 use trilane_jobs::ModelFile;
 
 use crate::args::InfoArgs;
@@ -13,6 +14,8 @@ struct Info<'a> {
     triangles: u64,
     min: Option<[f64; 3]>,
     max: Option<[f64; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<&'a str>,
     faces: u64,
     vertices: u64,
     non_finite_triangles: u64,
@@ -27,13 +30,15 @@ struct Object<'a> {
 
 pub(crate) fn run(args: &InfoArgs) -> Result<()> {
     let mut file = ModelFile::new(&args.model);
-    file.options.salvage = args.salvage;
+    (file.options.format, file.options.salvage) = (args.format, args.salvage);
+    file.options.materials = MaterialDetail::Ignore;
     let model = file.read(&Reporter::default())?;
     let bounds = model.bounds();
     let info = Info {
         triangles: model.triangle_count(),
         min: bounds.map(|bounds| bounds.min.into()),
         max: bounds.map(|bounds| bounds.max.into()),
+        unit: model.unit(),
         faces: model.face_count(),
         vertices: model.vertex_count(),
         non_finite_triangles: model.non_finite_triangles(),
@@ -57,6 +62,7 @@ fn print_table(info: &Info) -> Result<()> {
             row(label, point.map(|value| rounded(value, longest)).join(", "))?;
         }
     }
+    info.unit.map_or(Ok(()), |unit| row("unit", unit.to_owned()))?;
     row("objects", info.objects.len().to_string())?;
     info.objects
         .iter()

@@ -1,12 +1,13 @@
 //! From model files to a scene that is lit for looking at.
 
-use std::path::PathBuf;
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
 
 use trilane::glam::{DAffine3, DVec3};
 use trilane::{Light, Object, Scene};
 use trilane_formats::{Model, ModelOptions};
 
-use crate::{Observer, Result, counted};
+use crate::{Error, Observer, Result, counted};
 
 /// Enough to tell every face of a model from a black background.
 const AMBIENT: f32 = 0.2;
@@ -17,11 +18,11 @@ const LIGHT: Light = Light::Camera(DVec3::new(-0.2, 0.6, -1.0));
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ModelFile {
-    /// The file.
+    /// The file, or `-` for standard input.
     pub path: PathBuf,
     /// From the model to the world.
     pub pose: Option<DAffine3>,
-    /// Its format, and whether damage is salvaged.
+    /// Its format, how much of its materials is read, and whether damage is salvaged.
     pub options: ModelOptions,
 }
 
@@ -31,18 +32,42 @@ impl ModelFile {
         Self { path: path.into(), pose: None, options: ModelOptions::default() }
     }
 
-    /// Reads it, with a note of how much if that is not all of it.
+    /// Reads it, with a note of whatever had to be left out.
     ///
     /// # Errors
     ///
     /// As [`Model::open`].
     pub fn read(&self, observer: &dyn Observer) -> Result<Model> {
-        let model = Model::open_with(&self.path, &self.options)?;
-        if let Some(how_much) = model.salvaged() {
-            observer.note(&format!("{}: {how_much}", self.path.display()).into());
+        let model = match self.is_standard_input() {
+            true => read_standard_input(&self.options).map_err(|error| error.at(self.name()))?,
+            false => Model::open_with(&self.path, &self.options)?,
+        };
+        for line in model.salvaged().into_iter().chain(model.warnings().iter().map(String::as_str))
+        {
+            observer.note(&format!("{}: {line}", self.name()).into());
         }
         Ok(model)
     }
+
+    fn is_standard_input(&self) -> bool {
+        self.path == Path::new("-")
+    }
+
+    fn name(&self) -> String {
+        if self.is_standard_input() {
+            "standard input".into()
+        } else {
+            self.path.display().to_string()
+        }
+    }
+}
+
+fn read_standard_input(options: &ModelOptions) -> Result<Model> {
+    let (mut input, mut bytes) = (io::stdin().lock(), Vec::new());
+    if input.is_terminal() || input.read_to_end(&mut bytes)? == 0 {
+        return Err(Error::failed("no model was piped in"));
+    }
+    Ok(Model::parse_with(&bytes, options)?)
 }
 
 /// Models that are ready to be drawn, in the light of a preview.
@@ -68,6 +93,8 @@ pub struct LoadedScene {
     pub names: Vec<String>,
     /// The models' files and those that they name, with the first model's first.
     pub files: Vec<PathBuf>,
+    /// Whether any of the models has animations, which are not played.
+    pub has_animations: bool,
 }
 
 impl LoadedScene {
@@ -75,7 +102,7 @@ impl LoadedScene {
     pub fn new(objects: impl IntoIterator<Item = Object>) -> Self {
         let mut scene = Scene::new(objects);
         (scene.light, scene.ambient) = (LIGHT, AMBIENT);
-        Self { scene, up: DVec3::Y, names: Vec::new(), files: Vec::new() }
+        Self { scene, up: DVec3::Y, names: Vec::new(), files: Vec::new(), has_animations: false }
     }
 
     /// Reads models into one scene, with a note of whatever is left out of them.
@@ -89,10 +116,12 @@ impl LoadedScene {
             let model = file.read(observer)?;
             let dropped = model.non_finite_triangles();
             if dropped > 0 {
-                let (path, dropped) = (file.path.display(), counted(dropped, "triangle"));
+                let (path, dropped) = (file.name(), counted(dropped, "triangle"));
                 observer
                     .note(&format!("{path}: dropped {dropped} with non-finite vertices").into());
             }
+            // It may be a file, which no output may then replace.
+            loaded.files.extend(file.is_standard_input().then(|| "/dev/stdin".into()));
             loaded.add(model, file.pose.unwrap_or_default())?;
         }
         Ok(loaded)
@@ -113,6 +142,7 @@ impl LoadedScene {
         if self.scene.objects.is_empty() {
             self.up = model.up();
         }
+        self.has_animations |= model.has_animations();
         let first_id = self.names.len() as u32;
         self.names.extend_from_slice(model.names());
         self.files.extend_from_slice(model.files());

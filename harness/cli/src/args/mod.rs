@@ -19,6 +19,8 @@ use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use trilane::Outputs;
 
 pub(crate) use self::outputs::{BackendArgs, OutputArgs, PluginArgs};
+use trilane_formats::Format;
+
 use self::scene::SceneArgs;
 pub(crate) use self::view::{SpeedArgs, ViewArgs};
 use crate::report::wrong_call;
@@ -161,8 +163,11 @@ pub(crate) struct TrialArgs {
 
 #[derive(Args, Debug)]
 pub(crate) struct InfoArgs {
-    /// An OBJ, STL, PLY, glTF or GLB file
+    /// An OBJ, STL, PLY, glTF, GLB or 3MF file, or - for standard input
     pub model: PathBuf,
+    /// The model's format, such as stl, where neither its name nor its content tells
+    #[arg(long, value_name = "NAME")]
+    pub format: Option<Format>,
     /// Reads what there is of a model that is cut short or miscounted
     #[arg(long)]
     pub salvage: bool,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{ArgMatches, Args};
 use trilane::glam::DAffine3;
+use trilane_formats::Format;
 use trilane_jobs::{Demo, Input, ModelFile};
 
 use super::values;
@@ -13,7 +14,7 @@ use crate::report::require;
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Scene")]
 pub(crate) struct SceneArgs {
-    /// OBJ, STL, PLY, glTF or GLB files, drawn together as objects 0, 1, ...
+    /// OBJ, STL, PLY, glTF, GLB or 3MF files, drawn together as objects 0, 1, ...; - is standard input
     #[arg(value_name = "MODEL")]
     files: Vec<PathBuf>,
 
@@ -25,6 +26,10 @@ pub(crate) struct SceneArgs {
     #[arg(long, conflicts_with_all = ["files", "pose"])]
     #[arg(value_parser = values::choice(Demo::ALL.map(|demo| (demo.name(), demo))))]
     pub demo: Option<Demo>,
+
+    /// The models' format, such as stl, where neither name nor content tells
+    #[arg(long, value_name = "NAME", conflicts_with = "demo")]
+    format: Option<Format>,
 
     /// Reads what there is of a model that is cut short or miscounted
     #[arg(long, conflicts_with = "demo")]
@@ -49,7 +54,7 @@ impl SceneArgs {
         let places = |id| matches.indices_of(id).into_iter().flatten();
         let model = |path| {
             let mut model = ModelFile::new(path);
-            model.options.salvage = self.salvage;
+            (model.options.format, model.options.salvage) = (self.format, self.salvage);
             model
         };
         self.models = self.files.iter().map(model).collect();

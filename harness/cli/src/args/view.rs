@@ -39,7 +39,7 @@ pub(crate) struct CameraArgs {
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
     pub target: Option<DVec3>,
 
-    /// Which way is up [default: z for STL, otherwise y]
+    /// Which way is up [default: z for STL and 3MF, otherwise y]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::direction, allow_hyphen_values = true)]
     pub up: Option<DVec3>,
 

@@ -1,6 +1,8 @@
 //! Datasets and folders as people have them: nothing in them is lost, and no fault is hidden.
 
-use crate::sandbox::{Sandbox, assert_close};
+use std::fs::File;
+
+use crate::sandbox::{Outcome, Sandbox, assert_close};
 
 const PHOTOGRAPH: &[u8] = b"a photograph";
 
@@ -151,4 +153,48 @@ fn every_command_can_salvage_a_model_that_is_cut_short() {
         );
     }
     sandbox.ok("info cube.obj --salvage");
+}
+
+#[test]
+fn a_model_may_come_on_standard_input_or_with_no_extension() {
+    let sandbox = Sandbox::new();
+    let piped = |call: &str, name: &str| {
+        let mut command = sandbox.command(call);
+        command.stdin(File::open(sandbox.path(name)).unwrap());
+        command
+    };
+    let expected = sandbox.ok("render cube.obj --size 20x10");
+    sandbox.write("download", sandbox.read("cube.obj"));
+    assert_eq!(sandbox.ok("render download --size 20x10"), expected);
+    assert_eq!(
+        Outcome::of(&mut piped("render - --size 20x10", "download")).stdout,
+        expected.as_bytes()
+    );
+
+    sandbox.write("odd.png", [b"vp 0 0\n", &sandbox.read("cube.obj")[..]].concat());
+    sandbox.fails(1, "info odd.png", "unknown kind of model file");
+    assert!(sandbox.ok("info odd.png --format OBJ").starts_with("triangles"));
+    let mut onto_itself = piped("render - --format obj -o odd.png", "odd.png");
+    sandbox.command_fails(2, &mut onto_itself, "overwrite an input");
+    sandbox.fails(1, "info -", "standard input: no model was piped in");
+    sandbox.fails(2, "info download --format fbx", "expected obj, stl");
+}
+
+#[test]
+fn a_sequence_says_that_animations_are_not_played() {
+    let sandbox = Sandbox::new();
+    let corners = [0_f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+    sandbox.write("a.bin", corners.map(f32::to_le_bytes).concat());
+    let json = r#"{ "asset": { "version": "2.0" }, "animations": [{}], "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "accessors": [{ "bufferView": 0, "type": "VEC3", "componentType": 5126, "count": 3 }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }], "buffers": [{ "uri": "a.bin" }] }"#;
+    sandbox.write("a.gltf", json);
+    sandbox.ok("render a.gltf --size 8x8 -o a.png");
+    let outcome = sandbox.run("render a.gltf --size 8x8 --turntable -o a.gif");
+    assert!(
+        outcome.stderr.contains("a.gltf: glTF animations are not played"),
+        "{}",
+        outcome.stderr
+    );
 }

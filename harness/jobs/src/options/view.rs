@@ -51,7 +51,7 @@ pub struct Viewpoint {
     pub eye: Option<DVec3>,
     /// What it looks at. By default that is the model's centre.
     pub target: Option<DVec3>,
-    /// Which way is up. By default it is z for STL, and otherwise y.
+    /// Which way is up. By default it is z for STL and 3MF, and otherwise y.
     pub up: Option<DVec3>,
     /// By default, 40 degrees from top to bottom. A [`Projection::Pinhole`] that is given no pose
     /// stands at the origin, in OpenCV's axes.

@@ -122,7 +122,7 @@ fn list_models(
         let listing = Listing::of(folder, is_recursive)?;
         notes::passed_over(folder, &listing, is_recursive, observer);
         if listing.models.is_empty() {
-            let error = Error::failed("the folder holds no OBJ, STL, PLY, glTF or GLB file");
+            let error = Error::failed("the folder holds no OBJ, STL, PLY, glTF, GLB or 3MF file");
             return Err(error.at(folder.display()));
         }
         entries.extend(listing.models.into_iter().map(|path| Entry {

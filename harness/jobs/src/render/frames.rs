@@ -26,6 +26,7 @@ pub(super) fn run(
     let open = |group| OpenGroup::new(plan, subject, source, group).open_files(workers);
     let groups = plan.groups.iter().map(open).collect::<Result<Vec<_>>>()?;
 
+    notes::unplayed_animations(plan, subject);
     let is_blank = AtomicBool::new(plan.files().next().is_some());
     let render = |pass: &mut Pass, number| {
         stop_if_cancelled(plan.observer)?;

@@ -50,6 +50,15 @@ pub(super) fn blank(plan: &Plan, subject: &Subject) {
     plan.observer.note(&message![format!("{}: {what}: ", subject.source.display()), hint]);
 }
 
+pub(super) fn unplayed_animations(plan: &Plan, subject: &Subject) {
+    if subject.has_animations && plan.schedule.count() > 1 && !plan.schedule.are_views() {
+        let source = subject.source.display();
+        let note =
+            format!("{source}: glTF animations are not played: every frame has the saved pose");
+        plan.observer.note(&note.into());
+    }
+}
+
 /// Names the options that have no effect on these outputs.
 pub(super) fn idle_options(plan: &Plan) {
     let view = &plan.job.view;

@@ -21,6 +21,7 @@ pub struct Subject {
     pub(super) up: DVec3,
     /// Every file that was read.
     pub(crate) files: Vec<PathBuf>,
+    pub(crate) has_animations: bool,
 }
 
 #[derive(Debug)]
@@ -56,7 +57,13 @@ impl Subject {
             Input::Scene(loaded) => Ok(Self::of_models(loaded.clone(), look)),
             Input::Demo(demo) => {
                 let content = Content::Demo(demo.stage()?);
-                Ok(Self { content, source: demo.name().into(), up: DVec3::Y, files: Vec::new() })
+                Ok(Self {
+                    content,
+                    source: demo.name().into(),
+                    up: DVec3::Y,
+                    files: Vec::new(),
+                    has_animations: false,
+                })
             }
             Input::Each { .. } => {
                 Err(Error::WrongCall("this takes one scene, and not each of many models".into()))
@@ -65,10 +72,10 @@ impl Subject {
     }
 
     pub(crate) fn of_models(loaded: LoadedScene, look: &Look) -> Self {
-        let LoadedScene { mut scene, up, files, .. } = loaded;
+        let LoadedScene { mut scene, up, files, has_animations, .. } = loaded;
         look.apply(&mut scene);
         let source = files.first().cloned().unwrap_or_else(|| "scene".into());
-        Self { content: Content::Models(scene), source, up, files }
+        Self { content: Content::Models(scene), source, up, files, has_animations }
     }
 
     /// Turns a demo to its best side, for a picture that is not part of a sequence.
