@@ -175,6 +175,20 @@ fn only_what_the_camera_draws_hides_a_point() {
 }
 
 #[test]
+fn points_are_seen_through_cut_outs_as_pixels_are() {
+    let map = texture_of(EIGHT, |x, y| [9, 9, 9, if (x + 2 * y) % 3 == 0 { 0 } else { 255 }]);
+    let mut scene = Scene::new([screen(2.0, textured(map, Alpha::Mask { cutoff: 0.5 }))]);
+    let (camera, projector) = (small_camera(), small_camera().projector(EIGHT));
+    let center = |pixel: u32| DVec2::new((pixel % 8).into(), (pixel / 8).into()) + 0.5;
+    let points = Vec::from_iter((0..64).filter_map(|it| projector.unproject(center(it), 5.0)));
+    let holes = Vec::from_iter(draw(&scene, &camera, EIGHT).mask().iter().map(|&it| it == 0));
+    assert!(holes.contains(&true) && holes.contains(&false));
+    assert_eq!(visible(&scene, camera, &points), holes);
+    scene.materials = Materials::Ignore;
+    assert_eq!(visible(&scene, camera, &points), [false; 64]);
+}
+
+#[test]
 fn the_tolerance_is_measured_square_to_the_surface() {
     let (scene, view) = (Scene::new([ramp()]), View::new(small_camera(), EIGHT));
     let points = [0.05, 0.2].map(|by| 2.0 * DVec3::Z + by * DVec3::new(-1.0, 0.0, 1.0).normalize());
