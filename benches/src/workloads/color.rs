@@ -3,6 +3,7 @@
 use anyhow::Result;
 use trilane::glam::DVec3;
 use trilane::{Cull, Mesh, Outputs, Scene, Shading, Size};
+use trilane_formats::{MaterialDetail, ModelOptions};
 use trilane_suite::Workload;
 use trilane_suite::generated::{Kind, stained, textured};
 
@@ -34,7 +35,8 @@ fn real_or(
 }
 
 fn model(file: &str) -> Result<Scene> {
-    scene_of(&format!("more/{file}"), Cull::Back)
+    let options = ModelOptions { materials: MaterialDetail::Color, ..ModelOptions::default() };
+    scene_of(&format!("more/{file}"), Cull::Back, &options)
 }
 
 fn atrium() -> Result<Workload> {

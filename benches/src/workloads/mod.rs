@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use trilane::glam::{DAffine3, Vec3};
 use trilane::{Cull, Mesh, Object, Scene};
-use trilane_formats::Model;
+use trilane_formats::{Model, ModelOptions};
 use trilane_suite::Workload;
 
 pub(crate) use color::COLOR;
@@ -58,12 +58,13 @@ pub(crate) fn test_data() -> Option<PathBuf> {
 }
 
 fn model(file: &str, cull: Cull) -> Result<Scene> {
-    scene_of(&format!("models/{file}"), cull)
+    scene_of(&format!("models/{file}"), cull, &ModelOptions::default())
 }
 
-fn scene_of(file: &str, cull: Cull) -> Result<Scene> {
+fn scene_of(file: &str, cull: Cull, options: &ModelOptions) -> Result<Scene> {
     let data = test_data().context("this workload needs TRILANE_TEST_DATA")?;
-    let objects = Model::open(data.join(file))?.into_objects(0, DAffine3::IDENTITY)?;
+    let objects =
+        Model::open_with(data.join(file), options)?.into_objects(0, DAffine3::IDENTITY)?;
     Ok(Scene::new(objects.into_iter().map(|object| object.with_cull(cull))))
 }
 

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, reason = "intrinsics, which an `Avx2` proves that the CPU has")]
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 
 use bytemuck::cast;
@@ -49,6 +50,22 @@ static KEPT_LANES: [[u8; 8]; 256] = {
     table
 };
 
+/// The compiler widens a chain of the intrinsic to 32 bits and back, which takes twice as long.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn mul_high(a: __m256i, b: __m256i) -> __m256i {
+    let product;
+    // SAFETY: it is one instruction of this function's own set, on registers alone.
+    unsafe {
+        asm!(
+            "vpmulhuw {}, {}, {}",
+            lateout(ymm_reg) product, in(ymm_reg) a, in(ymm_reg) b,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    product
+}
+
 impl Lanes for Avx2 {
     type Raw = Raw;
     type RawMask = Raw;
@@ -85,7 +102,7 @@ impl Lanes for Avx2 {
         min_i16(a, b) => _mm256_min_epi16;
         max_i16(a, b) => _mm256_max_epi16;
         dot_i16(a, b) => _mm256_madd_epi16;
-        mul_high_u16(a, b) => _mm256_mulhi_epu16;
+        mul_high_u16(a, b) => mul_high;
         saturating_sub_u16(a, b) => _mm256_subs_epu16;
 
         and_mask(a, b) => _mm256_and_si256;

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, reason = "intrinsics, which an `Avx512` proves that the CPU has")]
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 
 use bytemuck::cast;
@@ -34,6 +35,22 @@ macro_rules! intrinsics {
             cast(unsafe { $intrinsic($(cast($operand)),*) })
         }
     )*};
+}
+
+/// As on AVX2, the intrinsic would be widened.
+#[inline]
+#[target_feature(enable = "avx512f,avx512bw")]
+fn mul_high(a: __m512i, b: __m512i) -> __m512i {
+    let product;
+    // SAFETY: it is one instruction of this function's own set, on registers alone.
+    unsafe {
+        asm!(
+            "vpmulhuw {}, {}, {}",
+            lateout(zmm_reg) product, in(zmm_reg) a, in(zmm_reg) b,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    product
 }
 
 impl Lanes for Avx512 {
@@ -72,7 +89,7 @@ impl Lanes for Avx512 {
         min_i16(a, b) -> Raw => _mm512_min_epi16;
         max_i16(a, b) -> Raw => _mm512_max_epi16;
         dot_i16(a, b) -> Raw => _mm512_madd_epi16;
-        mul_high_u16(a, b) -> Raw => _mm512_mulhi_epu16;
+        mul_high_u16(a, b) -> Raw => mul_high;
         saturating_sub_u16(a, b) -> Raw => _mm512_subs_epu16;
     }
 

@@ -24,6 +24,7 @@ mod vector;
 use bytemuck::{Pod, Zeroable, cast};
 
 pub(crate) use self::cache::{Stream, prefetch, streaming};
+pub(crate) use self::gather::gather_pairs;
 pub(crate) use self::stage::{Simd, Stage, stage, with_lanes};
 pub(crate) use self::vector::{Floats, Ints, Mask, Pair, Pairs};
 

@@ -15,7 +15,7 @@ use crate::pool::Pool;
 use crate::rule::{LENS_TILE, MAX_PLANES, Screen};
 use crate::{DrawList, Target};
 
-/// A thread is worth waking for this many triangles, or eight times as many pixels, or twice as
+/// A thread is worth waking for this many triangles, or eight times as many pixels, or as
 /// many in colour: some tens of microseconds of work.
 pub(crate) const WORK_PER_THREAD: usize = 16_000;
 
@@ -67,7 +67,7 @@ impl Executor<'_> {
         let [triangles, boxes] =
             placed.map_or([0; 2], |it| [it.triangles.total(), it.boxes.total()]);
         let has_color = frames.iter().any(|frame| frame.needs.color);
-        let (simd, work) = (self.simd, triangles + screen.pixels() / if has_color { 2 } else { 8 });
+        let (simd, work) = (self.simd, triangles + screen.pixels() / if has_color { 1 } else { 8 });
         let grid = match frames.iter().any(|frame| frame.lens.is_some()) {
             true => Grid::with_tiles(screen.size, self.threads(work), LENS_TILE),
             false => self.grid(screen, work),

@@ -147,6 +147,11 @@ impl Material {
         self.base_texture.is_some() || self.emissive_texture.is_some()
     }
 
+    #[inline]
+    pub(crate) fn emits(&self) -> bool {
+        !self.unlit && self.emissive_factor != [0.0; 3]
+    }
+
     /// On a mesh whose vertex colours have an alpha of `least` or more.
     pub(crate) fn opacity(&self, least: f32) -> Opacity {
         let texture = self.base_texture.as_ref().map_or(255, |map| map.texture.least_alpha());
@@ -188,6 +193,13 @@ impl TextureMap {
             coordinate_set: 0,
             transform: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]],
         }
+    }
+
+    /// Whether both mix the texels at the same places of their textures, by the same weights.
+    #[inline]
+    pub(crate) fn lies_like(&self, other: &Self) -> bool {
+        let layout = |it: &Self| (it.texture.size(), it.sampler, it.coordinate_set, it.transform);
+        layout(self) == layout(other)
     }
 }
 

@@ -1,14 +1,16 @@
-//! The colour and the alpha of one material, in a block of pixels.
+//! The points that a block of pixels shows, and their colours from a material's terms.
 //!
 //! `rule::surface` has the argument, and "Colour" in `docs/raster-rule.md` every operation. A term
 //! that a material lacks is 1 or 0 there, which changes no bit, so here it is left out.
 
+use bytemuck::Zeroable;
+
 use super::surfaces::Seen;
-use super::texture::{Coordinates, sample};
-use crate::lanes::{Floats, Ints, Lanes, Line, Mask, each, stage, three};
+use super::texture::{Coordinates, Footprints};
+use crate::lanes::{Floats, Ints, Lanes, Line, Mask, each, three};
 use crate::rule::Surface;
 use crate::rule::color::encode;
-use crate::{Mesh, TextureMap};
+use crate::{Material, Mesh};
 
 /// The alpha of a packed colour that is opaque.
 pub(super) const OPAQUE: i32 = 0xff << 24;
@@ -65,50 +67,16 @@ impl<'a, L: Lanes> Points<'a, L> {
         let material = mesh.material(index).0;
         let mut alpha = self.tint(mesh, material.base_factor)[3];
         if let Some(map) = &material.base_texture {
-            alpha = alpha * sample::<L, false, true>(map, &self.coordinates(0), wanted)[3];
+            let (lanes, mut footprints) = (alpha.lanes, Footprints::zeroed());
+            footprints.locate(lanes, map, &self.coordinates(0), wanted);
+            alpha = alpha * footprints.filter::<L, false, true>(lanes, &map.texture)[3];
         }
         clamp(alpha)
     }
 
-    /// The packed albedo of the `wanted` lanes, and their picture if there is a `luma`.
-    #[inline(always)]
-    pub(super) fn colors(
-        &self,
-        mesh: &Mesh,
-        index: u32,
-        wanted: Mask<L>,
-        luma: Option<&Line>,
-    ) -> [Ints<L>; 2] {
-        let (lanes, (material, opacity)) = (self.scale.lanes, mesh.material(index));
-        let mut base = self.tint(mesh, material.base_factor);
-        if let Some(map) = &material.base_texture {
-            let texture = sample_color(map, &self.coordinates(0), wanted, opacity.blends);
-            base = each!(k in [0, 1, 2, 3] => base[k] * texture[k]);
-        }
-        let alpha = match opacity.blends {
-            true => byte(clamp(base[3]) * 255.0) << 24,
-            false => lanes.splat_int(OPAQUE),
-        };
-        let albedo = three!(k => to_srgb(clamp(base[k])));
-        let Some(luma) = luma.filter(|_| !material.unlit) else { return [pack(albedo, alpha); 2] };
-
-        let mut lit = three!(k => albedo[k].to_floats() * lanes.load(luma));
-        if material.emissive_factor != [0.0; 3] {
-            let mut emission = three!(k => lanes.splat(material.emissive_factor[k]));
-            if let Some(map) = &material.emissive_texture {
-                let texture = sample_color(map, &self.coordinates(1), wanted, false);
-                emission = three!(k => emission[k] * texture[k]);
-            }
-            if (emission[0].gt(0.0) | emission[1].gt(0.0) | emission[2].gt(0.0)).any() {
-                lit = three!(k => lit[k] + to_srgb(clamp(emission[k])).to_floats());
-            }
-        }
-        [pack(albedo, alpha), pack(three!(k => byte(lit[k].min(255.0))), alpha)]
-    }
-
     /// `factor` times the vertex colours.
     #[inline(always)]
-    fn tint(&self, mesh: &Mesh, factor: [f32; 4]) -> [Floats<L>; 4] {
+    pub(super) fn tint(&self, mesh: &Mesh, factor: [f32; 4]) -> [Floats<L>; 4] {
         let (lanes, [b1, b2]) = (self.scale.lanes, self.weights);
         if mesh.appearance().colors.is_none() {
             return each!(k in [0, 1, 2, 3] => lanes.splat(factor[k]));
@@ -120,7 +88,7 @@ impl<'a, L: Lanes> Points<'a, L> {
 
     /// Where the points lie in the base texture (0) or the emissive one (1).
     #[inline(always)]
-    fn coordinates(&self, map: usize) -> Coordinates<L> {
+    pub(super) fn coordinates(&self, map: usize) -> Coordinates {
         let Self { seen, weights, ref planes, scale, .. } = *self;
         let lanes = scale.lanes;
         let mut slopes = each!(axis in [0, 1] => each!(k in [0, 1] => {
@@ -137,7 +105,8 @@ impl<'a, L: Lanes> Points<'a, L> {
         let [step, across, down] = each!(by in [weights, slopes[0], slopes[1]] => {
             each!(k in [0, 1] => by[0] * edges[k] + by[1] * edges[2 + k])
         });
-        Coordinates { point: [origin[0] + step[0], origin[1] + step[1]], slopes: [across, down] }
+        let point = [origin[0] + step[0], origin[1] + step[1]];
+        each!(pair in [point, across, down] => [pair[0].store(), pair[1].store()])
     }
 }
 
@@ -158,19 +127,47 @@ impl<L: Lanes> BlockSamples<L> {
     }
 }
 
-/// It is one function for both textures of every material, since it is long.
-#[inline(always)]
-fn sample_color<L: Lanes>(
-    map: &TextureMap,
-    at: &Coordinates<L>,
-    wanted: Mask<L>,
-    with_alpha: bool,
-) -> [Floats<L>; 4] {
-    match with_alpha {
-        true => {
-            stage!(at.point[0].lanes, SampleWithAlpha: sample::<L, true, true>(map, at, wanted))
+/// What a block's colours are the product of.
+#[derive(Clone, Copy, Zeroable)]
+pub(super) struct Terms {
+    /// The base factor times the vertex colours.
+    pub tint: [Line; 4],
+    /// The values of the base texture and of the emissive one, if the material has them.
+    pub textures: [[Line; 4]; 2],
+}
+
+impl Terms {
+    /// The packed albedo, and the picture if there is a `luma`.
+    #[inline(always)]
+    pub(super) fn colors<L: Lanes>(
+        &self,
+        lanes: L,
+        material: &Material,
+        blends: bool,
+        luma: Option<&Line>,
+    ) -> [Ints<L>; 2] {
+        let mut base = each!(k in [0, 1, 2, 3] => lanes.load(&self.tint[k]));
+        if material.base_texture.is_some() {
+            base = each!(k in [0, 1, 2, 3] => base[k] * lanes.load(&self.textures[0][k]));
         }
-        false => stage!(at.point[0].lanes, SampleColor: sample::<L, true, false>(map, at, wanted)),
+        let alpha = match blends {
+            true => byte(clamp(base[3]) * 255.0) << 24,
+            false => lanes.splat_int(OPAQUE),
+        };
+        let albedo = three!(k => to_srgb(clamp(base[k])));
+        let Some(luma) = luma.filter(|_| !material.unlit) else { return [pack(albedo, alpha); 2] };
+
+        let mut lit = three!(k => albedo[k].to_floats() * lanes.load(luma));
+        if material.emits() {
+            let mut emission = three!(k => lanes.splat(material.emissive_factor[k]));
+            if material.emissive_texture.is_some() {
+                emission = three!(k => emission[k] * lanes.load(&self.textures[1][k]));
+            }
+            if (emission[0].gt(0.0) | emission[1].gt(0.0) | emission[2].gt(0.0)).any() {
+                lit = three!(k => lit[k] + to_srgb(clamp(emission[k])).to_floats());
+            }
+        }
+        [pack(albedo, alpha), pack(three!(k => byte(lit[k].min(255.0))), alpha)]
     }
 }
 

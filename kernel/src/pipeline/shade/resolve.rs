@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 
 use super::blend::Blender;
 use super::channels::{FACE, LUMA, NORMAL, OBJECT, RANK, blank};
-use super::color::{ColorPass, ColorRow};
+use super::color::{ColorPass, ColorRow, ColorScratch};
 use super::deferred::{DeferredPass, DeferredRow};
 use super::layers::{Channel, Covered, Depth, Strip, TriangleIds, Triples, UnitNormals};
 use super::rows::write;
@@ -28,6 +28,7 @@ pub(crate) struct Resolver {
     probes: Probes,
     deferred: DeferredRow,
     colors: ColorRow,
+    parts: ColorScratch,
     /// The alpha test uses them too.
     pub surfaces: Surfaces,
 }
@@ -120,7 +121,7 @@ impl Resolver {
         tile: &mut Tile,
         patches: (usize, u16),
     ) {
-        let Self { probes, deferred, colors, surfaces } = self;
+        let Self { probes, deferred, colors, parts, surfaces } = self;
         for (plane, pass) in &passes.shadows {
             stage!(lanes, ShadowPixels: pass.shade_row(lanes, *plane, tile, patches, probes));
         }
@@ -128,7 +129,7 @@ impl Resolver {
             stage!(lanes, ShadeDeferred: pass.shade_row(lanes, tile, patches, deferred));
         }
         for pass in &passes.colors {
-            pass.shade_row(lanes, tile, patches, surfaces, colors);
+            pass.shade_row(lanes, tile, patches, (surfaces, parts), colors);
         }
     }
 

@@ -7,7 +7,7 @@
 //! Finding a place and filling it are apart. So the first has no branch on whether a triangle is new,
 //! and the second is a plain loop, whose reads of the mesh overlap.
 
-use std::hint::select_unpredictable;
+use std::hint::{black_box, select_unpredictable};
 
 use bytemuck::Zeroable;
 
@@ -40,7 +40,7 @@ pub(crate) struct Surfaces {
 #[derive(Clone, Copy)]
 pub(crate) enum Seen<'a> {
     One(&'a Surface),
-    Many(&'a [Surface; RING], &'a Line),
+    Many(&'a [&'a Surface; LANES]),
 }
 
 impl Surfaces {
@@ -121,14 +121,28 @@ impl Surfaces {
         }
     }
 
-    /// What is at the `places` that [`Surfaces::find`] gave.
+    /// What is at the `places` that [`Surfaces::find`] gave. If they differ, it is listed in `room`.
     #[inline(always)]
-    pub(super) fn at<'a, L: Lanes>(&'a self, lanes: L, places: &'a Line) -> Seen<'a> {
+    pub(super) fn at<'a: 'b, 'b, L: Lanes>(
+        &'a self,
+        lanes: L,
+        places: &Line,
+        room: &'b mut [&'a Surface; LANES],
+    ) -> Seen<'b> {
         if lanes.load_ints(places).eq(places.0[0]).bits() == u16::MAX {
-            Seen::One(&self.ring[places.0[0] as usize % RING])
-        } else {
-            Seen::Many(&self.ring, places)
+            return Seen::One(&self.ring[places.0[0] as usize % RING]);
         }
+        for (surface, &place) in room.iter_mut().zip(&places.0) {
+            *surface = &self.ring[place as usize % RING];
+        }
+        // The compiler would keep the addresses in vectors, and pick them out again for every row.
+        Seen::Many(black_box(room))
+    }
+
+    /// Room for [`Surfaces::at`].
+    #[inline(always)]
+    pub(super) fn room(&self) -> [&Surface; LANES] {
+        [&self.ring[0]; LANES]
     }
 }
 
@@ -137,7 +151,7 @@ impl<'a> Seen<'a> {
     pub(super) fn in_lane(self, lane: usize) -> &'a Surface {
         match self {
             Self::One(surface) => surface,
-            Self::Many(ring, places) => &ring[places.0[lane % LANES] as usize % RING],
+            Self::Many(surfaces) => surfaces[lane % LANES],
         }
     }
 

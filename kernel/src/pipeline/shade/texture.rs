@@ -1,77 +1,126 @@
 //! Samples a texture at 16 pixels.
 //!
 //! ```text
-//! the level of detail     from the exponent bits of the longer derivative
-//! for each of two levels (one, if no lane has a fraction):
-//!     load each lane's 2 x 2 texels, as two pairs
-//!     for red, green and blue: decode all four to linear light, and add them up by weight
+//! locate    the level of detail, from the exponent bits of the longer derivative
+//!           each lane's 2 x 2 texels and their weights, on two levels (one, if no lane has a fraction)
+//! filter    load the texels, as two pairs
+//!           for red, green and blue: decode all four to linear light, and add them up by weight
 //! ```
 //!
 //! Decoding is most of the work, so it is done in 16 bits. A vector of [`Pairs`] holds one channel of
 //! a texel and of the one below it. After the curve of `rule::color`, one dot product with their two
 //! weights filters them.
 
-use crate::lanes::{Floats, Ints, LANES, Lanes, Mask, Pair, Pairs, each};
+use bytemuck::Zeroable;
+
+use crate::lanes::{
+    Floats, Ints, LANES, Lanes, Line, Mask, Pair, Pairs, each, gather_pairs, prefetch,
+};
 use crate::rule::color::{FRACTION_BITS, MAX_COORDINATE, PER_SUM, STEP, WHOLE_WEIGHT, decode};
 use crate::{Filter, Texture, TextureMap, Wrap};
 
-/// Where 16 pixels lie in a texture.
-#[derive(Clone, Copy)]
-pub(super) struct Coordinates<L: Lanes> {
-    pub point: [Floats<L>; 2],
-    /// How far the point moves from one pixel to the next, across and down.
-    pub slopes: [[Floats<L>; 2]; 2],
+/// Where 16 pixels lie in a texture: their u and v, and then how far those move from one pixel to the
+/// next, across and down.
+pub(super) type Coordinates = [[Line; 2]; 3];
+
+/// The texels that 16 pixels mix, on one level or two.
+#[derive(Clone, Copy, Zeroable)]
+pub(super) struct Footprints {
+    levels: [Footprint; 2],
+    len: usize,
 }
 
-/// The linear light and the alpha in the `wanted` lanes. What is not asked for by `COLOR` and `ALPHA`
-/// is zero.
-#[inline(always)]
-pub(super) fn sample<L: Lanes, const COLOR: bool, const ALPHA: bool>(
-    map: &TextureMap,
-    &Coordinates { point, slopes }: &Coordinates<L>,
-    wanted: Mask<L>,
-) -> [Floats<L>; 4] {
-    let (lanes, texture, sampler) = (point[0].lanes, &*map.texture, map.sampler);
-    let size = texture.size();
-    let [across, down] = each!(slope in [slopes[0], slopes[1]] => {
-        let (u, v) = (slope[0] * size.width as f32, slope[1] * size.height as f32);
-        u * u + v * v
-    });
-    let detail = (across.max(down).max(1.0).bits() - 1_f32.to_bits() as i32) >> 16;
-    let [magnify, minify] =
-        each!(filter in [sampler.magnify, sampler.minify] => -i32::from(filter == Filter::Linear));
-    let is_linear = lanes.splat_int(magnify).when(detail.eq(0), minify);
-    let detail = match sampler.mipmap {
-        None => lanes.splat_int(0),
-        Some(Filter::Nearest) => (detail + STEP / 2) & -STEP,
-        Some(Filter::Linear) => detail,
-    };
-    let last = (texture.levels().len() as i32 - 1) * STEP;
-    let detail = detail.as_pairs().min(Pair::new(last, 0)).bits();
+#[derive(Clone, Copy, Zeroable)]
+struct Footprint {
+    /// The index of the left texel, in the top row and in the bottom one.
+    rows: [Line; 2],
+    /// [`Pairs`] of the top and the bottom weight, in the left column and in the right one.
+    weights: [Line; 2],
+}
 
-    let point = each!(axis in [0, 1] => wrap(point[axis], sampler.wrap[axis]));
-    let second = (detail & (STEP - 1)) << (WHOLE_WEIGHT.ilog2() as i32 - FRACTION_BITS);
-    let count = 1 + usize::from((second.gt(0) & wanted).any());
-    let (mut level, mut weight) = (detail >> FRACTION_BITS, lanes.splat_int(WHOLE_WEIGHT) - second);
-    let mut sums = [lanes.splat_int(0); 4];
-    for _ in 0..count {
-        let [width, height, start, stride] = levels(texture, level, wanted);
-        let x = place(point[0], width, sampler.wrap[0], is_linear);
-        let y = place(point[1], height, sampler.wrap[1], is_linear);
-        let first = start + (y >> FRACTION_BITS).mul_small(stride) + (x >> FRACTION_BITS);
-        let words = bytemuck::cast_slice(texture.texels());
-        let [top, bottom] = first.gather_squares(stride, words);
+impl Footprints {
+    /// Finds those of the `wanted` lanes. The others get some that are safe to load.
+    #[inline(always)]
+    pub(super) fn locate<L: Lanes>(
+        &mut self,
+        lanes: L,
+        map: &TextureMap,
+        at: &Coordinates,
+        wanted: Mask<L>,
+    ) {
+        let (texture, sampler) = (&*map.texture, map.sampler);
+        let size = texture.size();
+        let [across, down] = each!(slope in [&at[1], &at[2]] => {
+            let u = lanes.load(&slope[0]) * size.width as f32;
+            let v = lanes.load(&slope[1]) * size.height as f32;
+            u * u + v * v
+        });
+        let detail = (across.max(down).max(1.0).bits() - 1_f32.to_bits() as i32) >> 16;
+        let [magnify, minify] = each!(filter in [sampler.magnify, sampler.minify] => -i32::from(filter == Filter::Linear));
+        let is_linear = lanes.splat_int(magnify).when(detail.eq(0), minify);
+        let detail = match sampler.mipmap {
+            None => lanes.splat_int(0),
+            Some(Filter::Nearest) => (detail + STEP / 2) & -STEP,
+            Some(Filter::Linear) => detail,
+        };
+        let last = (texture.levels().len() as i32 - 1) * STEP;
+        let detail = detail.as_pairs().min(Pair::new(last, 0)).bits();
 
-        // Black is most of an emissive texture, and adds nothing.
-        if ALPHA || ((top[0] | top[1] | bottom[0] | bottom[1]) & 0xff_ffff).gt(0).any() {
-            let weights = weights(weight, x, y);
-            each!(side in [0, 1] => {
-                add_column::<L, COLOR, ALPHA>(&mut sums, top[side], bottom[side], weights[side])
+        let point = each!(axis in [0, 1] => wrap(lanes.load(&at[0][axis]), sampler.wrap[axis]));
+        let second = (detail & (STEP - 1)) << (WHOLE_WEIGHT.ilog2() as i32 - FRACTION_BITS);
+        self.len = 1 + usize::from((second.gt(0) & wanted).any());
+        let (mut level, mut weight) =
+            (detail >> FRACTION_BITS, lanes.splat_int(WHOLE_WEIGHT) - second);
+        for footprint in &mut self.levels[..self.len] {
+            let [width, height, start, stride] = levels(texture, level, wanted);
+            let x = place(point[0], width, sampler.wrap[0], is_linear);
+            let y = place(point[1], height, sampler.wrap[1], is_linear);
+            let first = start + (y >> FRACTION_BITS).mul_small(stride) + (x >> FRACTION_BITS);
+            footprint.rows = [first.store(), (first + stride).store()];
+            let [left, right] = weights(weight, x, y);
+            footprint.weights = [left.store(), right.store()];
+            (level, weight) = (level + 1, second);
+        }
+    }
+
+    /// Starts to bring in the texels of the block's corners and middle, which most others lie beside.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, texture: &Texture) {
+        for Footprint { rows, .. } in &self.levels[..self.len] {
+            each!(at in [(0, 0), (0, 3), (0, 12), (0, 15), (1, 5), (1, 6), (1, 9), (1, 10)] => {
+                prefetch::<1, u8>(texture.texels().as_flattened(), 4 * rows[at.0].0[at.1] as usize)
             });
         }
-        (level, weight) = (level + 1, second);
     }
-    each!(channel in [0, 1, 2, 3] => sums[channel].to_floats() * PER_SUM[channel])
+
+    /// The linear light and the alpha of `texture`. What `COLOR` and `ALPHA` do not ask for is zero.
+    #[inline(always)]
+    pub(super) fn filter<L: Lanes, const COLOR: bool, const ALPHA: bool>(
+        &self,
+        lanes: L,
+        texture: &Texture,
+    ) -> [Floats<L>; 4] {
+        let mut sums = [lanes.splat_int(0); 4];
+        for Footprint { rows, weights } in &self.levels[..self.len] {
+            let [top, bottom] = gather_pairs(lanes, bytemuck::cast_slice(texture.texels()), rows);
+            let [left, right] = each!(side in [0, 1] => lanes.load_ints(&weights[side]));
+            // Flat colour, and the nearest filter, leave only one column to decode. Black, which is
+            // most of an emissive texture, leaves none.
+            let is_alike = ((top[0] ^ top[1]) | (bottom[0] ^ bottom[1])).eq(0);
+            if (!(is_alike | right.eq(0))).any() {
+                add_column::<L, COLOR, ALPHA>(&mut sums, top[0], bottom[0], left.as_pairs());
+                add_column::<L, COLOR, ALPHA>(&mut sums, top[1], bottom[1], right.as_pairs());
+            } else if ALPHA || ((top[0] | bottom[0]) & 0xff_ffff).gt(0).any() {
+                add_column::<L, COLOR, ALPHA>(
+                    &mut sums,
+                    top[0],
+                    bottom[0],
+                    (left + right).as_pairs(),
+                );
+            }
+        }
+        each!(channel in [0, 1, 2, 3] => sums[channel].to_floats() * PER_SUM[channel])
+    }
 }
 
 /// Each lane's row of [`Texture::level_rows`]. The wanted ones are mostly on one level.
