@@ -45,7 +45,7 @@ pub use depth_range::{DepthRange, DepthSurvey};
 pub use encoder::{Encoder, Layer};
 pub use error::{Error, ErrorKind, Result};
 pub use model::{
-    Format, MAX_COMPONENT_DEPTH, MAX_CONCAVE_CORNERS, MAX_INSTANCES, MAX_NODE_DEPTH,
+    FAINT_ALPHA, Format, MAX_COMPONENT_DEPTH, MAX_CONCAVE_CORNERS, MAX_INSTANCES, MAX_NODE_DEPTH,
     MAX_TEXTURE_MEMORY, MaterialDetail, Model, ModelOptions,
 };
 pub use output::{Claims, OutputFile};

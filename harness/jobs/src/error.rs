@@ -106,6 +106,9 @@ impl From<trilane_formats::Error> for Error {
     fn from(error: trilane_formats::Error) -> Self {
         let remedy = match error.kind() {
             ErrorKind::Salvageable => message![" (", option("salvage"), " reads what there is)"],
+            ErrorKind::CutoutTexture => {
+                message![" (", option("materials"), " ignore draws it solid)"]
+            }
             ErrorKind::NoSize => message![": give ", option("size")],
             ErrorKind::NoAppliedTransform => message![
                 ": leave out ",

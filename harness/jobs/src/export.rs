@@ -4,7 +4,7 @@ use std::path::Path;
 use std::slice;
 
 use trilane::{Scene, View, with_default_float_mode};
-use trilane_registry::{Needs, Pass, Request, Sequence};
+use trilane_registry::{Needs, Pass, Presentation, Request, Sequence};
 
 use crate::error::require;
 use crate::message::option;
@@ -85,9 +85,14 @@ impl<'a> Export<'a> {
         let registry = self.backends.registry(observer)?;
         let chosen = self.backends.chosen(&registry)?;
         let picture = Picture::new(extension, chosen, &registry, &self.backends.settings)?;
+        let picture = picture.with_background(&self.backends);
         self.backends.check_settings(slice::from_ref(&picture.backend))?;
         let sequence = (frames > 1).then_some(Sequence { frames, fps: self.fps });
-        Ok((picture, Request { title: self.title.clone(), sequence, ..Request::new(size) }))
+        let presentation = Presentation::of(&self.scene);
+        Ok((
+            picture,
+            Request { title: self.title.clone(), sequence, presentation, ..Request::new(size) },
+        ))
     }
 
     fn draw(

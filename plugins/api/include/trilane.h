@@ -59,6 +59,9 @@ extern "C" {
 #define TRILANE_WANT_OBJECT_IDS 16
 #define TRILANE_WANT_FACE_IDS 32
 #define TRILANE_WANT_NORMALS 64 /* added */
+/* Added, and offered only if the scene has colours. Otherwise luma is the whole picture. */
+#define TRILANE_WANT_RGBA 128
+#define TRILANE_WANT_LIST_COLORS 256 /* with the list */
 
 /* The wants that a request's host offers. Every host has the first six. */
 #define TRILANE_OFFERS(request) \
@@ -73,6 +76,7 @@ extern "C" {
 #define TRILANE_FORMAT_F32 1
 #define TRILANE_FORMAT_U32 2
 #define TRILANE_FORMAT_F32X3 3 /* three floats a sample */
+#define TRILANE_FORMAT_U8X4 4  /* sRGB red, green and blue, and straight alpha */
 
 /* One value per sample, row by row from the top, without padding.
  * A plane that is absent is all zeros. */
@@ -143,7 +147,7 @@ typedef struct TrilaneTarget {
     float aspect; /* a sample's width divided by its height */
     /* TRILANE_WANT_ flags, of those offered. Nothing else is computed. Motion
      * blur, lens distortion and per-pixel shadows are in no draw list, so a
-     * backend that wants the list but not the luma is refused for them. */
+     * backend that wants the list but neither luma nor RGBA is refused for them. */
     uint32_t wants;
 } TrilaneTarget;
 
@@ -177,6 +181,11 @@ typedef struct TrilaneFrame {
     /* Added. F32X3, never blended: the unit normal of the side that is seen, in
      * camera space, or zeros where empty. */
     TrilanePlane normals;
+    /* Added. U8X4: the lit picture, or zeros where empty. */
+    TrilanePlane rgba;
+    /* Added. U8X4, list->count wide and 1 high: the lit colour of each of the
+     * list's triangles. Leave out those whose alpha is 0. */
+    TrilanePlane list_colors;
 } TrilaneFrame;
 
 /* How far a drawing may be from the reference. All zeros means bit for bit. */
@@ -187,13 +196,16 @@ typedef struct TrilaneTolerance {
 } TrilaneTolerance;
 
 /* What you drew, for `trilane check`. It comes zeroed but for its size. The
- * planes are F32, of the target's size, and stay yours: keep them until the
- * next call on the instance. */
+ * planes are of the target's size, and stay yours: keep them until the next
+ * call on the instance. Without luma or rgba, nothing is handed back. */
 typedef struct TrilaneDrawing {
     uint32_t size;
-    TrilanePlane luma;  /* absent: nothing is handed back */
-    TrilanePlane depth; /* optional */
+    TrilanePlane luma;  /* F32 */
+    TrilanePlane depth; /* F32, optional */
     TrilaneTolerance tolerance;
+    /* Added. U8X4. It is laid over black, and each of red, green and blue, from
+     * 0 to 1, is then held to the tolerance of luma. */
+    TrilanePlane rgba;
 } TrilaneDrawing;
 
 /* A setting, for `--set NAME.KEY=VALUE`. The host refuses any other key. */

@@ -20,6 +20,7 @@ pub const FAILED: i32 = 1;
 pub const FORMAT_F32: u32 = 1;
 pub const FORMAT_U32: u32 = 2;
 pub const FORMAT_F32X3: u32 = 3;
+pub const FORMAT_U8X4: u32 = 4;
 
 /// The value of a record's `size` field.
 pub const fn record_size<T>() -> u32 {
@@ -111,11 +112,16 @@ impl Sample for [f32; 3] {
     const FORMAT: u32 = FORMAT_F32X3;
 }
 
+impl Sample for [u8; 4] {
+    const FORMAT: u32 = FORMAT_U8X4;
+}
+
 mod sealed {
     pub trait Sealed {}
     impl Sealed for f32 {}
     impl Sealed for u32 {}
     impl Sealed for [f32; 3] {}
+    impl Sealed for [u8; 4] {}
 }
 
 #[repr(C)]
@@ -250,6 +256,8 @@ pub struct Frame {
     pub face_ids: Plane,
     pub intrinsics: Intrinsics,
     pub normals: Plane,
+    pub rgba: Plane,
+    pub list_colors: Plane,
 }
 
 #[repr(C)]
@@ -259,6 +267,7 @@ pub struct Drawing {
     pub luma: Plane,
     pub depth: Plane,
     pub tolerance: Tolerance,
+    pub rgba: Plane,
 }
 
 /// `TrilaneOption`.

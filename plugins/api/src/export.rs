@@ -9,7 +9,10 @@ use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::abi::{self, change_record, read_record};
-use crate::{Backend, Drawing, Frame, Host, Intrinsics, Request, Result, Sequence, Target, Wants};
+use crate::{
+    Backend, ColorDrawing, Drawing, Frame, Host, Intrinsics, Request, Result, Sequence, Target,
+    Wants,
+};
 
 /// Makes this `cdylib` crate a loadable library of the given [`Backend`].
 #[macro_export]
@@ -49,6 +52,8 @@ struct Instance<B> {
     target: Target,
     /// Kept because the host reads it after `hand_back` has returned.
     drawing: Option<Drawing>,
+    /// Likewise.
+    colors: Option<ColorDrawing>,
 }
 
 /// Runs `work`, and turns its error or panic into the host's.
@@ -113,6 +118,8 @@ unsafe fn read_frame<'a>(raw: *const abi::Frame) -> Frame<'a> {
                 distorted,
             }),
             normals: raw.normals.samples(),
+            rgba: raw.rgba.samples(),
+            list_colors: raw.list_colors.samples(),
         }
     }
 }
@@ -139,7 +146,9 @@ unsafe extern "C" fn open<B: Backend>(
         };
         // SAFETY: the host's contract.
         unsafe { change_record(answer, fill) };
-        *instance = Box::into_raw(Box::new(Instance { backend, target, drawing: None })).cast();
+        *instance =
+            Box::into_raw(Box::new(Instance { backend, target, drawing: None, colors: None }))
+                .cast();
         Ok(())
     })
 }
@@ -176,13 +185,19 @@ unsafe extern "C" fn hand_back<B: Backend>(
     // SAFETY: the host's contract.
     let (instance, host) = unsafe { (&mut *instance.cast::<Instance<B>>(), Host::new(host)) };
     guard(host, |host| {
+        instance.colors = instance.backend.hand_back_color(host)?;
+        if let Some(drawing) = &instance.colors {
+            let rgba = lend(&drawing.rgba, instance.target)?;
+            let fill = |answer: &mut abi::Drawing| {
+                (answer.rgba, answer.tolerance) = (rgba, drawing.tolerance);
+            };
+            // SAFETY: the host's contract.
+            unsafe { change_record(answer, fill) };
+            return Ok(());
+        }
         instance.drawing = instance.backend.hand_back(host)?;
         let Some(drawing) = &instance.drawing else { return Ok(()) };
-        let lend = |samples: &[f32]| {
-            let plane = abi::Plane::lend(samples, instance.target.width, instance.target.height);
-            let fits = !plane.data.is_null();
-            fits.then_some(plane).ok_or("handed back a plane that is not of its target's size")
-        };
+        let lend = |samples: &[f32]| lend(samples, instance.target);
         let luma = lend(&drawing.luma)?;
         let depth = drawing.depth.as_deref().map_or(Ok(abi::Plane::ABSENT), lend)?;
         let fill = |answer: &mut abi::Drawing| {
@@ -192,4 +207,10 @@ unsafe extern "C" fn hand_back<B: Backend>(
         unsafe { change_record(answer, fill) };
         Ok(())
     })
+}
+
+fn lend<T: abi::Sample>(samples: &[T], target: Target) -> Result<abi::Plane> {
+    let plane = abi::Plane::lend(samples, target.width, target.height);
+    let fits = !plane.data.is_null();
+    Ok(fits.then_some(plane).ok_or("handed back a plane that is not of its target's size")?)
 }

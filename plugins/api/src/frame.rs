@@ -31,6 +31,11 @@ pub struct Frame<'a> {
     /// The unit normal of the side that is seen, in the camera space of [`Intrinsics`], or zeros
     /// where empty. It is never blended.
     pub normals: &'a [[f32; 3]],
+    /// The lit picture: red, green and blue in sRGB, and straight alpha. It is zeros where empty.
+    pub rgba: &'a [[u8; 4]],
+    /// The lit colour of each of the list's triangles, in the same form. Leave out those whose
+    /// alpha is 0.
+    pub list_colors: &'a [[u8; 4]],
 }
 
 /// The projection onto a backend's target, in its samples, the first of which has its centre at
@@ -105,6 +110,15 @@ pub struct Drawing {
     /// The depth, if it has one.
     pub depth: Option<Vec<f32>>,
     /// How near to the reference it claims to be.
+    pub tolerance: Tolerance,
+}
+
+/// What a backend drew in colour, as a plane of its target's size.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ColorDrawing {
+    /// As [`Frame::rgba`]. It is laid over black to be compared.
+    pub rgba: Vec<[u8; 4]>,
+    /// That of luma holds for each of red, green and blue, from 0 to 1.
     pub tolerance: Tolerance,
 }
 

@@ -38,7 +38,9 @@ mod traits;
 use std::ffi::CStr;
 
 pub use export::table;
-pub use frame::{DrawList, Drawing, EMPTY_DEPTH, Frame, Intrinsics, NO_ID, Tolerance};
+pub use frame::{
+    ColorDrawing, DrawList, Drawing, EMPTY_DEPTH, Frame, Intrinsics, NO_ID, Tolerance,
+};
 pub use host::Host;
 pub use request::{Request, Sequence, Setting, Target, Wants};
 pub use traits::Traits;
@@ -80,6 +82,12 @@ pub trait Backend: Sized + Send {
     /// Describes the frame just drawn, for `trilane check`. Derive it from your own final form
     /// (cells, runs, quantized pixels), never from a copy of the frame's planes.
     fn hand_back(&mut self, _host: &mut Host) -> Result<Option<Drawing>> {
+        Ok(None)
+    }
+
+    /// The same for a frame that was drawn in colour. If it gives a drawing,
+    /// [`Backend::hand_back`] is not asked.
+    fn hand_back_color(&mut self, _host: &mut Host) -> Result<Option<ColorDrawing>> {
         Ok(None)
     }
 }

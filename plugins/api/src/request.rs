@@ -77,7 +77,7 @@ pub struct Target {
 /// A set of the parts of a [`Frame`](crate::Frame). Combine them with `|`.
 ///
 /// Motion blur, lens distortion and per-pixel shadows are in no draw list, so a backend that wants
-/// the list but not the luma is refused for them.
+/// the list but neither luma nor RGBA is refused for them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Wants(pub u32);
 
@@ -96,8 +96,13 @@ impl Wants {
     pub const FACE_IDS: Self = Self(32);
     /// The plane of normals. Older hosts lack it: see [`Request::offers`].
     pub const NORMALS: Self = Self(64);
+    /// The picture in colour. It is offered only if the scene has colours: otherwise luma is the
+    /// whole picture.
+    pub const RGBA: Self = Self(128);
+    /// With the triangles, a colour for each. It is offered when [`Wants::RGBA`] is.
+    pub const LIST_COLORS: Self = Self(256);
     /// Every part that this version knows. In a target, it means those of them that are offered.
-    pub const ALL: Self = Self(127);
+    pub const ALL: Self = Self(511);
     /// What the first hosts had, whose requests do not say.
     pub(crate) const ALWAYS_OFFERED: Self = Self(63);
 

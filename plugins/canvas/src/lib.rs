@@ -1,15 +1,19 @@
-//! The canvas backend of trilane: one self-contained HTML page that paints runs of equal shade.
+//! The canvas backend of trilane: one self-contained HTML page that paints runs of equal colour.
 
+mod colour_runs;
 mod runs;
 
 use std::ffi::CStr;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use trilane_api::{Backend, Drawing, Frame, Host, Request, Result, Setting, Target, Wants};
+use trilane_api::{
+    Backend, ColorDrawing, Drawing, Frame, Host, Request, Result, Setting, Target, Wants,
+};
 use trilane_support::png::{self, Channels};
-use trilane_support::{Escaped, Page, Palette};
+use trilane_support::{Escaped, Page, Palette, Premultiplied};
 
+use crate::colour_runs::ColourRuns;
 use crate::runs::Runs;
 
 /// The backend named `canvas`.
@@ -18,20 +22,20 @@ pub struct Canvas {
     palette: Palette,
     request: Request,
     runs: Runs,
+    /// These take their place if the scene has colours.
+    colours: Option<ColourRuns>,
 }
 
 impl Canvas {
     /// The canvas, and the frame in hand as a PNG, which shows instead where scripts are off.
     fn picture(&self) -> Result<String> {
         let Request { width, height, title, .. } = &self.request;
+        let pixels = match &self.colours {
+            Some(runs) => runs.pixels().map(|colour| self.palette.show(colour).0).collect(),
+            None => self.runs.colours(&self.palette),
+        };
         let mut poster = Vec::new();
-        png::write(
-            &mut poster,
-            *width,
-            *height,
-            Channels::Rgb,
-            self.runs.colours(&self.palette).as_flattened(),
-        )?;
+        png::write(&mut poster, *width, *height, Channels::Rgb, pixels.as_flattened())?;
         let (title, poster) = (Escaped(title), STANDARD.encode(poster));
         Ok(format!(
             r#"<canvas id="picture" width="{width}" height="{height}" role="img" aria-label="{title}"></canvas>
@@ -52,30 +56,49 @@ impl Backend for Canvas {
             return Err(format!("cannot write {:?}, only html", request.format).into());
         }
         let palette = Palette::new(request)?;
-        let painter = format!(
-            "const BACKGROUND = {:?};\nconst SHADES = {:?};\n{}",
-            palette.background.0,
-            palette.shades.iter().map(|shade| shade.0).collect::<Vec<_>>(),
-            include_str!("paint.js"),
-        );
+        let colours = request.offers.contains(Wants::RGBA).then(ColourRuns::default);
+        let (painter, wants) = match colours {
+            Some(_) => (include_str!("paint_colours.js").to_owned(), Wants::RGBA),
+            None => (shade_painter(&palette), Wants::LUMA | Wants::COVERAGE),
+        };
         let page = Page::new(request, palette.background, &painter)?;
-        let canvas = Self { page, palette, request: request.clone(), runs: Runs::default() };
-        Ok((canvas, request.target(Wants::LUMA | Wants::COVERAGE)))
+        let canvas =
+            Self { page, palette, request: request.clone(), runs: Runs::default(), colours };
+        Ok((canvas, request.target(wants)))
     }
 
     fn draw(&mut self, frame: &Frame, host: &mut Host) -> Result<()> {
-        self.runs.find(frame.luma, frame.coverage, self.palette.quantizer);
+        let bytes = if let Some(runs) = &mut self.colours {
+            runs.find(frame.rgba);
+            runs.encode(&self.palette)
+        } else {
+            self.runs.find(frame.luma, frame.coverage, self.palette.quantizer);
+            self.runs.encode()
+        };
         if frame.index == 0 {
             self.page.begin(&mut *host, &[self.picture()?.as_bytes()])?;
         }
-        self.page.frame(host, STANDARD.encode(self.runs.encode()).as_bytes())
+        self.page.frame(host, STANDARD.encode(bytes).as_bytes())
     }
 
     fn finish(&mut self, host: &mut Host) -> Result<()> {
         self.page.finish(host)
     }
 
+    fn hand_back_color(&mut self, _: &mut Host) -> Result<Option<ColorDrawing>> {
+        Ok(self.colours.as_ref().map(|runs| Premultiplied::drawing(runs.pixels(), 0.0)))
+    }
+
     fn hand_back(&mut self, _: &mut Host) -> Result<Option<Drawing>> {
         Ok(Some(self.palette.quantizer.drawing(self.runs.shades())))
     }
+}
+
+fn shade_painter(palette: &Palette) -> String {
+    format!(
+        "const BACKGROUND = {:?};\nconst SHADES = {:?};\n{}",
+        palette.background.0,
+        palette.shades.iter().map(|shade| shade.0).collect::<Vec<_>>(),
+        include_str!("paint.js"),
+    )
 }

@@ -43,12 +43,7 @@ impl Runs {
                 (_, 255) => &[shade],
                 _ => &[shade, coverage],
             };
-            let mut number = length * 4 + extra.len() as u32;
-            while number >= 0x80 {
-                bytes.push(number as u8 | 0x80);
-                number >>= 7;
-            }
-            bytes.push(number as u8);
+            push_number(&mut bytes, length * 4 + extra.len() as u32);
             bytes.extend(extra);
         }
         bytes
@@ -71,6 +66,16 @@ impl Runs {
     pub(crate) fn shades(&self) -> impl Iterator<Item = u16> {
         self.runs.iter().flat_map(|run| repeat_n(run.shade.into(), run.length as usize))
     }
+}
+
+/// Appends a number in LEB128.
+#[inline]
+pub(crate) fn push_number(bytes: &mut Vec<u8>, mut number: u32) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
 }
 
 #[cfg(test)]

@@ -1,12 +1,14 @@
-//! Looping GIF, with one palette for all frames so that nothing flickers.
+//! Looping GIF. Shades have one palette for all frames, so that nothing flickers. A scene's own
+//! colours are not known ahead, so each frame of those brings its own.
 
 use std::borrow::Cow;
 use std::io::Write;
 
 use ::gif::{Encoder, Repeat};
-use trilane_api::{Drawing, Frame, Request, Result, Tolerance};
+use trilane_api::{ColorDrawing, Drawing, Frame, Request, Result, Tolerance};
 use trilane_support::{Quantizer, unblend};
 
+use crate::indexed::Indexed;
 use crate::look::Look;
 
 /// Delays are in hundredths of a second, and browsers slow down any below 2.
@@ -25,6 +27,8 @@ pub(crate) struct Gif {
     fps: f64,
     palette: Palette,
     indices: Vec<u8>,
+    look: Look,
+    colours: Indexed,
 }
 
 impl Gif {
@@ -38,19 +42,36 @@ impl Gif {
         let palette = Palette::new(look);
         let mut encoder = Encoder::new(Vec::new(), width, height, palette.colours.as_flattened())?;
         encoder.set_repeat(Repeat::Infinite)?;
-        Ok(Self { encoder: Some(encoder), width, height, fps, palette, indices: Vec::new() })
+        Ok(Self {
+            encoder: Some(encoder),
+            width,
+            height,
+            fps,
+            palette,
+            indices: Vec::new(),
+            look,
+            colours: Indexed::default(),
+        })
     }
 
     pub(crate) fn write_frame(&mut self, mut out: impl Write, frame: &Frame) -> Result<()> {
-        self.indices.clear();
-        self.palette.index(frame, &mut self.indices);
+        let (indices, palette) = if self.look.has_colours {
+            self.colours = Indexed::new(frame.rgba);
+            let palette = self.colours.palette.iter().flat_map(|&colour| self.look.show(colour));
+            (&self.colours.indices, Some(palette.collect()))
+        } else {
+            self.indices.clear();
+            self.palette.index(frame, &mut self.indices);
+            (&self.indices, None)
+        };
         // Rounding each frame's start, not its length, keeps the whole in time.
         let start = |index: u64| (index as f64 * 100.0 / self.fps).round();
         let image = ::gif::Frame {
             width: self.width,
             height: self.height,
             delay: (start(frame.index + 1) - start(frame.index)) as u16,
-            buffer: Cow::Borrowed(&self.indices),
+            buffer: Cow::Borrowed(indices),
+            palette,
             ..Default::default()
         };
         let encoder = self.encoder.as_mut().ok_or("already finished")?;
@@ -60,6 +81,10 @@ impl Gif {
 
     pub(crate) fn finish(&mut self, mut out: impl Write) -> Result<()> {
         Ok(out.write_all(&self.encoder.take().ok_or("already finished")?.into_inner()?)?)
+    }
+
+    pub(crate) fn color_drawing(&self) -> Option<ColorDrawing> {
+        self.look.has_colours.then(|| self.colours.drawing())
     }
 
     pub(crate) fn drawing(&self) -> Drawing {

@@ -1,6 +1,7 @@
 //! The image backend of trilane: PNG, luma as npy, and GIF and Y4M for sequences.
 
 mod gif;
+mod indexed;
 mod look;
 mod pixels;
 mod y4m;
@@ -8,7 +9,8 @@ mod y4m;
 use std::ffi::CStr;
 
 use trilane_api::{
-    Backend, Drawing, Frame, Host, Request, Result, Setting, Target, Tolerance, Traits, Wants,
+    Backend, ColorDrawing, Drawing, Frame, Host, Request, Result, Setting, Target, Tolerance,
+    Traits, Wants,
 };
 use trilane_support::{FORMAT_OPTION, Format, npy, png};
 
@@ -38,6 +40,8 @@ pub struct Image {
     width: u32,
     height: u32,
     encoder: Encoder,
+    /// Whether it draws the scene's own colours, and not luma.
+    has_colours: bool,
 }
 
 /// Each keeps the last frame in the form in which it was written.
@@ -54,7 +58,7 @@ impl Backend for Image {
     const DESCRIPTION: &CStr = c"Pictures and video, or luma as a NumPy array";
     const EXTENSIONS: &CStr = c"png gif y4m npy";
     const OPTIONS: &[Setting] = &[
-        Setting::new(c"tint", c"white", c"The colour of a fully lit face"),
+        Setting::new(c"tint", c"white", c"The colour of a fully lit white face"),
         Setting::new(c"background", c"black", c"A colour, or transparent in a PNG"),
         Setting::new(c"bits", c"8", c"The bits of a PNG's samples, 8 or 16"),
         FORMAT_OPTION,
@@ -89,8 +93,16 @@ impl Backend for Image {
             }
         };
         let blends = kind != Kind::Npy && look.shows_coverage();
-        let wants = if blends { Wants::LUMA | Wants::COVERAGE } else { Wants::LUMA };
-        Ok((Self { width: request.width, height: request.height, encoder }, request.target(wants)))
+        let has_colours = kind != Kind::Npy && look.has_colours;
+        let wants = match (has_colours, blends) {
+            (true, _) => Wants::RGBA,
+            (false, true) => Wants::LUMA | Wants::COVERAGE,
+            (false, false) => Wants::LUMA,
+        };
+        Ok((
+            Self { width: request.width, height: request.height, encoder, has_colours },
+            request.target(wants),
+        ))
     }
 
     fn draw(&mut self, frame: &Frame, host: &mut Host) -> Result<()> {
@@ -119,7 +131,19 @@ impl Backend for Image {
         }
     }
 
+    fn hand_back_color(&mut self, _: &mut Host) -> Result<Option<ColorDrawing>> {
+        Ok(match &self.encoder {
+            Encoder::Png8(pixels) | Encoder::Y4m(pixels) => pixels.color_drawing(),
+            Encoder::Png16(pixels) => pixels.color_drawing(),
+            Encoder::Gif(gif) => gif.color_drawing(),
+            Encoder::Npy(_) => None,
+        })
+    }
+
     fn hand_back(&mut self, _: &mut Host) -> Result<Option<Drawing>> {
+        if self.has_colours {
+            return Ok(None);
+        }
         Ok(Some(match &self.encoder {
             Encoder::Png8(pixels) | Encoder::Y4m(pixels) => pixels.drawing(),
             Encoder::Png16(pixels) => pixels.drawing(),

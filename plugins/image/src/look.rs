@@ -1,13 +1,15 @@
 //! The colours that a picture is painted in.
 
-use trilane_api::{Request, Result};
-use trilane_support::Colour;
+use trilane_api::{Request, Result, Wants};
+use trilane_support::{Colour, Premultiplied};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Look {
     pub(crate) tint: Colour,
     /// `None` is transparent.
     pub(crate) background: Option<Colour>,
+    /// Whether the scene has colours of its own, which the tint multiplies.
+    pub(crate) has_colours: bool,
 }
 
 impl Look {
@@ -16,7 +18,11 @@ impl Look {
             "transparent" => None,
             _ => Some(request.option("background")?),
         };
-        Ok(Self { tint: request.option("tint")?, background })
+        Ok(Self {
+            tint: request.option("tint")?,
+            background,
+            has_colours: request.offers.contains(Wants::RGBA),
+        })
     }
 
     /// Luma comes blended over black, so any other background needs the coverage too.
@@ -25,15 +31,26 @@ impl Look {
     }
 
     pub(crate) fn is_grey(self) -> bool {
-        self.tint.is_grey() && self.background.is_none_or(Colour::is_grey)
+        !self.has_colours && self.tint.is_grey() && self.background.is_none_or(Colour::is_grey)
     }
 
     /// The colour of a pixel. Shade, coverage and the result all run from 0 to `full`.
     #[inline]
     pub(crate) fn mix(self, shade: u32, coverage: u32, full: u32) -> [u32; 3] {
+        self.mix_channels([shade; 3], coverage, full)
+    }
+
+    /// What one of the scene's own colours shows as, from 0 to 255.
+    #[inline]
+    pub(crate) fn show(self, Premultiplied([red, green, blue, alpha]): Premultiplied) -> [u8; 3] {
+        self.mix_channels([red, green, blue].map(u32::from), alpha.into(), 255).map(|it| it as u8)
+    }
+
+    #[inline]
+    fn mix_channels(self, shades: [u32; 3], coverage: u32, full: u32) -> [u32; 3] {
         let background = self.background.unwrap_or(Colour::BLACK);
         std::array::from_fn(|channel| {
-            let lit = u32::from(self.tint.0[channel]) * shade;
+            let lit = u32::from(self.tint.0[channel]) * shades[channel];
             let behind = u32::from(background.0[channel]) * (full - coverage);
             ((lit + behind + 127) / 255).min(full)
         })

@@ -1,8 +1,8 @@
-//! From luma and coverage to 8- or 16-bit pixels.
+//! From luma and coverage, or from colours, to 8- or 16-bit pixels.
 
-use trilane_api::{Drawing, Frame};
+use trilane_api::{ColorDrawing, Drawing, Frame, Tolerance};
 use trilane_support::png::Channels;
-use trilane_support::{Colour, Quantizer, unblend};
+use trilane_support::{Colour, Premultiplied, Quantizer, unblend};
 
 use crate::look::Look;
 
@@ -50,14 +50,16 @@ impl<S: Sample> Pixels<S> {
     pub(crate) fn channels(&self) -> Channels {
         match (self.look.is_grey(), self.look.background) {
             (true, Some(_)) => Channels::Grey,
-            (true, None) => Channels::GreyAlpha,
             (false, Some(_)) => Channels::Rgb,
-            (false, None) => Channels::Rgba,
+            (_, None) => Channels::Rgba,
         }
     }
 
     /// The frame's pixels, with their channels interleaved.
     pub(crate) fn paint(&mut self, frame: &Frame) -> &[S] {
+        if self.look.has_colours {
+            return self.paint_colours(frame.rgba);
+        }
         self.shades.clear();
         if self.look.background.is_some() {
             self.shades.extend(frame.luma.iter().map(|&luma| S::quantize(luma)));
@@ -74,13 +76,44 @@ impl<S: Sample> Pixels<S> {
         self.coverage.resize(self.shades.len(), S::default());
         match self.channels() {
             Channels::Grey => self.interleave(|[grey, _, _], _| [grey]),
-            Channels::GreyAlpha => self.interleave(|[grey, _, _], alpha| [grey, alpha]),
             Channels::Rgb => self.interleave(|colour, _| colour),
-            Channels::Rgba => {
+            Channels::GreyAlpha | Channels::Rgba => {
                 self.interleave(|[red, green, blue], alpha| [red, green, blue, alpha])
             }
         }
         &self.interleaved
+    }
+
+    fn paint_colours(&mut self, rgba: &[[u8; 4]]) -> &[S] {
+        let look = self.look;
+        let widen = |byte: u8| S::narrow(u32::from(byte) * (S::FULL / 255));
+        let channels = if look.background.is_some() { 3 } else { 4 };
+        self.interleaved.resize(rgba.len() * channels, S::default());
+        if look.background.is_some() {
+            for (pixel, &colour) in self.interleaved.as_chunks_mut().0.iter_mut().zip(rgba) {
+                *pixel = look.show(Premultiplied::new(colour)).map(widen);
+            }
+        } else {
+            for (pixel, &[r, g, b, alpha]) in
+                self.interleaved.as_chunks_mut().0.iter_mut().zip(rgba)
+            {
+                let [red, green, blue] = look.show(Premultiplied([r, g, b, 255]));
+                *pixel = [red, green, blue, alpha].map(widen);
+            }
+        }
+        &self.interleaved
+    }
+
+    /// The pixels as written. A tint or a background cannot be taken out of them again.
+    pub(crate) fn color_drawing(&self) -> Option<ColorDrawing> {
+        let byte = |sample: S| (u32::from(sample.into()) / (S::FULL / 255)) as u8;
+        let pixels = self.interleaved.chunks(if self.look.background.is_some() { 3 } else { 4 });
+        let rgba =
+            pixels.map(|pixel| [0, 1, 2, 3].map(|k| pixel.get(k).map_or(255, |&it| byte(it))));
+        let is_plain = self.look.tint == Colour::WHITE
+            && self.look.background.is_none_or(|it| it == Colour::BLACK);
+        (self.look.has_colours && is_plain)
+            .then(|| ColorDrawing { rgba: rgba.collect(), tolerance: Tolerance::default() })
     }
 
     fn interleave<const N: usize>(&mut self, layout: impl Fn([S; 3], S) -> [S; N]) {

@@ -8,7 +8,7 @@ use trilane::Size;
 
 use crate::error::listed;
 use crate::ffi::Table;
-use crate::{Error, Output, Result, Sequence, Traits};
+use crate::{Error, Output, Presentation, Result, Sequence, Traits};
 
 /// A backend that is ready to be opened, any number of times and from any thread.
 #[derive(Clone, Debug)]
@@ -41,6 +41,8 @@ pub struct Request {
     pub sequence: Option<Sequence>,
     /// Keys and values. Of two with one key, the later counts.
     pub options: Vec<(String, String)>,
+    /// Whether it is offered colour, among other things.
+    pub presentation: Presentation,
 }
 
 impl Request {

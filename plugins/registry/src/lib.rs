@@ -17,11 +17,13 @@ mod error;
 mod ffi;
 mod output;
 mod pass;
+mod presentation;
 mod registry;
 
 pub use backend::{Backend, OptionInfo, Request};
 pub use error::{Error, Result};
 pub use output::{Drawing, Output};
 pub use pass::{Needs, Pass};
+pub use presentation::Presentation;
 pub use registry::Registry;
 pub use trilane_api::{Sequence, Tolerance, Traits};

@@ -26,8 +26,10 @@ pub struct Output<W> {
 pub struct Drawing {
     /// The size of the backend's target.
     pub size: Size,
-    /// The brightness that it shows, 0 for background.
+    /// The brightness that it shows, 0 for background. It is empty if only colour is handed back.
     pub luma: Vec<f32>,
+    /// The colours that it shows, if it has any.
+    pub rgba: Option<Vec<[u8; 4]>>,
     /// The depth, if it has one.
     pub depth: Option<Vec<f32>>,
     /// How near to the reference it claims to be.
@@ -47,10 +49,11 @@ impl<W: Write> Output<W> {
         if !(target.aspect.is_finite() && target.aspect > 0.0) {
             return Err(backend.error("its target's aspect must be finite and positive"));
         }
-        if !Wants::ALL.contains(Wants(target.wants)) {
+        if !request.presentation.offers().contains(Wants(target.wants)) {
             return Err(backend.error("it wants a part of the frame that this host does not have"));
         }
-        let needs = Needs::of_backend(size, target.aspect, Wants(target.wants));
+        let needs =
+            Needs::of_backend(size, target.aspect, Wants(target.wants), request.presentation);
         let (backend, frames) = (backend.clone(), request.frames());
         Ok(Self { backend, instance: Some(instance), sink, needs, frames, drawn: 0 })
     }

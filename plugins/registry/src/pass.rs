@@ -4,8 +4,12 @@ use std::borrow::Borrow;
 
 use trilane::film::Film;
 use trilane::lens::CameraModel;
-use trilane::{Buffers, Camera, DrawList, Outputs, ProjectionKind, Renderer, Scene, Shadows, Size};
+use trilane::{
+    Buffers, Camera, DrawList, Outputs, ProjectionKind, Renderer, Scene, Shading, Shadows, Size,
+};
 use trilane_api::{Wants, abi};
+
+use crate::Presentation;
 
 /// What an [`Output`](crate::Output), or the host itself, wants of each frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,15 +18,28 @@ pub struct Needs {
     sample_aspect: f32,
     buffers: Outputs,
     list: bool,
+    list_colors: bool,
+    /// Whether the scene's own shading gives way to smooth.
+    smooth: bool,
 }
 
 impl Needs {
     /// Buffers for the host's own use, which [`Pass::buffers`] then has.
     pub fn buffers(size: Size, buffers: Outputs) -> Self {
-        Self { size, sample_aspect: 1.0, buffers, list: false }
+        Self { size, sample_aspect: 1.0, buffers, list: false, list_colors: false, smooth: false }
     }
 
-    pub(crate) fn of_backend(size: Size, sample_aspect: f32, wants: Wants) -> Self {
+    pub(crate) fn of_backend(
+        size: Size,
+        sample_aspect: f32,
+        wants: Wants,
+        presentation: Presentation,
+    ) -> Self {
+        let for_sheen = if presentation.sheen > 0.0 {
+            Outputs::LUMA | Outputs::COVERAGE
+        } else {
+            Outputs::NONE
+        };
         let planes = [
             (Wants::LUMA, Outputs::LUMA),
             (Wants::COVERAGE, Outputs::COVERAGE),
@@ -30,6 +47,7 @@ impl Needs {
             (Wants::OBJECT_IDS, Outputs::OBJECT_IDS),
             (Wants::FACE_IDS, Outputs::FACE_IDS),
             (Wants::NORMALS, Outputs::NORMALS),
+            (Wants::RGBA, Outputs::RGBA | for_sheen),
         ];
         let wanted = planes.into_iter().filter(|&(plane, _)| wants.contains(plane));
         Self {
@@ -37,7 +55,14 @@ impl Needs {
             sample_aspect,
             buffers: wanted.fold(Outputs::NONE, |all, (_, buffer)| all | buffer),
             list: wants.contains(Wants::DRAW_LIST),
+            list_colors: wants.contains(Wants::DRAW_LIST | Wants::LIST_COLORS),
+            smooth: presentation.smooth && !wants.contains(Wants::DRAW_LIST),
         }
+    }
+
+    /// Whether colour is wanted only as one for each triangle, and not for each sample.
+    pub fn colors_triangles(&self) -> bool {
+        self.list_colors && !self.buffers.contains(Outputs::RGBA)
     }
 
     /// The number of samples across and down.
@@ -56,12 +81,18 @@ impl Needs {
     }
 
     fn shares_target(&self, other: &Self) -> bool {
-        (self.size, self.sample_aspect) == (other.size, other.sample_aspect)
+        (self.size, self.sample_aspect, self.smooth)
+            == (other.size, other.sample_aspect, other.smooth)
     }
 
     /// Both at once, for two that share a target.
     fn and(self, other: Self) -> Self {
-        Self { buffers: self.buffers | other.buffers, list: self.list | other.list, ..self }
+        Self {
+            buffers: self.buffers | other.buffers,
+            list: self.list | other.list,
+            list_colors: self.list_colors | other.list_colors,
+            ..self
+        }
     }
 }
 
@@ -136,14 +167,25 @@ impl Pass {
             picture.intrinsics = intrinsics(&needs.fit(&camera), needs.size, film);
             if needs.list {
                 let straight = needs.fit(&camera).with_model(CameraModel::Pinhole);
-                self.renderer.draw_list(scene, &straight, needs.size, &mut picture.list)?;
+                let draw = if needs.list_colors {
+                    Renderer::draw_list_in_color
+                } else {
+                    Renderer::draw_list
+                };
+                draw(&mut self.renderer, scene, &straight, needs.size, &mut picture.list)?;
             }
             if needs.buffers == Outputs::NONE {
                 continue;
             }
-            let fitted = |at: f64| match at == time {
-                true => Ok((Moment::Now(scene), needs.fit(&camera))),
-                false => shot(at).map(|(scene, camera)| (Moment::Other(scene), needs.fit(&camera))),
+            let fitted = |at: f64| {
+                let (moment, camera) = match at == time {
+                    true => (Moment::Now(scene), camera),
+                    false => shot(at).map(|(scene, camera)| (Moment::Other(scene), camera))?,
+                };
+                Ok::<_, E>((
+                    if needs.smooth { moment.smoothed() } else { moment },
+                    needs.fit(&camera),
+                ))
             };
             self.renderer.develop(film, fitted, time, &mut picture.buffers)?;
         }
@@ -188,7 +230,9 @@ impl Pass {
     pub(crate) fn picture(&mut self, needs: Needs) -> Result<(&Picture, &mut Renderer), String> {
         let place = self.place_of(needs).ok_or("the pass has not rendered what it needs")?;
         match self.unlisted_effect {
-            Some(effect) if needs.list && !needs.buffers.contains(Outputs::LUMA) => {
+            Some(effect)
+                if needs.list && !needs.buffers.intersects(Outputs::LUMA | Outputs::RGBA) =>
+            {
                 Err(format!("it draws triangles, so it cannot show {effect}"))
             }
             _ => Ok((&self.pictures[place], &mut self.renderer)),
@@ -237,6 +281,15 @@ fn unlisted_effect(scene: &Scene, camera: &Camera, film: &Film) -> Option<&'stat
 enum Moment<'a, S> {
     Now(&'a Scene),
     Other(S),
+    Smoothed(Scene),
+}
+
+impl<S: Borrow<Scene>> Moment<'_, S> {
+    fn smoothed(self) -> Self {
+        let mut scene = Scene::clone(self.borrow());
+        scene.shading = Shading::Smooth;
+        Self::Smoothed(scene)
+    }
 }
 
 impl<S: Borrow<Scene>> Borrow<Scene> for Moment<'_, S> {
@@ -244,6 +297,7 @@ impl<S: Borrow<Scene>> Borrow<Scene> for Moment<'_, S> {
         match self {
             Self::Now(scene) => scene,
             Self::Other(scene) => scene.borrow(),
+            Self::Smoothed(scene) => scene,
         }
     }
 }

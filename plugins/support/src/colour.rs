@@ -3,9 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
-use trilane_api::{Request, Result, Setting};
+use trilane_api::{Request, Result, Setting, Wants};
 
-use crate::Quantizer;
+use crate::{Premultiplied, Quantizer};
+
+/// For a scene that has no colours of its own.
+const USUAL_TINT: Colour = Colour([0x70, 0xe2, 0xff]);
 
 /// Red, green and blue. It displays as `#rrggbb`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,14 +80,18 @@ pub struct Palette {
 impl Palette {
     /// The options that [`Palette::new`] reads.
     pub const OPTIONS: [Setting; 3] = [
-        Setting::new(c"tint", c"#70e2ff", c"The colour of a fully lit face"),
+        Setting::new(c"tint", c"auto", c"The colour of a fully lit white face"),
         Setting::new(c"background", c"#070c16", c"The colour where nothing is drawn"),
         Setting::new(c"levels", c"256", c"The number of shades, 2 to 256"),
     ];
 
     /// The palette that a request asks for.
     pub fn new(request: &Request) -> Result<Self> {
-        let tint: Colour = request.option("tint")?;
+        let tint = match request.option::<String>("tint")?.as_str() {
+            "auto" if request.offers.contains(Wants::RGBA) => Colour::WHITE,
+            "auto" => USUAL_TINT,
+            _ => request.option("tint")?,
+        };
         let levels: u16 = request.option("levels")?;
         if !(2..=256).contains(&levels) {
             return Err(format!("option levels={levels}: expected 2 to 256").into());
@@ -92,6 +99,16 @@ impl Palette {
         let quantizer = Quantizer::new(levels.into());
         let shades = (0..levels).map(|shade| tint.dimmed(quantizer.luma(shade))).collect();
         Ok(Self { background: request.option("background")?, quantizer, shades })
+    }
+
+    /// What a colour shows as: each channel takes its nearest shade, over the background.
+    pub fn show(&self, Premultiplied(colour): Premultiplied) -> Colour {
+        let share = |byte: u8| f32::from(byte) / 255.0;
+        let behind = self.background.dimmed(share(255 - colour[3]));
+        Colour(std::array::from_fn(|channel| {
+            let shade = self.shades[usize::from(self.quantizer.shade(share(colour[channel])))];
+            shade.0[channel].saturating_add(behind.0[channel])
+        }))
     }
 }
 

@@ -6,9 +6,11 @@ mod format;
 pub mod npy;
 mod page;
 pub mod png;
+mod premultiplied;
 mod quantizer;
 
 pub use colour::{Colour, Palette};
 pub use format::{FORMAT_OPTION, Format};
 pub use page::{Escaped, Page};
+pub use premultiplied::Premultiplied;
 pub use quantizer::{Quantizer, unblend};

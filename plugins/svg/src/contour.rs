@@ -243,7 +243,7 @@ mod tests {
         let columns = [0, 1, 2].map(|axis| [0, 1, 2].map(|k| column(axis, k)));
         let [x, y, depth] = columns.each_ref().map(|all| all.each_ref().map(Vec::as_slice));
         let (width, height, luma) = (SIDE, SIDE, depth);
-        Triangle::all(&DrawList { width, height, x, y, depth, luma, ..DrawList::default() })
+        Triangle::all(&DrawList { width, height, x, y, depth, luma, ..DrawList::default() }, &[])
     }
 
     /// The sides and the base of a cone that is seen from a little above.

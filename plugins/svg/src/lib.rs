@@ -21,7 +21,9 @@ mod visibility;
 use std::ffi::CStr;
 use std::io::Write;
 
-use trilane_api::{Backend, Drawing, Frame, Host, Request, Result, Setting, Target, Wants};
+use trilane_api::{
+    Backend, ColorDrawing, Drawing, Frame, Host, Request, Result, Setting, Target, Wants,
+};
 use trilane_support::{FORMAT_OPTION, Format, Page, Palette};
 
 use crate::markup::Markup;
@@ -48,6 +50,8 @@ pub struct Svg {
     order: Order,
     painting: Painting,
     shapes: Shapes,
+    /// Those of the last frame's triangles, if the scene has colours.
+    colours: Vec<[u8; 4]>,
     /// What comes before the shapes.
     start: String,
     markup: Markup,
@@ -75,15 +79,17 @@ impl Backend for Svg {
         let start = markup::start(request, &palette, page.is_some());
         let shapes = Shapes::new(request.width, request.height, &palette);
         let (painting, markup) = (Painting::default(), Markup::new(&palette, &start));
-        let svg = Self { order, painting, shapes, start, markup, page };
-        Ok((svg, request.target(Wants::DRAW_LIST)))
+        let svg = Self { order, painting, shapes, colours: Vec::new(), start, markup, page };
+        let wants = Wants::DRAW_LIST | Wants(request.offers.0 & Wants::LIST_COLORS.0);
+        Ok((svg, request.target(wants)))
     }
 
     fn draw(&mut self, frame: &Frame, host: &mut Host) -> Result<()> {
         // The last frame's memory goes before the next one's is taken.
         self.painting = Painting::default();
-        self.painting = Painting::new(&frame.list, self.order)?;
-        self.shapes.shade(&self.painting);
+        frame.list_colors.clone_into(&mut self.colours);
+        self.painting = Painting::new(&frame.list, &self.colours, self.order)?;
+        self.shapes.shade(&self.painting, &self.colours);
         let text = self.markup.of(&self.shapes);
         let picture = [self.start.as_bytes(), text, markup::END.as_bytes()];
         let Some(page) = &mut self.page else {
@@ -98,6 +104,11 @@ impl Backend for Svg {
 
     fn finish(&mut self, host: &mut Host) -> Result<()> {
         self.page.as_ref().map_or(Ok(()), |page| page.finish(host))
+    }
+
+    fn hand_back_color(&mut self, host: &mut Host) -> Result<Option<ColorDrawing>> {
+        let draw = || self.shapes.color_drawing(&self.painting, &self.colours, host);
+        (!self.colours.is_empty()).then(draw).transpose()
     }
 
     fn hand_back(&mut self, host: &mut Host) -> Result<Option<Drawing>> {

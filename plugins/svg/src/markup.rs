@@ -36,6 +36,7 @@ pub(crate) fn start(request: &Request, palette: &Palette, is_in_player: bool) ->
 pub(crate) struct Markup {
     /// Each shade's colour, as written.
     colours: Vec<String>,
+    palette: Palette,
     /// A hash of all that tells two pictures apart, other than their shapes.
     seed: u64,
     text: Text,
@@ -46,7 +47,7 @@ impl Markup {
         let colours = Vec::from_iter(palette.shades.iter().map(Colour::to_string));
         let bytes = start.bytes().chain(colours.iter().flat_map(|colour| colour.bytes()));
         let seed = bytes.fold(0, |hash, byte| mix(hash ^ u64::from(byte)));
-        Self { colours, seed, text: Text(Vec::new()) }
+        Self { colours, palette: palette.clone(), seed, text: Text(Vec::new()) }
     }
 
     pub(crate) fn of(&mut self, shapes: &Shapes) -> &[u8] {
@@ -66,6 +67,9 @@ impl Markup {
             text.put("<path d=\"").outline(corners);
             match fill {
                 Fill::Flat(shade) => text.put("\" fill=\"").put(&self.colours[usize::from(shade)]),
+                Fill::Colour(colour) => {
+                    text.put("\" fill=\"").put(&self.palette.show(colour).to_string())
+                }
                 Fill::Gradient(_) => text.put("\" fill=\"url(#").put(&name).number(id).put(")"),
             };
             text.put("\"/>\n");
@@ -78,7 +82,7 @@ impl Markup {
     fn name_of_gradients(&self, shapes: &Shapes) -> Option<String> {
         const LETTERS: &[u8; 52] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
         let hashes = (0..).zip(shapes.iter()).filter_map(|(id, (fill, _))| match fill {
-            Fill::Flat(_) => None,
+            Fill::Flat(_) | Fill::Colour(_) => None,
             Fill::Gradient([from, to]) => Some(mix(scramble(from) ^ id) ^ scramble(to)),
         });
         let hash = mix(self.seed ^ hashes.reduce(|all, next| mix(all) ^ next)?);

@@ -60,8 +60,8 @@ pub(crate) struct Painting {
 type Pieces = HashMap<u32, Vec<Polygon>>;
 
 impl Painting {
-    pub(crate) fn new(list: &DrawList, order: Order) -> Result<Self> {
-        let mut triangles = Triangle::all(list);
+    pub(crate) fn new(list: &DrawList, colours: &[[u8; 4]], order: Order) -> Result<Self> {
+        let mut triangles = Triangle::all(list, colours);
         match order {
             Order::Exact => {
                 let budget = Budget::for_triangles(triangles.len());

@@ -6,7 +6,7 @@
 //! Its error is at most half the band's range of luma times the relative spread of `q`, so enough
 //! bands bring that under half a shade. Most triangles need only one.
 
-use trilane_support::Quantizer;
+use trilane_support::{Premultiplied, Quantizer};
 
 use crate::geometry::{GridPoint, Linear, range, to_grid, to_point};
 use crate::triangle::Triangle;
@@ -19,13 +19,17 @@ pub(crate) enum Fill {
     Flat(u16),
     /// From black at the first point to the tint at the second.
     Gradient([GridPoint; 2]),
+    /// A triangle's own.
+    Colour(Premultiplied),
 }
 
 impl Fill {
-    pub(crate) fn luma_at(self, point: GridPoint, quantizer: Quantizer) -> f32 {
+    /// Luma, or one channel of a colour.
+    pub(crate) fn value_at(self, point: GridPoint, channel: usize, quantizer: Quantizer) -> f32 {
         match self {
             Self::Flat(shade) => quantizer.luma(shade),
             Self::Gradient(ends) => luma_between(ends).at(to_point(point)) as f32,
+            Self::Colour(colour) => f32::from(colour.0[channel]) / 255.0,
         }
     }
 }

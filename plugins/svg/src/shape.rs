@@ -4,8 +4,8 @@ use std::cell::LazyCell;
 use std::ops::Range;
 
 use smallvec::SmallVec;
-use trilane_api::{DrawList, Drawing, Host, Result, Tolerance};
-use trilane_support::{Palette, Quantizer};
+use trilane_api::{ColorDrawing, DrawList, Drawing, Host, Result, Tolerance};
+use trilane_support::{Palette, Premultiplied, Quantizer};
 
 use crate::geometry::{
     Corners, GridPoint, Linear, Point, Polygon, UNITS_PER_PIXEL, clip, to_grid, to_point,
@@ -51,12 +51,24 @@ impl Shapes {
         }
     }
 
-    /// Replaces the shapes with those of a painting.
-    pub(crate) fn shade(&mut self, painting: &Painting) {
+    /// Replaces the shapes with those of a painting. `colours` has one for each of the list's
+    /// triangles, or is empty.
+    pub(crate) fn shade(&mut self, painting: &Painting, colours: &[[u8; 4]]) {
         self.shapes.clear();
         self.corners.clear();
         let seams = LazyCell::new(|| Seams::new(painting.triangles()));
         for (triangle, pieces) in painting.iter() {
+            if let Some(&colour) = colours.get(triangle.rank as usize) {
+                let fill = Fill::Colour(Premultiplied::new(colour));
+                match pieces {
+                    None => self.push(triangle.corners, fill),
+                    Some(pieces) => {
+                        let outline = outline(triangle, &seams);
+                        pieces.iter().for_each(|piece| self.push_piece(piece, fill, &outline));
+                    }
+                }
+                continue;
+            }
             let bands = Bands::new(triangle, self.quantizer, self.allows_gradients);
             if pieces.is_none() && bands.count == 1 {
                 self.push(triangle.corners, bands.fill(0));
@@ -108,9 +120,7 @@ impl Shapes {
     /// length of cuts, so no fixed share bounds those samples. They are counted instead, by painting
     /// the pieces once more without growth.
     pub(crate) fn drawing(&self, painting: &Painting, host: &mut Host) -> Result<Drawing> {
-        let mut bare = Self { growth: 0, shapes: Vec::new(), corners: Vec::new(), ..*self };
-        bare.shade(painting);
-        let (luma, bare) = (self.rasterize(host)?, bare.rasterize(host)?);
+        let (luma, bare) = (self.rasterize(0, host)?, self.bare(painting, &[]).rasterize(0, host)?);
         let error = 2.0 * self.quantizer.error();
         let taken = luma.iter().zip(bare).filter(|&(a, b)| (a - b).abs() > error).count();
         let outliers = OUTLIERS + taken as f32 / luma.len() as f32;
@@ -119,8 +129,36 @@ impl Shapes {
         Ok(Drawing { luma, depth: None, tolerance })
     }
 
+    /// The same for shapes in `colours`.
+    pub(crate) fn color_drawing(
+        &self,
+        painting: &Painting,
+        colours: &[[u8; 4]],
+        host: &mut Host,
+    ) -> Result<ColorDrawing> {
+        let mut paint = |shapes: &Self| -> Result<Vec<[u8; 4]>> {
+            let [red, green, blue] = [0, 1, 2].map(|channel| shapes.rasterize(channel, host));
+            let (red, green, blue) = (red?, green?, blue?);
+            let pixel = |at: usize| {
+                [red[at], green[at], blue[at], 1.0].map(|it| (it * 255.0).round() as u8)
+            };
+            Ok((0..red.len()).map(pixel).collect())
+        };
+        let (rgba, bare) = (paint(self)?, paint(&self.bare(painting, colours))?);
+        let taken = rgba.iter().zip(&bare).filter(|(a, b)| a != b).count();
+        let outliers = (OUTLIERS + taken as f32 / rgba.len() as f32).min(MOST_OUTLIERS);
+        Ok(ColorDrawing { rgba, tolerance: Tolerance { outliers, ..Tolerance::default() } })
+    }
+
+    /// A painting's shapes without growth.
+    fn bare(&self, painting: &Painting, colours: &[[u8; 4]]) -> Self {
+        let mut bare = Self { growth: 0, shapes: Vec::new(), corners: Vec::new(), ..*self };
+        bare.shade(painting, colours);
+        bare
+    }
+
     /// Has the host paint the shapes in order, by giving each a depth nearer than the last.
-    fn rasterize(&self, host: &mut Host) -> Result<Vec<f32>> {
+    fn rasterize(&self, channel: usize, host: &mut Host) -> Result<Vec<f32>> {
         let [mut x, mut y, mut depth, mut luma]: [[Vec<f32>; 3]; 4] = Default::default();
         let mut layer = 1f32;
         for (fill, corners) in self.iter() {
@@ -130,7 +168,7 @@ impl Shapes {
                     x[k].push(within_guard_band(corner[0], self.width));
                     y[k].push(within_guard_band(corner[1], self.height));
                     depth[k].push(layer);
-                    luma[k].push(fill.luma_at(corner, self.quantizer));
+                    luma[k].push(fill.value_at(corner, channel, self.quantizer));
                 }
             }
         }

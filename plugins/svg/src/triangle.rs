@@ -15,14 +15,16 @@ pub(crate) struct Triangle {
     pub(crate) luma: [f32; 3],
     pub(crate) orthographic: bool,
     /// Its place in the list, which settles ties in depth.
-    rank: u32,
+    pub(crate) rank: u32,
 }
 
 impl Triangle {
-    /// The triangles that may reach the target, in the list's order.
-    pub(crate) fn all(list: &DrawList) -> Vec<Self> {
+    /// The triangles that may reach the target, in the list's order. `colours` has one for each
+    /// or is empty, and those whose alpha is 0 do not exist.
+    pub(crate) fn all(list: &DrawList, colours: &[[u8; 4]]) -> Vec<Self> {
         let target = Rect::of_pixels(list.width, list.height);
-        let snapped = (0..list.len()).filter_map(|index| Self::snapped(list, index));
+        let exists = |&index: &usize| colours.get(index).is_none_or(|colour| colour[3] > 0);
+        let snapped = (0..list.len()).filter(exists).filter_map(|index| Self::snapped(list, index));
         let mut all = Vec::with_capacity(list.len());
         all.extend(snapped.filter(|triangle| triangle.bounds.overlaps(target)));
         all

@@ -4,7 +4,8 @@ use std::ffi::CStr;
 use std::io::Write;
 
 use trilane_api::{
-    Backend, Drawing, Frame, Host, Request, Result, Sequence, Setting, Target, Traits, Wants,
+    Backend, ColorDrawing, Drawing, Frame, Host, Request, Result, Sequence, Setting, Target,
+    Traits, Wants,
 };
 use trilane_support::{FORMAT_OPTION, Format};
 
@@ -37,6 +38,7 @@ pub struct Tui {
     rows: u32,
     /// `None` for plain text, whose frames have a blank line between them.
     marker: Option<&'static str>,
+    has_colours: bool,
     grid: Grid,
     text: String,
 }
@@ -72,18 +74,31 @@ impl Backend for Tui {
             write!(host, "{header}")?;
         }
         let (width, height) = style.samples(columns, rows);
-        let wants = Wants::LUMA | Wants::COVERAGE;
+        let has_colours = style.mode == Mode::HalfBlock && request.offers.contains(Wants::RGBA);
+        let wants = if has_colours { Wants::RGBA } else { Wants::LUMA | Wants::COVERAGE };
         let target = Target { width, height, aspect: style.sample_aspect(), wants };
         let marker = header.as_ref().map(Header::marker);
         Ok((
-            Self { style, columns, rows, marker, grid: Grid::default(), text: String::new() },
+            Self {
+                style,
+                columns,
+                rows,
+                marker,
+                has_colours,
+                grid: Grid::default(),
+                text: String::new(),
+            },
             target,
         ))
     }
 
     fn draw(&mut self, frame: &Frame, host: &mut Host) -> Result<()> {
         let covered = |sample: usize| frame.coverage[sample] >= 0.5;
-        self.grid.paint(&self.style, self.columns, self.rows, frame.luma, covered);
+        if self.has_colours {
+            self.grid.paint_colors(self.columns, self.rows, frame.rgba);
+        } else {
+            self.grid.paint(&self.style, self.columns, self.rows, frame.luma, covered);
+        }
         self.text.clear();
         match self.marker {
             Some(marker) => self.text.extend([marker, "\n"]),
@@ -92,6 +107,10 @@ impl Backend for Tui {
         }
         self.grid.write_text(&mut self.text);
         Ok(host.write_all(self.text.as_bytes())?)
+    }
+
+    fn hand_back_color(&mut self, _: &mut Host) -> Result<Option<ColorDrawing>> {
+        Ok(self.has_colours.then(|| self.grid.color_drawing()))
     }
 
     fn hand_back(&mut self, _: &mut Host) -> Result<Option<Drawing>> {

@@ -1,5 +1,7 @@
 //! One character cell: made from samples, shown as a glyph in two colours, and read back.
 
+use crate::ink::Ink;
+
 /// The luma, in eighths, from which each dot of a Braille cell is raised: an ordered dither,
 /// by rows.
 const DOT_THRESHOLDS: [[f32; 2]; 4] = [[0.5, 4.5], [6.5, 2.5], [1.5, 5.5], [7.5, 3.5]];
@@ -18,15 +20,15 @@ pub(crate) enum Cell {
         shade: u8,
     },
     /// Top and bottom. `None` lets the terminal's background through.
-    Halves([Option<Grey>; 2]),
+    Halves([Option<Ink>; 2]),
     Dots(u8),
 }
 
 /// The colours that a cell needs. `None` is the terminal's own.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Pen {
-    pub(crate) ink: Option<Grey>,
-    pub(crate) paper: Option<Grey>,
+    pub(crate) ink: Option<Ink>,
+    pub(crate) paper: Option<Ink>,
 }
 
 impl Cell {
@@ -55,7 +57,7 @@ impl Cell {
         match self {
             Self::Plain(_) => 0.0,
             Self::Shaded { shade, .. } => f32::from(shade) * ramp_step,
-            Self::Halves(halves) => halves[row].map_or(0.0, Grey::luma),
+            Self::Halves(halves) => halves[row].map_or(0.0, Ink::luma),
             // A dot tells only which side of its threshold the luma is on: answer that side's middle.
             Self::Dots(dots) => {
                 let raised = dots & DOT_BITS[row][column] != 0;
@@ -67,30 +69,4 @@ impl Cell {
 
 fn threshold(column: usize, row: usize) -> f32 {
     DOT_THRESHOLDS[row][column] / 8.0
-}
-
-/// A grey of the 256-colour palette, which more terminals have than true colour: 16 is black, 231
-/// white, and 232 to 255 run from 8 to 238 out of 255 in steps of 10.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Grey(pub(crate) u8);
-
-impl Grey {
-    /// Half the widest gap, which is from 238 to white.
-    pub(crate) const ERROR: f32 = 8.51 / 255.0;
-
-    pub(crate) fn nearest(luma: f32) -> Self {
-        match luma * 255.0 {
-            246.5.. => Self(231),
-            value @ 4.0.. => Self(232 + (((value - 3.0) / 10.0) as u8).min(23)),
-            _ => Self(16),
-        }
-    }
-
-    fn luma(self) -> f32 {
-        match self.0 {
-            16 => 0.0,
-            231 => 1.0,
-            index => f32::from(8 + 10 * (index - 232)) / 255.0,
-        }
-    }
 }

@@ -2,9 +2,11 @@
 
 use std::fmt::Write;
 
-use trilane_api::{Drawing, Tolerance};
+use trilane_api::{ColorDrawing, Drawing, Tolerance};
+use trilane_support::Premultiplied;
 
-use crate::cell::{Cell, DOT_ERROR, Grey, Pen};
+use crate::cell::{Cell, DOT_ERROR, Pen};
+use crate::ink::Ink;
 use crate::style::{Mode, Style, fills_one_cell};
 
 /// A rectangle of character cells. The default has none.
@@ -42,9 +44,24 @@ impl Grid {
             }
             Mode::HalfBlock => Cell::Halves([0, 1].map(|half| {
                 let sample = (row * 2 + half) * width + column;
-                (luma[sample] > 0.0 || covered(sample)).then(|| Grey::nearest(luma[sample]))
+                (luma[sample] > 0.0 || covered(sample)).then(|| Ink::grey(luma[sample]))
             })),
             Mode::Braille => Cell::dither(|x, y| luma[(row * 4 + y) * width + column * 2 + x]),
+        });
+    }
+
+    /// Fills the grid with half blocks, from colours with straight alpha: two rows of them for each
+    /// row of cells. What is partly covered is laid over black.
+    ///
+    /// # Panics
+    /// If `rgba` is smaller than that.
+    pub fn paint_colors(&mut self, columns: u32, rows: u32, rgba: &[[u8; 4]]) {
+        self.fill(columns, rows, |column, row| {
+            Cell::Halves([0, 1].map(|half| {
+                let sample = (row * 2 + half) * columns as usize + column;
+                let Premultiplied([red, green, blue, alpha]) = Premultiplied::new(rgba[sample]);
+                (alpha > 0).then(|| Ink::nearest([red, green, blue]))
+            }))
         });
     }
 
@@ -106,6 +123,18 @@ impl Grid {
         terminal.take_pen(Pen::default());
     }
 
+    /// The colours that half blocks show.
+    pub(crate) fn color_drawing(&self) -> ColorDrawing {
+        let colour = |cell: &Cell, half: usize| {
+            let ink = if let Cell::Halves(halves) = cell { halves[half] } else { None };
+            let [red, green, blue] = ink.map_or([0; 3], Ink::colour);
+            Premultiplied([red, green, blue, 255])
+        };
+        let rows = self.rows().flat_map(|cells| [(cells, 0), (cells, 1)]);
+        let colours = rows.flat_map(|(cells, half)| cells.iter().map(move |it| colour(it, half)));
+        Premultiplied::drawing(colours, Ink::COLOUR_ERROR)
+    }
+
     /// The samples that the cells show, if they were painted in `style`.
     pub(crate) fn drawing(&self, style: &Style) -> Drawing {
         let (across, down) = style.mode.samples_per_cell();
@@ -119,7 +148,7 @@ impl Grid {
         }
         let error = match style.mode {
             Mode::Ramp => quantizer.error(),
-            Mode::HalfBlock => Grey::ERROR,
+            Mode::HalfBlock => Ink::GREY_ERROR,
             Mode::Braille => DOT_ERROR,
         };
         Drawing { luma, depth: None, tolerance: Tolerance { luma: error, ..Tolerance::default() } }
@@ -143,7 +172,7 @@ impl Terminal<'_> {
         for (layer, old, new) in [(3, self.pen.ink, pen.ink), (4, self.pen.paper, pen.paper)] {
             match new {
                 _ if new == old => {}
-                Some(Grey(index)) => self.command(format_args!("{layer}8;5;{index}m")),
+                Some(Ink(index)) => self.command(format_args!("{layer}8;5;{index}m")),
                 None => self.command(format_args!("{layer}9m")),
             }
         }

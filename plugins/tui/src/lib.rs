@@ -18,6 +18,7 @@ mod backend;
 mod cell;
 mod file;
 mod grid;
+mod ink;
 mod reader;
 mod style;
 

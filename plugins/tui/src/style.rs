@@ -65,7 +65,7 @@ impl Style {
 pub enum Mode {
     /// `ramp`: one sample, as a character that is denser the brighter it is.
     Ramp,
-    /// `half-block`: two samples, one above the other, in the greys of a 256-colour terminal.
+    /// `half-block`: two samples, one above the other, in the colours of a 256-colour terminal.
     HalfBlock,
     /// `braille`: two by four samples, as dithered dots.
     Braille,

@@ -35,7 +35,7 @@ impl ViewArgs {
         options.look = copied!(
             Look,
             self.look,
-            [cull, shading, shadows, shadow_map, light, ambient, supersample]
+            [cull, materials, shading, shadows, shadow_map, light, ambient, supersample]
         );
         options.time = copied!(TimeOptions, self.time, [duration, fps, turntable, frames]);
         options.time.shutter = self.time.exposure();
@@ -139,6 +139,7 @@ impl BackendArgs {
     pub(crate) fn options(&self) -> BackendOptions {
         let mut options = self.plugins.options();
         (options.backend, options.settings) = (self.backend.clone(), self.set.clone());
+        options.background = self.background.clone();
         options
     }
 }

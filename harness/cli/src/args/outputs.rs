@@ -50,6 +50,10 @@ pub(crate) struct BackendArgs {
     #[arg(long, value_name = "NAME|PATH")]
     pub backend: Option<PathBuf>,
 
+    /// Behind the picture: #rrggbb, R,G,B, black, white, or transparent in a PNG
+    #[arg(long, value_name = "COLOUR")]
+    pub background: Option<String>,
+
     /// An option of a backend; `trilane backends` lists them
     #[arg(long, value_name = "BACKEND.KEY=VALUE", value_parser = values::setting)]
     pub set: Vec<Setting>,

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, ValueEnum, value_parser};
 use trilane::glam::{DAffine3, DVec3};
 use trilane::lens::Sensor;
-use trilane::{Cull, DepthKind, Engine, Renderer, Shading, Shadows, Size};
+use trilane::{Cull, DepthKind, Engine, Materials, Renderer, Shading, Shadows, Size};
 
 use super::values;
 
@@ -136,7 +136,11 @@ pub(crate) struct LookArgs {
     #[arg(value_parser = values::choice([("back", Cull::Back), ("front", Cull::Front), ("none", Cull::None)]))]
     pub cull: Option<Cull>,
 
-    /// Which normals light a surface, and go into --normals [default: flat]
+    /// With ignore, every surface is white and solid [default: use]
+    #[arg(long, value_parser = values::choice([("use", Materials::Use), ("ignore", Materials::Ignore)]))]
+    pub materials: Option<Materials>,
+
+    /// Which normals light a surface, and go into --normals [default: smooth in a preview, otherwise flat]
     #[arg(long, value_parser = values::choice([("flat", Shading::Flat), ("smooth", Shading::Smooth)]))]
     pub shading: Option<Shading>,
 

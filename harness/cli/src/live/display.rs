@@ -3,7 +3,7 @@
 use anyhow::Result;
 use trilane::Size;
 use trilane_jobs::{BackendOptions, Setting};
-use trilane_registry::{Backend, Output, Request, Traits};
+use trilane_registry::{Backend, Output, Presentation, Request, Traits};
 
 use crate::report::{Reporter, require};
 use crate::text::{self, pixels_of};
@@ -27,7 +27,8 @@ impl Display {
             backend.name()
         );
         options.check_settings(std::slice::from_ref(&backend))?;
-        let options = Setting::all_for(&backend, &options.settings);
+        let background = options.background_for(&backend).into_iter();
+        let options = background.chain(Setting::all_for(&backend, &options.settings)).collect();
         Ok(backend.path().is_some().then_some(Self { backend, options }))
     }
 
@@ -45,8 +46,12 @@ impl Display {
     }
 
     /// Starts a still, in memory.
-    pub(super) fn open(&self, size: Size) -> trilane_jobs::Result<Output<Vec<u8>>> {
-        let request = Request { options: self.options.clone(), ..Request::new(size) };
+    pub(super) fn open(
+        &self,
+        size: Size,
+        presentation: Presentation,
+    ) -> trilane_jobs::Result<Output<Vec<u8>>> {
+        let request = Request { options: self.options.clone(), presentation, ..Request::new(size) };
         Ok(self.backend.open(&request, Vec::new())?)
     }
 }

@@ -182,7 +182,8 @@ impl<'a> Viewer<'a> {
         size: Size,
         is_smooth: bool,
     ) -> trilane_jobs::Result<Vec<u8>> {
-        let mut output = display.open(size)?;
+        let mut output =
+            display.open(size, self.subject.presentation(&self.options.look, false))?;
         self.render(output.needs(), output.needs().aspect(), 1.0, is_smooth)?;
         output.draw(&mut self.pass)?;
         Ok(output.finish()?)
@@ -190,11 +191,18 @@ impl<'a> Viewer<'a> {
 
     pub(super) fn paint(&mut self, cells: Size, is_smooth: bool, grid: &mut Grid) -> Result<()> {
         let (width, height) = self.style.samples(cells.width, cells.height);
-        let needs = Needs::buffers(Size::new(width, height), Outputs::DEPTH | Outputs::LUMA);
+        let in_color =
+            self.style.mode == Mode::HalfBlock && !self.shows_depth && self.subject.has_color();
+        let outputs = if in_color { Outputs::RGBA } else { Outputs::DEPTH | Outputs::LUMA };
+        let needs = Needs::buffers(Size::new(width, height), outputs);
         let aspect = aspect_of(cells) * f64::from(self.style.cell_aspect);
         self.render(needs, aspect, self.style.sample_aspect(), is_smooth)?;
 
         let buffers = self.pass.buffers(needs.size()).expect("the pass rendered this size");
+        if in_color {
+            grid.paint_colors(cells.width, cells.height, buffers.rgba());
+            return Ok(());
+        }
         let depth = buffers.depth();
         let range = self.shows_depth.then(|| DepthRange::of(depth.iter().copied())).flatten();
         let shades = range.map(|range| Vec::from_iter(depth.iter().map(|&z| range.luma(z))));

@@ -11,6 +11,7 @@ mod memory;
 mod models;
 mod outside;
 mod pictures;
+mod previews;
 mod reports;
 mod resuming;
 mod sandbox;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use trilane_registry::{Backend, Registry};
+use trilane_registry::{Backend, Registry, Traits};
 
 use crate::error::require;
 use crate::message::{message, option};
@@ -17,6 +17,9 @@ pub struct BackendOptions {
     pub backend: Option<PathBuf>,
     /// Options of the backends in use.
     pub settings: Vec<Setting>,
+    /// What is behind the picture, for each backend that has a colour there: such as `white`,
+    /// `#336699` or, in a PNG, `transparent`. A backend's own setting overrides it.
+    pub background: Option<String>,
     /// Folders of more backends, beside those of `TRILANE_PLUGIN_PATH`. Loading runs their code.
     pub plugin_dirs: Vec<PathBuf>,
 }
@@ -78,6 +81,14 @@ impl BackendOptions {
         Ok(self.backend.as_ref().map(|name| registry.find(name)).transpose()?)
     }
 
+    /// The option by which `backend` takes [`BackendOptions::background`], if it does. In text, the
+    /// option of that name is a character.
+    pub fn background_for(&self, backend: &Backend) -> Option<(String, String)> {
+        let declared = backend.options().iter().find(|option| option.key == "background");
+        let declared = declared.filter(|_| !backend.traits().contains(Traits::CELLS))?;
+        Some((declared.key.clone(), self.background.clone()?))
+    }
+
     /// Checks that each setting has a reader among the backends `in_use`.
     ///
     /// # Errors
@@ -85,6 +96,11 @@ impl BackendOptions {
     /// If one is for another backend, or has a key that its backend lacks.
     pub fn check_settings(&self, in_use: &[Backend]) -> Result<()> {
         let names = Vec::from_iter(in_use.iter().map(Backend::name));
+        require!(
+            self.background.is_none() || in_use.iter().any(|it| self.background_for(it).is_some()),
+            option("background"),
+            " needs a picture that has a colour behind it, such as a png, gif, svg or html",
+        );
         for Setting { backend, key, .. } in &self.settings {
             let instead = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
             require!(

@@ -1,7 +1,10 @@
 //! How surfaces are lit and smoothed.
 
 use trilane::glam::DVec3;
-use trilane::{Cull, Light, Scene, Shading, Shadows};
+use trilane::{Cull, Light, Materials, Scene, Shading, Shadows};
+use trilane_formats::MaterialDetail;
+
+use crate::ModelFile;
 
 /// Changes to a scene's own look.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -9,7 +12,10 @@ use trilane::{Cull, Light, Scene, Shading, Shadows};
 pub struct Look {
     /// Which faces are left out. By default that is as glTF says, and none in other models.
     pub cull: Option<Cull>,
-    /// Which normals light a surface, and are written. By default they are flat.
+    /// Whether surfaces have their colours and alpha, as they do by default.
+    pub materials: Option<Materials>,
+    /// Which normals light a surface, and are written. By default they are flat, but a preview
+    /// is smooth.
     pub shading: Option<Shading>,
     /// How finely shadows are cast. By default models have none.
     pub shadows: Option<Shadows>,
@@ -30,6 +36,7 @@ impl Look {
         if let Some(cull) = self.cull {
             scene.objects.iter_mut().for_each(|object| object.cull = cull);
         }
+        scene.materials = self.materials.unwrap_or(scene.materials);
         scene.shading = self.shading.unwrap_or(scene.shading);
         scene.shadows = self.shadows.unwrap_or(scene.shadows);
         scene.light = self.light.map_or(scene.light, Light::World);
@@ -37,5 +44,18 @@ impl Look {
         // A demo's small map is right for whole faces, but too coarse for single pixels.
         let own_map = scene.shadow_map_size.filter(|_| scene.shadows == Shadows::Face);
         scene.shadow_map_size = self.shadow_map.or(own_map);
+    }
+
+    /// `files`, set to read as much of their materials as will be seen.
+    pub(crate) fn reading(&self, files: &[ModelFile], shows_color: bool) -> Vec<ModelFile> {
+        let mut files = files.to_vec();
+        for ModelFile { options, .. } in &mut files {
+            options.materials = match options.materials {
+                _ if self.materials == Some(Materials::Ignore) => MaterialDetail::Ignore,
+                MaterialDetail::Cutouts if shows_color => MaterialDetail::Color,
+                detail => detail,
+            };
+        }
+        files
     }
 }

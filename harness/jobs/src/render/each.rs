@@ -100,7 +100,8 @@ fn render(plan: &Plan, Entry { model, source }: &Entry, pass: &mut Pass) -> Resu
     if plan.files().all(|(output, frame)| plan.skips(output, source, frame)) {
         return Ok(());
     }
-    let loaded = LoadedScene::open(slice::from_ref(model), plan.observer)?;
+    let files = plan.job.view.look.reading(slice::from_ref(model), plan.shows_color());
+    let loaded = LoadedScene::open(&files, plan.observer)?;
     let subject = Subject::of_models(loaded, &plan.job.view.look);
     let outcome = frames::run(plan, &subject, source, &mut Workers::One(pass));
     outcome.map_err(|error| error.at(model.path.display()))

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use trilane_formats::{DepthRange, Layer, OutputFile};
-use trilane_registry::{Needs, Pass, Request, Sequence};
+use trilane_registry::{Needs, Pass, Presentation, Request, Sequence};
 
 use super::depths;
 use super::outputs::{ANY_RANGE, Kind, Output};
@@ -23,6 +23,7 @@ pub(super) struct OpenGroup<'a> {
     /// The files that hold every frame.
     shared: Vec<(Needs, InTurn<Writer>)>,
     depth_range: DepthRange,
+    presentation: Presentation,
     /// Made at the first frame, when the backends have said what shape their pictures are.
     shot: OnceLock<Shot<'a>>,
 }
@@ -35,7 +36,8 @@ impl<'a> OpenGroup<'a> {
         group: &'a OutputGroup,
     ) -> Self {
         let (shared, shot) = Default::default();
-        Self { plan, subject, source, group, shared, depth_range: ANY_RANGE, shot }
+        let presentation = subject.presentation(&plan.job.view.look, group.sampling.is_preview);
+        Self { plan, subject, source, group, shared, depth_range: ANY_RANGE, presentation, shot }
     }
 
     /// Starts the files that hold every frame, and finds the range of any depth picture.
@@ -103,7 +105,12 @@ impl<'a> OpenGroup<'a> {
 
     pub(super) fn request(&self, frame: ScheduledFrame, sequence: Option<Sequence>) -> Request {
         let size = self.plan.size(self.group.sampling, frame);
-        Request { title: self.subject.name(), sequence, ..Request::new(size) }
+        Request {
+            title: self.subject.name(),
+            sequence,
+            presentation: self.presentation,
+            ..Request::new(size)
+        }
     }
 
     /// Releases the workers that wait for a frame which will never come.

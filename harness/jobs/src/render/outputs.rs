@@ -43,6 +43,15 @@ impl Output {
         }
     }
 
+    /// Whether the colours of surfaces may show in it.
+    pub(super) fn shows_color(&self) -> bool {
+        match &self.kind {
+            Kind::Picture(picture) => picture.format != "npy",
+            Kind::Data(layer) => matches!(layer.source(), Layer::Albedo | Layer::Rgba),
+            Kind::RangedDepth => false,
+        }
+    }
+
     fn is_binary(&self) -> bool {
         self.picture().is_none_or(|picture| picture.backend.traits().contains(Traits::BINARY))
     }
@@ -105,6 +114,7 @@ fn pictures(job: &Job, observer: &dyn Observer) -> Result<Vec<Output>> {
         let settings = console(job, &name).and_then(|console| console.settings.as_ref());
         let settings = settings.unwrap_or(&job.backends.settings);
         let picture = Picture::new(&name.extension(), backend, &registry, settings);
+        let picture = picture.map(|picture| picture.with_background(&job.backends));
         outputs
             .push(Output { kind: Kind::Picture(picture.map_err(|error| error.at(&name))?), name });
     }

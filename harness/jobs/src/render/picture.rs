@@ -7,7 +7,7 @@ use trilane_registry::{Backend, Output, Registry, Request};
 use super::video;
 use crate::error::require;
 use crate::message::option;
-use crate::{Error, Result, Setting};
+use crate::{BackendOptions, Error, Result, Setting};
 
 pub(crate) struct Picture {
     pub backend: Backend,
@@ -36,6 +36,12 @@ impl Picture {
         );
         let backend = chosen.map_or_else(|| registry.for_extension(&format), Ok)?;
         Ok(Self { options: Setting::all_for(&backend, settings), backend, format, is_video })
+    }
+
+    /// Its backend's own setting still comes later, and so counts.
+    pub(crate) fn with_background(mut self, backends: &BackendOptions) -> Self {
+        self.options.splice(..0, backends.background_for(&self.backend));
+        self
     }
 
     pub(super) fn claims(&self, extension: &str) -> bool {

@@ -46,6 +46,10 @@ impl<'a> Plan<'a> {
         self.groups.iter().flat_map(|group| &group.outputs)
     }
 
+    pub(super) fn shows_color(&self) -> bool {
+        self.outputs().any(Output::shows_color)
+    }
+
     /// Whether it is for each of many models.
     pub(super) fn is_each(&self) -> bool {
         matches!(self.job.input, Input::Each { .. })

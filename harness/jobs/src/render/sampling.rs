@@ -28,6 +28,8 @@ pub(super) struct Sampling {
     pub cell: Option<Cell>,
     /// `None` is a preview's, which depends on the size.
     supersample: Option<u32>,
+    /// Whether it is only for looking at, so that it may be touched up.
+    pub is_preview: bool,
 }
 
 /// A character cell, as a backend fills it.
@@ -60,6 +62,7 @@ impl Sampling {
             size,
             cell: cell.map_err(|error| error.at(&output.name))?,
             supersample: job.view.look.supersample.or((!is_preview).then_some(1)),
+            is_preview,
         })
     }
 
@@ -87,7 +90,12 @@ impl Sampling {
 /// Data that is never blended is rendered with the first picture of its size, if there is one.
 pub(super) fn group(outputs: Vec<Output>, job: &Job) -> Result<Vec<OutputGroup>> {
     let size = job.view.viewpoint.size.unwrap_or(DEFAULT_SIZE);
-    let of_data = |supersample| Sampling { size, cell: None, supersample: Some(supersample) };
+    let of_data = |supersample| Sampling {
+        size,
+        cell: None,
+        supersample: Some(supersample),
+        is_preview: false,
+    };
     let mut groups = Vec::<OutputGroup>::new();
     for output in outputs {
         let mut known = groups.iter().map(|group| group.sampling);

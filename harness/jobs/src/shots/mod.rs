@@ -4,6 +4,7 @@
 //! [`Shot`] aims a camera at the subject for one shape of picture.
 
 mod preflight;
+mod preview_look;
 mod schedule;
 mod shot;
 mod subject;

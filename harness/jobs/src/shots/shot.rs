@@ -8,6 +8,7 @@ use trilane::{Camera, Framing, Projection, Scene};
 use trilane_formats::View;
 use trilane_suite::Stage;
 
+use super::preview_look::plainly_visible;
 use super::subject::{Content, Subject};
 use crate::{Result, ViewOptions, Viewpoint};
 
@@ -49,7 +50,8 @@ impl<'a> Shot<'a> {
                 return Ok(Self { options, aimed, pivot, up: up.normalize() });
             }
         };
-        let centre = || scene.bounds().map_or(DVec3::ZERO, |bounds| bounds.center());
+        let framed = plainly_visible(scene);
+        let centre = || framed.bounds().map_or(DVec3::ZERO, |bounds| bounds.center());
         let pivot = camera.target.unwrap_or_else(centre);
         let projection = camera.projection.unwrap_or(DEFAULT_PROJECTION);
         let is_aimed = camera.target.is_some() || camera.up.is_some();
@@ -60,7 +62,7 @@ impl<'a> Shot<'a> {
         } else if options.is_calibrated() && !is_aimed {
             Camera::from_opencv(DAffine3::IDENTITY, projection)
         } else {
-            let mut framing = Framing::new(scene, projection, aspect);
+            let mut framing = Framing::new(&framed, projection, aspect);
             (framing.up, framing.pivot) = (up.normalize(), options.time.turntable.then_some(pivot));
             let (eye, target) = framing.eye_and_target();
             Camera::look_at_rh(eye, camera.target.unwrap_or(target), up, projection)?

@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use trilane::glam::DVec3;
 use trilane::{Bounds, Scene, Shadows};
+use trilane_registry::Presentation;
 use trilane_suite::Stage;
 
+use super::preview_look;
 use crate::error::require;
 use crate::message::option;
 use crate::render::model_stem;
@@ -37,6 +39,16 @@ impl Subject {
     ///
     /// If a model cannot be read, or the input is not one scene.
     pub fn open(input: &Input, look: &Look, observer: &dyn Observer) -> Result<Self> {
+        Self::open_for(true, input, look, observer)
+    }
+
+    /// Unless something `shows_color`, only the materials that depth depends on are read.
+    pub(crate) fn open_for(
+        shows_color: bool,
+        input: &Input,
+        look: &Look,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
         let has_own_shadows = match input {
             Input::Scene(loaded) => loaded.scene.shadows != Shadows::Off,
             _ => input.is_demo(),
@@ -52,7 +64,8 @@ impl Subject {
         match input {
             Input::Models(files) => {
                 require!(!files.is_empty(), "name a model file");
-                Ok(Self::of_models(LoadedScene::open(files, observer)?, look))
+                let files = look.reading(files, shows_color);
+                Ok(Self::of_models(LoadedScene::open(&files, observer)?, look))
             }
             Input::Scene(loaded) => Ok(Self::of_models(loaded.clone(), look)),
             Input::Demo(demo) => {
@@ -88,6 +101,22 @@ impl Subject {
     /// Those of models. A demo has none, since it moves.
     pub(crate) fn bounds(&self) -> Option<Bounds> {
         if let Content::Models(scene) = &self.content { scene.bounds() } else { None }
+    }
+
+    /// How it is shown to a backend. Only a preview is touched up, and only where `look` is silent.
+    pub fn presentation(&self, look: &Look, is_preview: bool) -> Presentation {
+        let Content::Models(scene) = &self.content else { return Presentation::default() };
+        let mut presentation = Presentation::of(scene);
+        if is_preview {
+            presentation.smooth = look.shading.is_none() && preview_look::is_worth_smoothing(scene);
+            presentation.sheen = if presentation.color { preview_look::sheen(scene) } else { 0.0 };
+        }
+        presentation
+    }
+
+    /// Whether it has colours of its own.
+    pub fn has_color(&self) -> bool {
+        matches!(&self.content, Content::Models(scene) if scene.has_color())
     }
 
     /// Its title, in pages and reports.

@@ -2,8 +2,9 @@
 
 use std::io;
 
-use trilane::{Buffers, Outputs, Renderer, Size};
-use trilane_registry::{Backend, Drawing, Pass, Request, Sequence, Tolerance};
+use trilane::{Buffers, Camera, DrawList, DrawTriangle, Outputs, Renderer, Scene, Size, reference};
+use trilane_registry::{Backend, Drawing, Pass, Presentation, Request, Sequence, Tolerance};
+use trilane_support::Premultiplied;
 
 use super::Verdict;
 use super::compare::{self, values};
@@ -20,7 +21,8 @@ pub(crate) fn request(workload: &Workload, options: &[(String, String)]) -> Resu
     let size = workload.views.first().ok_or(Error::NoViews)?.size;
     let frames = workload.views.len() as u64;
     let sequence = (frames > 1).then_some(Sequence { frames, fps: 30.0 });
-    Ok(Request { sequence, options: options.to_vec(), ..Request::new(size) })
+    let presentation = Presentation::of(&workload.scene);
+    Ok(Request { sequence, options: options.to_vec(), presentation, ..Request::new(size) })
 }
 
 /// If the backend refuses the workload's size, halves that until it takes it, and says so in the
@@ -62,7 +64,7 @@ pub(super) fn verdict(
     let mut output = watch.backend_call(|| backend.open(&request, io::sink()))?;
     let needs = output.needs();
     let mut pass = Pass::new(Renderer::new());
-    let mut expected = Buffers::new(needs.size(), Outputs::LISTED)?;
+    let mut expected = Buffers::new(needs.size(), Outputs::LISTED | Outputs::RGBA)?;
     let mut reference = reference_renderer()?;
     let mut worst = Verdict::Matches;
     for (index, view) in workload.views.iter().enumerate() {
@@ -75,7 +77,11 @@ pub(super) fn verdict(
         };
         let fitted = View { camera: needs.fit(&view.camera), ..*view };
         develop(&mut reference, &scene, &fitted, &mut expected)?;
-        match judge(&drawing, &expected) {
+        let colors = match drawing.rgba.is_some() && needs.colors_triangles() {
+            true => triangle_colors(&scene, &fitted.camera, needs.size())?,
+            false => expected.rgba().to_vec(),
+        };
+        match judge(&drawing, &expected, &colors) {
             Verdict::Differs(mismatch) => {
                 return Ok(Verdict::Differs(mismatch.during(format_args!("frame {index}"))));
             }
@@ -88,15 +94,39 @@ pub(super) fn verdict(
     Ok(worst)
 }
 
-fn judge(drawing: &Drawing, expected: &Buffers) -> Verdict {
+/// The picture in which each of the reference's triangles has its one colour.
+fn triangle_colors(scene: &Scene, camera: &Camera, size: Size) -> Result<Vec<[u8; 4]>> {
+    let mut list = DrawList::default();
+    reference::draw_list_in_color(scene, camera, size, &mut list)?;
+    let mut numbered = DrawList::new(size, list.kind(), list.shading());
+    for (index, _) in list.colors().iter().enumerate().filter(|(_, color)| color[3] > 0) {
+        let triangle = list.get(index).expect("each colour has a triangle");
+        numbered.push(DrawTriangle { face: index as u32, ..triangle })?;
+    }
+    let mut shown = Buffers::new(size, Outputs::FACE_IDS)?;
+    reference_renderer()?.rasterize(&numbered, &mut shown)?;
+    let color = |&index: &u32| list.colors().get(index as usize).copied().unwrap_or_default();
+    Ok(shown.face_ids().iter().map(color).collect())
+}
+
+fn judge(drawing: &Drawing, expected: &Buffers, colors: &[[u8; 4]]) -> Verdict {
     let Tolerance { luma, depth, outliers } = drawing.tolerance;
     let exact = [luma, depth, outliers] == [0.0; 3];
-    let declared = describe(drawing.tolerance);
+    let declared =
+        describe(drawing.tolerance, if drawing.rgba.is_some() { "colour" } else { "luma" });
     if !((0.0..1.0).contains(&luma) && (0.0..1.0).contains(&outliers)) {
         return Verdict::Failed(format!("its tolerance would let any picture pass: {declared}"));
     }
     let fault = |pixel: usize| {
-        let (ours, theirs) = (expected.luma()[pixel], drawing.luma[pixel]);
+        if let Some(rgba) = &drawing.rgba {
+            let [ours, theirs] =
+                [colors[pixel], rgba[pixel]].map(|it| Premultiplied::new(it).0.map(f32::from));
+            if let Some(k) = (0..3).find(|&k| (ours[k] - theirs[k]).abs() > luma * 255.0) {
+                return Some((["red", "green", "blue"][k], ours[k], theirs[k]));
+            }
+        }
+        let ours = expected.luma()[pixel];
+        let theirs = drawing.luma.get(pixel).copied().unwrap_or(ours);
         // A device shows no more than full brightness, which rounding can pass.
         let luma_holds = (ours.min(1.0) - theirs.min(1.0)).abs() <= luma && !theirs.is_nan();
         if ours.to_bits() != theirs.to_bits() && (exact || !luma_holds) {
@@ -117,12 +147,30 @@ fn judge(drawing: &Drawing, expected: &Buffers) -> Verdict {
 }
 
 /// The parts of a tolerance that are not zero.
-fn describe(Tolerance { luma, depth, outliers }: Tolerance) -> String {
+fn describe(Tolerance { luma, depth, outliers }: Tolerance, quantity: &str) -> String {
     let parts = [
-        (luma, format!("{luma:.1e} in luma")),
+        (luma, format!("{luma:.1e} in {quantity}")),
         (depth, format!("{depth:.1e} in relative depth")),
         (outliers, format!("{:.2}% of pixels astray", 100.0 * outliers)),
     ];
     let stated = parts.into_iter().filter(|&(value, _)| value != 0.0);
     stated.map(|(_, text)| text).collect::<Vec<_>>().join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn swapped_channels_are_found() {
+        let expected = Buffers::new(Size::new(1, 1), Outputs::LISTED).unwrap();
+        let verdict = |color| {
+            let tolerance = Tolerance { luma: 0.01, ..Tolerance::default() };
+            let (size, rgba) = (expected.size(), Some(vec![color]));
+            let drawing = Drawing { size, luma: Vec::new(), rgba, depth: None, tolerance };
+            judge(&drawing, &expected, &[[200, 0, 0, 128]]).to_string()
+        };
+        assert_eq!(verdict([101, 0, 0, 255]), "matches within 1.0e-2 in colour");
+        assert!(verdict([0, 0, 200, 128]).contains("red is 0.0, and the reference has 100.0"));
+    }
 }

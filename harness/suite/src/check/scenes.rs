@@ -39,6 +39,9 @@ pub fn built_in() -> Result<Vec<Workload>> {
 /// The scenes for backends. Those with one view are stills, and the other a sequence.
 pub(super) fn for_backends() -> Result<Vec<Workload>> {
     let mut workloads = common()?;
+    // A list knows no cut-outs, so these surfaces are solid.
+    let textured = super::color::color(still_life()?, &[trilane::Alpha::Opaque])?;
+    workloads.push(one_view("textured", textured)?);
     let large = Scene::new([solid(rock(120)?)]);
     workloads.push(Workload::orbiting("large", large, Orbit::new(1, Size::new(1280, 720)))?);
     workloads.push(Workload::orbiting(

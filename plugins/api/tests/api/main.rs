@@ -38,9 +38,10 @@ fn records() -> Vec<Vec<(String, usize)>> {
         layout!("TrilaneTarget", Target: size width height aspect wants),
         layout!("TrilaneIntrinsics", Intrinsics: fx fy cx cy orthographic distorted),
         layout!("TrilaneFrame", Frame:
-            size index time list luma coverage depth object_ids face_ids intrinsics normals),
+            size index time list luma coverage depth object_ids face_ids intrinsics normals
+            rgba list_colors),
         layout!("TrilaneTolerance", Tolerance: luma depth outliers),
-        layout!("TrilaneDrawing", Drawing: size luma depth tolerance),
+        layout!("TrilaneDrawing", Drawing: size luma depth tolerance rgba),
         layout!("TrilaneOption", Setting: key default_value help),
         layout!("TrilaneBackend", Backend:
             size abi_version name description extensions options option_count
@@ -57,6 +58,9 @@ fn constants() -> impl Iterator<Item = (String, usize)> {
         ("FORMAT_F32", abi::FORMAT_F32),
         ("FORMAT_U32", abi::FORMAT_U32),
         ("FORMAT_F32X3", abi::FORMAT_F32X3),
+        ("FORMAT_U8X4", abi::FORMAT_U8X4),
+        ("WANT_RGBA", Wants::RGBA.0),
+        ("WANT_LIST_COLORS", Wants::LIST_COLORS.0),
         ("TRAIT_BINARY", Traits::BINARY.0),
         ("TRAIT_TERMINAL", Traits::TERMINAL.0),
         ("TRAIT_CELLS", Traits::CELLS.0),

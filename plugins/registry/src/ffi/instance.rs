@@ -1,5 +1,6 @@
 //! An opened backend, and the calls on it.
 
+use std::borrow::Cow;
 use std::ffi::{CString, c_void};
 use std::ptr;
 
@@ -11,6 +12,7 @@ use super::float_mode::FloatMode;
 use super::table::Functions;
 use super::{Failure, Services, Table};
 use crate::pass::Picture;
+use crate::presentation::lightened;
 use crate::{Drawing, OptionInfo, Request, Tolerance};
 
 /// It is closed when dropped.
@@ -21,6 +23,7 @@ pub(crate) struct Instance {
     pub(crate) target: abi::Target,
     /// The frame's normals with y down, as the ABI has them.
     normals: Vec<[f32; 3]>,
+    sheen: f32,
 }
 
 // SAFETY: the contract lets calls on an instance come from any thread, and `&mut` keeps them apart.
@@ -36,6 +39,7 @@ impl Instance {
         let options: Vec<_> = values.iter().map(|value| value.as_ptr()).collect();
         let (format, title) = (c_string(&request.format.to_lowercase()), c_string(&request.title));
         let Size { width, height } = request.size;
+        let presentation = request.presentation;
         let request = abi::Request {
             size: record_size::<abi::Request>(),
             width,
@@ -45,7 +49,7 @@ impl Instance {
             format: format.as_ptr(),
             title: title.as_ptr(),
             options: options.as_ptr(),
-            offers: Wants::ALL.0,
+            offers: presentation.offers().0,
             reserved: 0,
         };
         let size = record_size::<abi::Target>();
@@ -58,7 +62,13 @@ impl Instance {
             status
         });
         // One that claims success despite a failed service still has to be closed.
-        let instance = opened.then(|| Self { functions, state, target, normals: Vec::new() });
+        let instance = opened.then(|| Self {
+            functions,
+            state,
+            target,
+            normals: Vec::new(),
+            sheen: presentation.sheen,
+        });
         result.map(|()| instance.expect("a call succeeds only if the backend says so"))
     }
 
@@ -77,6 +87,15 @@ impl Instance {
         if wanted(Wants::NORMALS) {
             self.normals.extend(buffers.normals().iter().map(|&[x, y, z]| [x, 0.0 - y, z]));
         }
+        let (mut rgba, mut list_colors) =
+            (Cow::from(buffers.rgba()), Cow::from(picture.list.colors()));
+        if self.sheen > 0.0 && wanted(Wants::RGBA) {
+            let lumas = buffers.luma().iter().zip(buffers.coverage());
+            self.add_sheen(rgba.to_mut(), lumas.map(|(luma, coverage)| luma / coverage));
+        }
+        if self.sheen > 0.0 && wanted(Wants::LIST_COLORS) {
+            self.add_sheen(list_colors.to_mut(), picture.list.luma()[0].iter().copied());
+        }
         let frame = abi::Frame {
             size: record_size::<abi::Frame>(),
             index,
@@ -89,9 +108,20 @@ impl Instance {
             face_ids: lend(Wants::FACE_IDS, Plane::lend(buffers.face_ids(), width, height)),
             intrinsics: picture.intrinsics,
             normals: Plane::lend(&self.normals, width, height),
+            rgba: lend(Wants::RGBA, Plane::lend(&rgba[..], width, height)),
+            list_colors: lend(
+                Wants::DRAW_LIST | Wants::LIST_COLORS,
+                Plane::lend(&list_colors[..], list_colors.len() as u32, 1),
+            ),
         };
         // SAFETY: the instance is open, and the frame's memory is borrowed for the whole call.
         host.call(|host| unsafe { (self.functions.draw)(self.state, host, &frame) })
+    }
+
+    fn add_sheen(&self, colors: &mut [[u8; 4]], lumas: impl Iterator<Item = f32>) {
+        for (color, luma) in colors.iter_mut().zip(lumas) {
+            *color = lightened(*color, self.sheen * luma);
+        }
     }
 
     pub(crate) fn finish(&mut self, host: Services) -> Result<(), Failure> {
@@ -107,27 +137,54 @@ impl Instance {
             luma: Plane::ABSENT,
             depth: Plane::ABSENT,
             tolerance: Tolerance::default(),
+            rgba: Plane::ABSENT,
         };
         // SAFETY: the instance is open, and the record outlives the call.
         host.call(|host| unsafe { hand_back(self.state, host, &mut answer) })?;
 
         let size = Size::new(self.target.width, self.target.height);
-        let refuse = |what: String| Failure::Backend(format!("it handed back {what}"));
-        let copy = |plane: Plane| match (plane.format, Size::new(plane.width, plane.height)) {
-            _ if plane.data.is_null() => Ok(None),
-            (abi::FORMAT_F32, given) if given == size => {
-                // SAFETY: the contract: a plane lasts until the next call on the instance.
-                Ok(Some(unsafe { plane.samples() }.to_vec()))
-            }
-            (abi::FORMAT_F32, given) => Err(refuse(format!("a plane of {given}, not of {size}"))),
-            _ => Err(refuse("a plane that is not of floats".to_owned())),
-        };
         let tolerance @ Tolerance { luma, depth, outliers } = answer.tolerance;
         if ![luma, depth, outliers].iter().all(|share| (0.0..=1.0).contains(share)) {
             return Err(refuse("a tolerance that is not from 0 to 1".to_owned()));
         }
-        let (luma, depth) = (copy(answer.luma)?, copy(answer.depth)?);
-        Ok(luma.map(|luma| Drawing { size, luma, depth, tolerance }))
+        // SAFETY: the contract: a plane lasts until the next call on the instance.
+        let (luma, depth, rgba) = unsafe {
+            (
+                copy(answer.luma, size, "floats")?,
+                copy(answer.depth, size, "floats")?,
+                copy(answer.rgba, size, "colours")?,
+            )
+        };
+        let has_picture = luma.is_some() || rgba.is_some();
+        Ok(has_picture.then(|| Drawing {
+            size,
+            luma: luma.unwrap_or_default(),
+            rgba,
+            depth,
+            tolerance,
+        }))
+    }
+}
+
+fn refuse(what: String) -> Failure {
+    Failure::Backend(format!("it handed back {what}"))
+}
+
+/// The samples of a plane that was handed back, unless it is absent. `kind` names a `T`.
+///
+/// # Safety
+/// As for [`Plane::samples`].
+unsafe fn copy<T: abi::Sample + Copy>(
+    plane: Plane,
+    size: Size,
+    kind: &str,
+) -> Result<Option<Vec<T>>, Failure> {
+    match Size::new(plane.width, plane.height) {
+        _ if plane.data.is_null() => Ok(None),
+        _ if plane.format != T::FORMAT => Err(refuse(format!("a plane that is not of {kind}"))),
+        // SAFETY: the caller's promise.
+        given if given == size => Ok(Some(unsafe { plane.samples() }.to_vec())),
+        given => Err(refuse(format!("a plane of {given}, not of {size}"))),
     }
 }
 

@@ -72,6 +72,11 @@ impl Job {
         self
     }
 
+    pub(crate) fn in_color(mut self) -> Self {
+        self.request.presentation.color = true;
+        self
+    }
+
     pub(crate) fn film(self, film: Film) -> Self {
         Self { film, ..self }
     }

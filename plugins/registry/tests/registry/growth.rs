@@ -32,7 +32,7 @@ fn new_backends_keep_within_the_records_of_the_first_host() {
     };
     let rust = dependency("trilane-probe");
     for library in [&rust, build("probe").path()] {
-        assert_eq!(run(library, "127"), (Some(0), "offers 63\n0 triangles\n".to_owned()));
+        assert_eq!(run(library, "511"), (Some(0), "offers 63\n0 triangles\n".to_owned()));
     }
     let refusal = "offers 63\nfailed: it wants a part of the frame that this host does not have\n";
     assert_eq!(run(&rust, "66"), (Some(1), refusal.to_owned()));

@@ -40,8 +40,10 @@ fn a_png_takes_a_tint_and_a_background() {
     let check = |job, colours, expected| assert_png(job, colours, BitDepth::Eight, expected);
     let on_white = expected(0.0, |shade| grey(shade.or(Some(255))));
     check(job("white", "white"), ColorType::Grayscale, on_white);
-    let cut_out = expected(0.0, |shade| shade.map_or([0, 0], |shade| [shade as u8, 255]));
-    check(job("white", "transparent"), ColorType::GrayscaleAlpha, cut_out);
+    let cut_out = expected(0.0, |shade| {
+        shade.map_or([0; 4], |shade| [shade as u8, shade as u8, shade as u8, 255])
+    });
+    check(job("white", "transparent"), ColorType::Rgba, cut_out);
     let on_blue = expected(0.0, |shade| shade.map_or([0, 0, 99], orange));
     check(job("#ff8000", "0,0,99"), ColorType::Rgb, on_blue);
     let with_alpha = |[red, green, blue]: [u8; 3]| [red, green, blue, 255];
@@ -61,8 +63,8 @@ fn a_smoothed_edge_has_no_dark_fringe() {
         |behind| decode_png(&job.clone().set("background", behind).run(evenly_lit).unwrap().0).1;
     assert!(samples("white").iter().all(|&grey| grey == 255));
     let cut_out = samples("transparent");
-    assert!(cut_out.chunks(2).any(|pixel| (1..255).contains(&pixel[1])));
-    assert!(cut_out.chunks(2).all(|pixel| pixel[0] == 255 || pixel[1] == 0));
+    assert!(cut_out.chunks(4).any(|pixel| (1..255).contains(&pixel[3])));
+    assert!(cut_out.chunks(4).all(|pixel| pixel[0] == 255 || pixel[3] == 0));
 }
 
 #[test]
@@ -93,7 +95,7 @@ fn y4m_holds_every_shade_at_the_rate_asked_for() {
 }
 
 /// Each frame's delay and its pixels as RGBA.
-fn decode_gif(file: &[u8]) -> Vec<(u16, Vec<u8>)> {
+pub(crate) fn decode_gif(file: &[u8]) -> Vec<(u16, Vec<u8>)> {
     let mut options = gif::DecodeOptions::new();
     options.set_color_output(gif::ColorOutput::RGBA);
     let frames = options.read_info(file).unwrap().into_iter().map(Result::unwrap);

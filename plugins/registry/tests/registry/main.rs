@@ -2,6 +2,7 @@
 
 mod browser;
 mod canvas;
+mod color;
 mod common;
 mod faults;
 mod growth;

@@ -32,6 +32,10 @@ pub enum MaterialDetail {
     Color,
 }
 
+/// A blended surface whose factor has less alpha than this is all but invisible. Its material is
+/// read with the cut-outs, so that a framing can leave it out whatever else a job asks for.
+pub const FAINT_ALPHA: f32 = 0.15;
+
 pub(super) const WHITE: [f32; 4] = [1.0; 4];
 
 /// A material whose textures are still to be read.
@@ -186,7 +190,7 @@ impl Recipe {
     }
 }
 
-/// Whether a material may take a surface away, where the vertices' alpha is 1.
+/// Whether a material may take a surface away, or out of the framing, where the vertices' alpha is 1.
 pub(super) fn cuts(material: &Material) -> bool {
     let least_alpha = match &material.base_texture {
         Some(map) if !map.texture.is_opaque() => 0.0,
@@ -195,7 +199,7 @@ pub(super) fn cuts(material: &Material) -> bool {
     match material.alpha {
         Alpha::Opaque => false,
         Alpha::Mask { cutoff } => least_alpha < cutoff,
-        Alpha::Blend => least_alpha < 1.0 / 255.0,
+        Alpha::Blend => least_alpha < 1.0 / 255.0 || material.base_factor[3] < FAINT_ALPHA,
     }
 }
 

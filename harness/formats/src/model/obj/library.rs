@@ -9,7 +9,7 @@ use trilane::{Alpha, Material, Wrap, srgb};
 
 use crate::error::{Error, quoted};
 use crate::model::folder::Finder;
-use crate::model::material::{Map, MaterialDetail, Recipe};
+use crate::model::material::{FAINT_ALPHA, Map, MaterialDetail, Recipe};
 use crate::model::named::{self, LIBRARY_BYTES};
 use crate::text::{Scanner, without_bom};
 
@@ -99,7 +99,9 @@ impl<'a> Library<'a> {
     }
 
     fn wants(&self, definition: &Definition) -> bool {
-        self.detail == MaterialDetail::Color || definition.dissolve_map.is_some()
+        self.detail == MaterialDetail::Color
+            || definition.dissolve_map.is_some()
+            || definition.alpha() < FAINT_ALPHA
     }
 
     pub(super) fn has_materials(&self) -> bool {
