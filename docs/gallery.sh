@@ -1,14 +1,18 @@
 #!/bin/sh
-# Draws the README's pictures from the built-in scenes. TRILANE names a binary to use.
+# Draws the README's pictures, of a scene that gallery.py makes. TRILANE names a binary to use.
 set -eu
 cd "$(dirname "$0")/.."
+folder=$(mktemp -d)
+trap 'rm -r "$folder"' EXIT
+python3 docs/gallery.py "$folder"
 
 draw() {
-    ${TRILANE:-cargo run -q --release --} render --size 400x300 --supersample 4 --ambient 0.12 \
-        --set 'image.tint=#70e2ff' --set 'image.background=#070c16' "$@"
+    ${TRILANE:-cargo run -q --release --} render --size 400x300 --supersample 4 --ambient 0.4 \
+        --background '#141a2a' "$@"
 }
 
-draw --demo hitchcock --shadows pixel -o docs/pictures/flat.png --depth-picture docs/pictures/depth.png
-draw --demo torus --duration 2 --frames 30..31 --shading smooth --shadows off --lens 25 -o docs/pictures/smooth.png
-draw --demo cube --duration 1 --frames 15..16 --lens 27 --shutter 1/6 --exposure-samples 32 \
+draw "$folder/grove.obj" --shading flat --shadows pixel --light -3,5,2 --eye 7,5.5,10 --target 0,0,0 --fov 36 \
+    -o docs/pictures/flat.png --depth-picture docs/pictures/depth.png
+draw "$folder/knot.obj" --eye 1,2,9.5 -o docs/pictures/smooth.png
+draw "$folder/wheel.obj" --turntable --duration 2 --frames 0..1 --shutter 1/14 --exposure-samples 32 \
     -o docs/pictures/blur.png
