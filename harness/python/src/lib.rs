@@ -7,6 +7,7 @@
 //! Every lock that calls share is taken and released with the GIL held. A thread that forks holds
 //! the GIL too, so the child never inherits a lock that is taken.
 
+mod appearance;
 mod arrays;
 mod cameras;
 mod command;

@@ -6,29 +6,39 @@ use std::path::{Path, PathBuf};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyMemoryView};
-use trilane_formats::{Format, Model, ModelOptions};
+use trilane_formats::{Format, MaterialDetail, Model, ModelOptions};
 use trilane_jobs::shots::Schedule;
 use trilane_jobs::{CameraFile, LoadedScene, ModelFile, ViewOptions, World};
 
 use crate::cameras::{Cameras, lens};
-use crate::error::{OrRaise, require, value_error};
+use crate::error::{OrRaise, choice, require, value_error};
 use crate::scene::Scene;
 use crate::{arrays, observer};
+
+const DETAILS: &[(&str, MaterialDetail)] = &[
+    ("use", MaterialDetail::Color),
+    ("cutouts", MaterialDetail::Cutouts),
+    ("ignore", MaterialDetail::Ignore),
+];
 
 /// Reads a model as a `Scene`, from a path, from a file's bytes, or from a trimesh object.
 ///
 /// `format`, such as "ply", is needed for bytes, and overrides a path's extension. `salvage` reads
 /// what there is of a file that is cut short or miscounted, and warns of how much that is.
+/// `materials` is "use", "ignore" for white and solid surfaces, or "cutouts" for only what depth
+/// depends on, which spares decoding most textures.
 #[pyfunction]
-#[pyo3(signature = (source, format=None, *, salvage=false))]
+#[pyo3(signature = (source, format=None, *, salvage=false, materials="use"))]
 pub(crate) fn load<'py>(
     source: &Bound<'py, PyAny>,
     format: Option<&str>,
     salvage: bool,
+    materials: &str,
 ) -> PyResult<Bound<'py, Scene>> {
     let py = source.py();
     let options = ModelOptions {
         salvage,
+        materials: choice("materials", materials, DETAILS)?,
         format: format.map(parse_format).transpose()?,
         ..ModelOptions::default()
     };
@@ -42,6 +52,7 @@ pub(crate) fn load<'py>(
         observer::run(py, |observer| {
             let model = Model::parse_with(bytes, &options)?;
             model.salvaged().inspect(|&how_much| observer.note(&how_much.into()));
+            model.warnings().iter().for_each(|line| observer.note(&line.as_str().into()));
             LoadedScene::from_model(model)
         })?
     } else if let Ok(path) = source.extract::<PathBuf>() {

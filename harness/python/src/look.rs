@@ -4,7 +4,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use trilane::glam::DVec3;
-use trilane::{Cull, Shading, Shadows};
+use trilane::{Cull, Materials, Shading, Shadows};
 use trilane_jobs::Look;
 
 use crate::arrays::{count, vector};
@@ -12,6 +12,7 @@ use crate::error::{choice, require, value_error};
 
 pub(crate) const CULLS: &[(&str, Cull)] =
     &[("back", Cull::Back), ("front", Cull::Front), ("none", Cull::None)];
+const MATERIALS: &[(&str, Materials)] = &[("use", Materials::Use), ("ignore", Materials::Ignore)];
 const SHADINGS: &[(&str, Shading)] = &[("flat", Shading::Flat), ("smooth", Shading::Smooth)];
 const SHADOWS: &[(&str, Shadows)] =
     &[("off", Shadows::Off), ("face", Shadows::Face), ("pixel", Shadows::Pixel)];
@@ -23,6 +24,7 @@ pub(crate) fn parse(keywords: Option<&Bound<'_, PyDict>>) -> PyResult<Look> {
         let (key, value) = (key.extract::<&str>()?, Some(&value).filter(|value| !value.is_none()));
         match key {
             "cull" => look.cull = value.map(|it| word(key, it, CULLS)).transpose()?,
+            "materials" => look.materials = value.map(|it| word(key, it, MATERIALS)).transpose()?,
             "shading" => look.shading = value.map(|it| word(key, it, SHADINGS)).transpose()?,
             "shadows" => look.shadows = value.map(|it| word(key, it, SHADOWS)).transpose()?,
             "shadow_map" => look.shadow_map = value.map(|it| count(key, it)).transpose()?,

@@ -7,8 +7,9 @@ use numpy::PyArrayDyn;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 use trilane::glam::{DAffine3, DVec3};
-use trilane::{Bounds, MeshData, Normals, Object};
+use trilane::{Appearance, Bounds, MeshData, Normals, Object};
 
+use crate::appearance::{self, pickle};
 use crate::arrays::{Numbers, real_array, snapshot, whole};
 use crate::error::{OrRaise, value_error};
 use crate::scene::{bounds_of, triangles_of, vertices_of};
@@ -21,6 +22,10 @@ const FAR: f64 = 1024.0;
 /// `vertices` is (V, 3), and `triangles` (T, 3) indexes it. Both are copied. `normals`, (V, 3) or
 /// (T, 3, 3), are for smooth shading, and are computed if not given. Both sides of a triangle are
 /// drawn, and one with a vertex that is not finite is not drawn at all.
+///
+/// `colors` is (V, 3 or 4) or (T, 3, 3 or 4), and multiplies `texture`, an image of (H, W) or
+/// (H, W, 1 to 4). Both are sRGB, as integers to 255 or floats to 1. Their alpha blends, and where it
+/// is 0 there is no surface. `uv`, (V, 2) or (T, 3, 2), has (0, 0) at the image's bottom left.
 #[pyclass(frozen, module = "trilane")]
 pub(crate) struct Mesh(Mutex<Shape>);
 
@@ -32,26 +37,33 @@ pub(crate) struct Shape {
     pub origin: DVec3,
 }
 
-/// The vertices, triangles, given normals and face ids of a pickle.
+/// The vertices, triangles, given normals, face ids, origin and appearance of a pickle.
 type State<'py> = (
     Bound<'py, PyAny>,
     Bound<'py, PyAny>,
     Option<Bound<'py, PyAny>>,
     Option<Bound<'py, PyAny>>,
     [f64; 3],
+    pickle::State<'py>,
 );
 
 #[pymethods]
 impl Mesh {
     #[new]
-    #[pyo3(signature = (vertices, triangles, normals=None))]
+    #[pyo3(signature = (vertices, triangles, normals=None, colors=None, uv=None, texture=None))]
     fn new(
         vertices: &Bound<'_, PyAny>,
         triangles: &Bound<'_, PyAny>,
         normals: Option<&Bound<'_, PyAny>>,
+        colors: Option<&Bound<'_, PyAny>>,
+        uv: Option<&Bound<'_, PyAny>>,
+        texture: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Self> {
         let (positions, origin) = with_narrowed(vertices, |it, origin| (it.into_owned(), origin))?;
-        Self::prepare(MeshData { positions, ..MeshData::default() }, origin, triangles, normals)
+        let data = MeshData { positions, triangles: indices(triangles)?, ..MeshData::default() };
+        let counts = (data.positions.len(), data.triangles.len());
+        let appearance = appearance::of_arrays(counts, colors, uv, texture)?;
+        Self::prepare(vertices.py(), data, origin, normals, appearance)
     }
 
     /// A read-only (V, 3) copy. Assigning as many new ones keeps the preparation, and moves the
@@ -104,34 +116,40 @@ impl Mesh {
             normals.map(Bound::into_any),
             faces.transpose()?.map(Bound::into_any),
             origin.into(),
+            pickle::save(py, mesh.appearance())?,
         );
         Ok((py.get_type::<Self>().getattr("_unpickle")?, (state,)))
     }
 
     #[classmethod]
     fn _unpickle(_: &Bound<'_, PyType>, state: State<'_>) -> PyResult<Self> {
-        let (vertices, triangles, normals, faces, origin) = state;
+        let (vertices, triangles, normals, faces, origin, appearance) = state;
         let faces = faces.map(|faces| Numbers::new("faces", &faces)).transpose()?;
         let faces = faces.map(|faces| faces.values().to_vec());
         let positions = with_narrowed(&vertices, |positions, _| positions.into_owned())?;
-        let data = MeshData { positions, faces, ..MeshData::default() };
-        Self::prepare(data, origin.into(), &triangles, normals.as_ref())
+        let data =
+            MeshData { positions, triangles: indices(&triangles)?, faces, ..MeshData::default() };
+        let appearance = Some(pickle::restore(appearance)?);
+        Self::prepare(vertices.py(), data, origin.into(), normals.as_ref(), appearance)
     }
 }
 
 impl Mesh {
     fn prepare(
+        py: Python<'_>,
         mut data: MeshData,
         origin: DVec3,
-        triangles: &Bound<'_, PyAny>,
         normals: Option<&Bound<'_, PyAny>>,
+        appearance: Option<Appearance>,
     ) -> PyResult<Self> {
-        data.triangles = indices(triangles)?;
         if let Some(normals) = normals {
             data.normals = normals_for(&data, normals)?;
         }
-        let mesh = triangles.py().detach(|| trilane::Mesh::from_data(data));
-        Ok(Self(Mutex::new(Shape { mesh: Arc::new(mesh.or_blame("triangles")?), origin })))
+        let mut mesh = py.detach(|| trilane::Mesh::from_data(data)).or_blame("triangles")?;
+        if let Some(appearance) = appearance {
+            mesh = mesh.with_appearance(appearance).or_raise()?;
+        }
+        Ok(Self(Mutex::new(Shape { mesh: Arc::new(mesh), origin })))
     }
 
     pub(crate) fn shape(&self) -> Shape {

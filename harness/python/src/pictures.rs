@@ -6,6 +6,7 @@ use numpy::prelude::*;
 use numpy::{PyArray1, PyArrayDyn};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict};
+use trilane::Materials;
 use trilane_jobs::{Export, Input, Job, Preview, Setting};
 
 use crate::arrays::vector;
@@ -42,12 +43,14 @@ pub(crate) fn preview<'py>(
     look: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyArrayDyn<u8>>> {
     let py = source.py();
-    let mut job = Job::new(Input::Scene(load(source, format, false)?.get().loaded()));
+    let look = look::parse(look)?;
+    let materials = if look.materials == Some(Materials::Ignore) { "ignore" } else { "use" };
+    let mut job = Job::new(Input::Scene(load(source, format, false, materials)?.get().loaded()));
     let mut viewpoint = viewpoint(size, fov, ortho)?;
     viewpoint.eye = eye.map(|eye| vector("eye", eye)).transpose()?;
     viewpoint.target = target.map(|target| vector("target", target)).transpose()?;
     viewpoint.up = up.map(|up| look::direction("up", up)).transpose()?;
-    (job.view.viewpoint, job.view.look) = (viewpoint, look::parse(look)?);
+    (job.view.viewpoint, job.view.look) = (viewpoint, look);
     job.backends.settings = parse_settings(settings)?;
     job.speed = Speed::new(py, engine, threads)?.into();
 

@@ -41,6 +41,7 @@ class _TrimeshScene(Protocol):
 
 class _Look(TypedDict, total=False):
     cull: Literal["back", "front", "none"] | None
+    materials: Literal["use", "ignore"] | None
     shading: Literal["flat", "smooth"] | None
     shadows: Literal["off", "face", "pixel"] | None
     shadow_map: int | None
@@ -57,7 +58,13 @@ VERSION: str
 @final
 class Mesh:
     def __new__(
-        cls, vertices: ArrayLike, triangles: ArrayLike, normals: ArrayLike | None = None
+        cls,
+        vertices: ArrayLike,
+        triangles: ArrayLike,
+        normals: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
+        uv: ArrayLike | None = None,
+        texture: ArrayLike | None = None,
     ) -> Self: ...
     @property
     def vertices(self) -> NDArray[np.float64]: ...
@@ -149,7 +156,11 @@ class Cameras:
     def __getitem__(self, index: SupportsIndex | slice | str | ArrayLike, /) -> Cameras: ...
 
 def load(
-    source: _Path | Buffer | _SceneLike, format: str | None = None, *, salvage: bool = False
+    source: _Path | Buffer | _SceneLike,
+    format: str | None = None,
+    *,
+    salvage: bool = False,
+    materials: Literal["use", "cutouts", "ignore"] = "use",
 ) -> Scene: ...
 def load_cameras(
     path: _Path,

@@ -8,17 +8,29 @@ from ._trilane import Mesh, Scene
 def convert(source: Any) -> Mesh | Scene | None:
     """The counterpart of a `trimesh.Trimesh` or a `trimesh.Scene`, or None for anything else."""
     if has_faces(source):
-        return Mesh(source.vertices, source.faces)
+        return mesh_of(source)
     if not (hasattr(source, "graph") and hasattr(source, "geometry")):
         return None
-    meshes = {
-        name: Mesh(shape.vertices, shape.faces)
-        for name, shape in source.geometry.items()
-        if has_faces(shape)
-    }
+    meshes = {name: mesh_of(shape) for name, shape in source.geometry.items() if has_faces(shape)}
     nodes = [source.graph[node] for node in source.graph.nodes_geometry]
     placed = [(meshes[name], pose) for pose, name in nodes if name in meshes]
     return Scene([mesh for mesh, _ in placed], [pose for _, pose in placed] or None)
+
+
+def mesh_of(shape: Any) -> Mesh:
+    """With the colours of its vertices or faces, or its base texture. All are taken as opaque."""
+    visual: Any = getattr(shape, "visual", None)
+    kind = getattr(visual, "kind", None)
+    if kind == "vertex":
+        return Mesh(shape.vertices, shape.faces, colors=visual.vertex_colors[:, :3])
+    if kind == "face":
+        corners = visual.face_colors[:, None, :3].repeat(3, axis=1)
+        return Mesh(shape.vertices, shape.faces, colors=corners)
+    material = getattr(visual, "material", None)
+    image = getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
+    if image is None or visual.uv is None or len(visual.uv) != len(shape.vertices):
+        return Mesh(shape.vertices, shape.faces)
+    return Mesh(shape.vertices, shape.faces, uv=visual.uv, texture=image.convert("RGB"))
 
 
 def has_faces(shape: object) -> bool:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._frames import Frames
 from .._trilane import Cameras, Scene, load, render
 
 if TYPE_CHECKING:
@@ -21,7 +20,7 @@ __all__ = ["RENDERER_PATH", "Renderer"]
 RENDERER_PATH = os.path.dirname(__file__)
 """The folder of the module `bop_renderer`."""
 
-_OUTPUTS = {"depth": ("depth",), "rgb": ("mask", "luma"), "rgb+depth": ("depth", "mask", "luma")}
+_OUTPUTS = {"depth": ("depth",), "rgb": ("rgba",), "rgb+depth": ("depth", "rgba")}
 
 
 class Renderer:
@@ -53,7 +52,9 @@ class Renderer:
         self, obj_id: Hashable, model_path: str | os.PathLike[str], **kwargs: object
     ) -> None:
         """Reads a model. Other keywords, such as the toolkit's `surf_color`, have no effect."""
-        self._objects[obj_id] = load(model_path)
+        self._objects[obj_id] = load(
+            model_path, materials="cutouts" if self.mode == "depth" else "use"
+        )
 
     def remove_object(self, obj_id: Hashable) -> None:
         """Forgets a model."""
@@ -72,7 +73,8 @@ class Renderer:
         """Draws an object, which `R` and `t` take to the camera just as they are given.
 
         "depth" is float32 (H, W) in the model's units, and 0 where empty. "rgb" is uint8
-        (H, W, 3), shaded grey on black. The first pixel's centre is at 0.5, and no face is culled.
+        (H, W, 3), in the model's colours on black. The first pixel's centre is at 0.5, and no face
+        is culled.
         """
         if obj_id not in self._objects:
             raise KeyError(f"no object with the id {obj_id!r} was added")
@@ -90,8 +92,8 @@ class Renderer:
             ambient=self.light_ambient_weight,
         )
         images: dict[str, NDArray[Any]] = {"depth": frames.depth} if "depth" in frames else {}
-        if "luma" in frames:
-            images["rgb"] = _grey(frames)
+        if "rgba" in frames:
+            images["rgb"] = _over_black(frames["rgba"])
         return images
 
 
@@ -102,15 +104,16 @@ def _reshaped(name: str, value: "ArrayLike", *shape: int) -> "NDArray[np.float64
         raise ValueError(f"{name}: {error}") from None
 
 
-def _grey(frames: Frames) -> "NDArray[np.uint8]":
-    """Luma as RGB. An object is small in its picture, so only the box around it is converted."""
-    rgb = np.zeros((*frames.luma.shape, 3), np.uint8)
-    rows = np.flatnonzero(frames.mask.any(axis=1))
+def _over_black(rgba: "NDArray[np.uint8]") -> "NDArray[np.uint8]":
+    """An object is small in its picture, so only the box around it is converted."""
+    rgb = np.zeros((*rgba.shape[:2], 3), np.uint8)
+    seen = rgba.view(np.uint32)[..., 0]
+    rows = np.flatnonzero(seen.max(axis=1))
     if rows.size:
         band = slice(rows[0], rows[-1] + 1)
-        columns = np.flatnonzero(frames.mask[band].any(axis=0))
+        columns = np.flatnonzero(seen[band].max(axis=0))
         box = band, slice(columns[0], columns[-1] + 1)
-        grey = (frames.luma[box] * 255 + 0.5).astype(np.uint8)
+        alpha = rgba[(*box, 3)].astype(np.uint16)
         for channel in range(3):
-            rgb[(*box, channel)] = grey
+            rgb[(*box, channel)] = (rgba[(*box, channel)] * alpha + 127) // 255
     return rgb

@@ -1,0 +1,82 @@
+"""Colours, textures and alpha."""
+
+import pickle
+
+import numpy as np
+import pytest
+import trilane as tl
+
+# The top left corner of the picture comes first.
+SQUARE = [[-1, -1, 1], [1, -1, 1], [1, 1, 1], [-1, 1, 1]], [[0, 1, 2], [0, 2, 3]]
+UV = [[0, 1], [1, 1], [1, 0], [0, 0]]
+CAMERA = tl.Cameras([[2, 0, 1.5], [0, 2, 1.5], [0, 0, 1]], (4, 4))
+RED_OBJ = "v -1 -1 1 1 0 0\nv 9 -1 1 1 0 0\nv -1 9 1 1 0 0\nf 1 2 3\n"
+
+
+def texels():
+    image = np.random.default_rng(1).integers(0, 256, (4, 4, 4), np.uint8)
+    image[..., 3] = 255
+    return image
+
+
+@pytest.mark.parametrize(
+    "colors", [[[255, 51, 0]] * 4, [[1.0, 0.2, 0.0, 1.0]] * 4, np.full((2, 3, 3), [255, 51, 0])]
+)
+def test_colours_are_srgb(colors):
+    albedo = tl.render(tl.Mesh(*SQUARE, colors=colors), CAMERA, "albedo").albedo
+    np.testing.assert_array_equal(albedo, np.full((4, 4, 4), [255, 51, 0, 255]))
+
+
+def test_a_texture_is_upright_and_its_alpha_cuts():
+    image = texels()
+    image[0, 1] = 0
+    frames = tl.render(tl.Mesh(*SQUARE, uv=UV, texture=image), CAMERA, ("albedo", "mask"))
+    np.testing.assert_array_equal(frames.albedo, image)
+    np.testing.assert_array_equal(frames.mask, image[..., 3] > 0)
+
+
+def test_ignored_materials_are_white_and_solid():
+    mesh = tl.Mesh(*SQUARE, colors=np.zeros((4, 4)))
+    assert not tl.render(mesh, CAMERA).depth.any()
+    assert (tl.render(mesh, CAMERA, "albedo", materials="ignore").albedo == 255).all()
+
+
+def test_a_pickle_keeps_the_appearance():
+    mesh = tl.Mesh(*SQUARE, colors=texels()[0] // 2, uv=UV, texture=texels())
+    ours, copied = (tl.render(it, CAMERA, "rgba") for it in (mesh, pickle.loads(pickle.dumps(mesh))))
+    np.testing.assert_array_equal(ours.rgba, copied.rgba)
+
+
+@pytest.mark.parametrize(
+    "keywords, words",
+    [
+        ({"colors": [[255.0, 0, 0]] * 4}, "colors must hold"),
+        ({"colors": [[1, 0, 0]] * 3}, "colors must have shape"),
+        ({"texture": texels()}, "texture needs uv"),
+        ({"uv": UV, "texture": np.zeros((2, 2, 5))}, "texture must have shape"),
+    ],
+)
+def test_wrong_arrays_are_named(keywords, words):
+    with pytest.raises(ValueError, match=words):
+        tl.Mesh(*SQUARE, **keywords)
+
+
+def test_a_file_is_loaded_in_colour_unless_that_is_declined():
+    for materials, expected in ("use", [255, 0, 0]), ("cutouts", [255] * 3), ("ignore", [255] * 3):
+        scene = tl.load(RED_OBJ.encode(), "obj", materials=materials)
+        assert tl.render(scene, CAMERA, "albedo").albedo[1, 1, :3].tolist() == expected
+
+
+def test_bop_returns_colour(tmp_path):
+    (tmp_path / "red.obj").write_text(RED_OBJ)
+    renderer = tl.bop.Renderer(4, 4)
+    renderer.add_object(1, tmp_path / "red.obj")
+    rgb = renderer.render_object(1, np.eye(3), [0, 0, 0], 2, 2, 2, 2)["rgb"]
+    np.testing.assert_array_equal(rgb, np.full((4, 4, 3), [255, 0, 0]))
+
+
+def test_trimesh_brings_its_colours():
+    import trimesh
+
+    shape = trimesh.Trimesh(*SQUARE, face_colors=[[0, 0, 200, 255]] * 2)
+    assert tl.render(shape, CAMERA, "albedo").albedo[1, 2].tolist() == [0, 0, 200, 255]
