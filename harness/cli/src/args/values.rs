@@ -73,7 +73,7 @@ pub(super) fn up(text: &str) -> Parsed<DVec3> {
 
 pub(super) fn side() -> impl TypedValueParser<Value = Side> {
     use Side::*;
-    named([
+    choice([
         ("front", Front),
         ("back", Back),
         ("left", Left),
@@ -81,15 +81,6 @@ pub(super) fn side() -> impl TypedValueParser<Value = Side> {
         ("top", Top),
         ("bottom", Bottom),
     ])
-}
-
-/// One of a few words, each of which stands for a value.
-fn named<T: Copy + Send + Sync + 'static, const N: usize>(
-    choices: [(&'static str, T); N],
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(choices.map(|choice| choice.0)).map(move |word| {
-        choices.iter().find(|choice| choice.0 == word).expect("the parser has checked it").1
-    })
 }
 
 /// What an orthographic projection shows.
@@ -123,7 +114,7 @@ pub(super) fn coefficients(text: &str) -> Parsed<Box<[f64]>> {
 }
 
 pub(super) fn depth_kind() -> impl TypedValueParser<Value = DepthKind> {
-    named([("z", DepthKind::Z), ("range", DepthKind::Range)])
+    choice([("z", DepthKind::Z), ("range", DepthKind::Range)])
 }
 
 pub(super) fn pixel_center(text: &str) -> Parsed<f64> {

@@ -11,6 +11,7 @@ use trilane::{
 use trilane_suite::Stage;
 
 use super::ScheduledFrame;
+use super::preview_look::plainly_visible;
 use super::subject::{Content, Subject};
 use crate::error::require;
 use crate::message::{message, option};
@@ -63,12 +64,13 @@ impl<'a> Shot<'a> {
                 return Ok(Self { options, aimed, around: Vec::new(), pivot, up: up.normalize() });
             }
         };
-        let centre = || scene.bounds().map_or(DVec3::ZERO, |bounds| bounds.center());
+        let framed = plainly_visible(scene);
+        let centre = || framed.bounds().map_or(DVec3::ZERO, |bounds| bounds.center());
         let pivot = viewpoint.target.unwrap_or_else(centre);
         let projection = viewpoint.projection.unwrap_or(DEFAULT_PROJECTION);
         let is_aimed =
             viewpoint.target.is_some() || viewpoint.up.is_some() || viewpoint.side.is_some();
-        let around = views_around(scene, options, up)?;
+        let around = views_around(&framed, options, up)?;
         let placed = if let Some(first) = around.first() {
             first.camera
         } else if let Some(extrinsics) = viewpoint.extrinsics {
@@ -78,7 +80,7 @@ impl<'a> Shot<'a> {
         } else if options.is_calibrated() && !is_aimed {
             Camera::from_opencv(DAffine3::IDENTITY, projection)
         } else {
-            let mut framing = Framing::new(scene, projection, aspect);
+            let mut framing = Framing::new(&framed, projection, aspect);
             (framing.up, framing.pivot) = (up.normalize(), options.time.turntable.then_some(pivot));
             viewpoint.framed(framing, up)?
         };
