@@ -88,7 +88,7 @@ impl<'a> Export<'a> {
         let picture = picture.with_background(&self.backends);
         self.backends.check_settings(slice::from_ref(&picture.backend))?;
         let sequence = (frames > 1).then_some(Sequence { frames, fps: self.fps });
-        let presentation = Presentation::of(&self.scene);
+        let presentation = Presentation::of(self.scene);
         Ok((
             picture,
             Request { title: self.title.clone(), sequence, presentation, ..Request::new(size) },

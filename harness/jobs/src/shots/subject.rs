@@ -11,7 +11,7 @@ use super::preview_look;
 use crate::error::require;
 use crate::message::option;
 use crate::render::model_stem;
-use crate::{Error, Input, LoadedScene, Observer, Result, ViewOptions};
+use crate::{Error, Input, LoadedScene, Look, Observer, Result, ViewOptions};
 
 /// A job's input, read and lit.
 #[derive(Debug)]

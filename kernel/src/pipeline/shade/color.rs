@@ -154,8 +154,8 @@ impl<'a> ColorPass<'a> {
                 let (own, tint) =
                     (&mut scratch.0[parts.len()], points.tint(mesh, material.base_factor));
                 own.terms.tint = each!(k in [0, 1, 2, 3] => tint[k].store());
-                for index in 0..2 - usize::from(shares_footprints) {
-                    if maps[index].is_some() {
+                for (index, map) in maps.iter().enumerate() {
+                    if map.is_some() && !(shares_footprints && index == 1) {
                         own.coordinates[index] = points.coordinates(index);
                     }
                 }
