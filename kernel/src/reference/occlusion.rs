@@ -1,23 +1,61 @@
 //! Visibility queries, plainly: every triangle against every point, and every cell under a box.
 
-use super::samples::{Samples, depth_scale};
+use super::color::Point;
+use super::samples::{self, Samples, depth_scale};
 use super::{max, min, transform};
 use crate::occlusion::boxes::levels::{CELL, Level};
 use crate::occlusion::boxes::plane::{MARGIN, Plane, STEPS};
 use crate::occlusion::footprint::{MOST_ERROR, ROUNDING};
 use crate::occlusion::points::rule::{Face, Sample};
-use crate::rule::{LensPlane, Placement, Uniforms};
-use crate::{Bounds, EMPTY_DEPTH, Scene, Size};
+use crate::rule::{LensPlane, PlacedMesh, Placement, SUBPIXELS, Surface, Uniforms};
+use crate::{Bounds, EMPTY_DEPTH, Materials, Mesh, Scene, Size};
 
 /// Marks those of a face's `samples` that the scene hides.
 pub(crate) fn hide_samples(scene: &Scene, face: &Face, samples: &mut [Sample]) {
     for (index, object) in scene.objects.iter().enumerate() {
         let placement = Placement::new(&face.uniforms, object, index);
+        let cutouts = Cutouts::of(scene, &object.mesh, face, &placement);
         for triangle in 0..object.mesh.triangles().len() {
             face.for_each_occluder(&placement, object.mesh.corners(triangle), |occluder| {
-                samples.iter_mut().filter(|sample| occluder.hides(sample)).for_each(Sample::hide);
+                for sample in samples.iter_mut().filter(|sample| occluder.hides(sample)) {
+                    if cutouts.as_ref().is_none_or(|it| it.leave(triangle, sample)) {
+                        sample.hide();
+                    }
+                }
             });
         }
+    }
+}
+
+/// An object whose alpha may let a point be seen through it. The lanes ask it too, for each hit.
+pub(crate) struct Cutouts<'a> {
+    mesh: &'a Mesh,
+    placed: PlacedMesh<'a>,
+}
+
+impl<'a> Cutouts<'a> {
+    /// `None` if the object is solid.
+    pub(crate) fn of(
+        scene: &Scene,
+        mesh: &'a Mesh,
+        face: &Face,
+        placement: &Placement,
+    ) -> Option<Self> {
+        (scene.materials == Materials::Use && mesh.needs().alpha_test).then(|| Self {
+            mesh,
+            placed: PlacedMesh::new(&face.uniforms.screen, 0, mesh, placement),
+        })
+    }
+
+    /// Whether they leave a triangle where a sample's ray meets it. A ray has no width, so it sees
+    /// the texture at its full size.
+    #[inline(never)]
+    pub(crate) fn leave(&self, triangle: usize, sample: &Sample) -> bool {
+        let position = [sample.x, sample.y];
+        let snapped = position.map(|at| (at * SUBPIXELS as f32).round_ties_even() as i64);
+        let ray = samples::Sample { pixel: 0, position, snapped, steps: Some([[0.0; 2]; 2]) };
+        let surface = Surface::new(&self.placed, triangle);
+        !self.mesh.is_absent(triangle) && Point::seen(self.mesh, &surface, [0.0; 2], ray).exists()
     }
 }
 

@@ -11,7 +11,7 @@ const STEPS: i64 = SUBPIXELS as i64;
 pub(super) struct Sample {
     /// Its pixel's index in the target.
     pub pixel: usize,
-    position: [f32; 2],
+    pub position: [f32; 2],
     /// The same in 256ths, for coverage.
     pub snapped: [i64; 2],
     /// For a lens's: how far it is to the sample of the next pixel, across and down.

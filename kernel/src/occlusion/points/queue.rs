@@ -9,6 +9,7 @@ use super::grid::Grid;
 use super::rule::{Occluder, Sample};
 use crate::lanes::{Floats, LANES, Lanes, Line, each, set_bits, stage, three};
 use crate::pipeline::geometry::transform::range;
+use crate::reference::occlusion::Cutouts;
 
 /// The vectors of triangles that can wait.
 const BATCHES: usize = 16;
@@ -30,10 +31,18 @@ struct Test {
     hits: u16,
 }
 
+/// The samples of the grid, and the alpha of the object that is drawn on to them.
+pub(super) struct Targets<'a> {
+    pub samples: &'a mut [Sample],
+    pub cutouts: Option<Cutouts<'a>>,
+}
+
 pub(super) struct Queue {
     occluders: [Occluders; BATCHES],
     /// How many cells wide each is.
     widths: [[u32; LANES]; BATCHES],
+    /// The mesh's index of each.
+    sources: [[u32; LANES]; BATCHES],
     batches: usize,
     /// The slot of each run, and its first cell.
     runs: [[u32; ENTRIES + LANES]; 2],
@@ -43,9 +52,9 @@ pub(super) struct Queue {
 
 impl Default for Queue {
     fn default() -> Self {
-        let (occluders, widths) = Default::default();
+        let (occluders, widths, sources) = Default::default();
         let (runs, tests) = ([[0; ENTRIES + LANES]; 2], [Test::default(); ENTRIES]);
-        Self { occluders, widths, batches: 0, runs, run_count: 0, tests }
+        Self { occluders, widths, sources, batches: 0, runs, run_count: 0, tests }
     }
 }
 
@@ -56,12 +65,13 @@ impl Queue {
         &mut self,
         lanes: L,
         occluders: Occluders,
+        sources: &[u32; LANES],
         present: u16,
         grid: &mut Grid,
-        samples: &mut [Sample],
+        targets: &mut Targets,
     ) {
         if self.batches == BATCHES {
-            self.finish(lanes, grid, samples);
+            self.finish(lanes, grid, targets);
         }
         let [x, y] =
             each!(axis in [0, 1] => range(three!(at => lanes.load(&occluders.0[axis][at]))));
@@ -70,11 +80,12 @@ impl Queue {
         let mut cells = grid.under([x[0], y[0]], [x[1], y[1]]);
         let (batch, slots) = (self.batches, lanes.indices() + (LANES * self.batches) as i32);
         (self.occluders[batch], self.widths[batch]) = (occluders, cells.width.store());
+        self.sources[batch] = *sources;
         self.batches += 1;
 
         while rest != 0 {
             if self.run_count > ENTRIES {
-                self.test_runs(lanes, grid, samples);
+                self.test_runs(lanes, grid, targets);
             }
             slots.compress(rest, &mut self.runs[0][self.run_count..]);
             cells.first.compress(rest, &mut self.runs[1][self.run_count..]);
@@ -86,12 +97,12 @@ impl Queue {
 
     /// Hides all that the triangles so far hide.
     #[inline(always)]
-    pub(super) fn finish<L: Lanes>(&mut self, lanes: L, grid: &mut Grid, samples: &mut [Sample]) {
-        self.test_runs(lanes, grid, samples);
+    pub(super) fn finish<L: Lanes>(&mut self, lanes: L, grid: &mut Grid, targets: &mut Targets) {
+        self.test_runs(lanes, grid, targets);
         self.batches = 0;
     }
 
-    fn test_runs<L: Lanes>(&mut self, lanes: L, grid: &mut Grid, samples: &mut [Sample]) {
+    fn test_runs<L: Lanes>(&mut self, lanes: L, grid: &mut Grid, targets: &mut Targets) {
         let (mut count, runs) = (0, std::mem::take(&mut self.run_count).min(ENTRIES + LANES));
         for run in 0..runs {
             let (slot, cell) = (self.runs[0][run] as u8, self.runs[1][run] as usize);
@@ -100,7 +111,7 @@ impl Queue {
             let std::ops::Range { mut start, end } = grid.run(cell, width as usize);
             loop {
                 if count > ENTRIES - 2 {
-                    self.test(lanes, std::mem::take(&mut count), grid, samples);
+                    self.test(lanes, std::mem::take(&mut count), grid, targets);
                 }
                 self.tests[count] = Test { first: start as u32, slot, hits: 0 };
                 self.tests[count + 1] = Test { first: (start + LANES) as u32, slot, hits: 0 };
@@ -111,11 +122,11 @@ impl Queue {
                 }
             }
         }
-        self.test(lanes, count, grid, samples);
+        self.test(lanes, count, grid, targets);
     }
 
     /// Carries out the first `count` tests.
-    fn test<L: Lanes>(&mut self, lanes: L, count: usize, grid: &mut Grid, samples: &mut [Sample]) {
+    fn test<L: Lanes>(&mut self, lanes: L, count: usize, grid: &mut Grid, targets: &mut Targets) {
         stage!(lanes, HidePoints: {
             let (tests, occluders, mut kept) = (&mut self.tests, &self.occluders, 0);
             let points = grid.points();
@@ -128,7 +139,11 @@ impl Queue {
             for test in &tests[..kept] {
                 let occluder = get(occluders, test.slot);
                 for lane in set_bits(test.hits) {
-                    grid.hide_if(test.first as usize + lane, samples, |sample| occluder.hides(sample));
+                    grid.hide_if(test.first as usize + lane, targets.samples, |sample| {
+                        let source = || self.sources.as_flattened()[usize::from(test.slot)] as usize;
+                        occluder.hides(sample)
+                            && targets.cutouts.as_ref().is_none_or(|it| it.leave(source(), sample))
+                    });
                 }
             }
         })

@@ -4,12 +4,13 @@
 //! to be visible. So the back of an object, and all that is far from any point, costs little.
 
 use super::grid::{Grid, halve};
-use super::queue::{Occluders, Queue};
+use super::queue::{Occluders, Queue, Targets};
 use super::rule::{Face, Occluder, Sample};
 use crate::lanes::{Floats, LANES, Lanes, Table, each, first_lanes, set_bits, stage, three};
 use crate::occlusion::footprint::Footprints;
 use crate::pipeline::geometry::snap::is_facing;
 use crate::pipeline::geometry::transform::{Projected, invert, range, transform};
+use crate::reference::occlusion::Cutouts;
 use crate::rule::Placement;
 use crate::scene::mesh::{Boxes, Cluster};
 use crate::{Mesh, Scene};
@@ -65,7 +66,9 @@ impl Worker {
                 let candidate @ Candidate { object, cluster, .. } = self.candidates[next];
                 if self.has_points_behind(lanes, &candidate) {
                     let (mesh, placement) = (&*scene.objects[object].mesh, &placements[object]);
-                    stage!(lanes, SetUpOccluders: self.draw(lanes, face, placement, mesh, cluster, samples));
+                    let targets =
+                        Targets { samples, cutouts: Cutouts::of(scene, mesh, face, placement) };
+                    stage!(lanes, SetUpOccluders: self.draw(lanes, face, placement, mesh, cluster, targets));
                     samples = self.grid.drop_hidden(samples);
                 }
             }
@@ -129,7 +132,7 @@ impl Worker {
         placement: &Placement,
         mesh: &Mesh,
         cluster: Cluster,
-        samples: &mut [Sample],
+        mut targets: Targets,
     ) {
         let uniforms = &face.uniforms;
         for (batch, positions) in mesh.clusters().positions(cluster).enumerate() {
@@ -149,13 +152,20 @@ impl Worker {
             let [_, reach] = range(reach);
             let is_whole = reach.lt(f32::INFINITY).bits();
             let (occluders, facing) = set_up(face, placement, [x, y, q], reach * scale + base);
-            self.queue.push(lanes, occluders, present & is_whole & facing, &mut self.grid, samples);
+            self.queue.push(
+                lanes,
+                occluders,
+                sources,
+                present & is_whole & facing,
+                &mut self.grid,
+                &mut targets,
+            );
             for lane in set_bits(present & !is_whole) {
                 let (pieces, present) = cut(face, placement, mesh.corners(sources[lane] as usize));
-                stage!(lanes, QueuePieces: self.queue.push(lanes, pieces, present, &mut self.grid, samples));
+                stage!(lanes, QueuePieces: self.queue.push(lanes, pieces, &[sources[lane]; LANES], present, &mut self.grid, &mut targets));
             }
         }
-        self.queue.finish(lanes, &mut self.grid, samples);
+        self.queue.finish(lanes, &mut self.grid, &mut targets);
     }
 }
 
