@@ -44,8 +44,9 @@ pub fn check_model(bytes: &[u8], format: Format) {
 
 /// Checks a GLB of these two chunks, whose lengths are then right.
 pub fn check_glb(json: &[u8], buffer: &[u8]) {
-    let chunk = |kind, bytes: &[u8]| [&(bytes.len() as u32).to_le_bytes(), kind, bytes].concat();
-    let chunks = [chunk(&b"JSON"[..], json), chunk(b"BIN\0", buffer)].concat();
+    let chunk =
+        |kind: &[u8], bytes: &[u8]| [&(bytes.len() as u32).to_le_bytes(), kind, bytes].concat();
+    let chunks = [chunk(b"JSON", json), chunk(b"BIN\0", buffer)].concat();
     let length = (12 + chunks.len() as u32).to_le_bytes();
     check_model(&[b"glTF\x02\0\0\0", &length[..], &chunks].concat(), Format::Gltf);
 }
