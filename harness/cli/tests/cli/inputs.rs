@@ -66,7 +66,7 @@ fn a_texture_that_any_model_names_is_never_replaced() {
     sandbox.write("dir/a.obj", [b"mtllib a.mtl\n", &sandbox.read("cube.obj")[..]].concat());
     sandbox.write("dir/a.mtl", "newmtl wood\nmap_Kd C:\\x\\textures\\a.png\n");
     sandbox.write("dir/textures/a.png", PHOTOGRAPH);
-    sandbox.fails(2, "render --each dir -o dir/textures/{name}.png", "overwrite an input");
+    sandbox.fails(2, "render dir/a.obj -o dir/textures/a.png", "overwrite an input");
 
     for (owner, arguments) in [
         ("chair", "--each dir -o dir/{name}.png"),

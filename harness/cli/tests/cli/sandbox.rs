@@ -40,6 +40,13 @@ pub(crate) struct Grey {
 impl Sandbox {
     /// It holds `cube.obj`, `wall.obj` at a depth of 2, and `ramp.obj`, which crosses that wall.
     pub(crate) fn new() -> Self {
+        // A test run in the background ignores SIGINT. Children inherit that, but not a handler.
+        static HEED_INTERRUPTS: std::sync::Once = std::sync::Once::new();
+        HEED_INTERRUPTS.call_once(|| {
+            let always = std::sync::Arc::new(true.into());
+            signal_hook::flag::register_conditional_default(signal_hook::consts::SIGINT, always)
+                .unwrap();
+        });
         let sandbox = Self(tempfile::tempdir().unwrap());
         sandbox.write("cube.obj", CUBE);
         sandbox.wall("wall.obj", 2.0);

@@ -41,12 +41,12 @@ fn the_saved_mesh_through_the_saved_cameras_gives_the_same_views() {
 fn a_named_side_is_seen_squarely_and_fills_a_fitted_view() {
     let sandbox = Sandbox::new();
     sandbox.polygon("wedge.obj", &WEDGE);
-    // The width and height in quarters of the room, and whether the bottom left is covered.
+    // The width and height in quarters of the room, and whether the left side is covered.
     let seen = |options: &str| {
         let depth = sandbox.depth(&format!("wedge.obj --size 200 --ortho fit --view {options}"));
         let [left, right, top, bottom] = extent(200, depth.iter().map(|&depth| depth > 0.0));
         let sides = [right - left, bottom - top].map(|pixels| (pixels as f64 / 45.0).round());
-        (sides, depth[(bottom - 2) * 200 + left + 20] > 0.0)
+        (sides, depth[top.midpoint(bottom) * 200 + left + 2] > 0.0)
     };
     assert_eq!(seen("front"), ([4.0, 2.0], true));
     assert_eq!(seen("back"), ([4.0, 2.0], false));

@@ -32,6 +32,8 @@ pub(super) const DEPTHS: &[&str] = &["depths"];
 /// Words in the names that people give to a folder of photographs.
 const IMAGE_WORDS: [&str; 9] =
     ["color", "colour", "frame", "image", "img", "photo", "pic", "rgb", "source"];
+/// And in those that they give to a folder of results.
+const OUTPUT_WORDS: [&str; 5] = ["depth", "mask", "normal", "render", "shaded"];
 /// The starts of the names of the folders that tools put between a dataset and its camera file.
 const TOOL_FOLDERS: [&str; 9] =
     ["bin", "colmap", "dense", "distorted", "nerfstudio", "sparse", "text", "txt", "undistorted"];
@@ -107,7 +109,9 @@ impl Dataset {
         let holds_any = |folder: &Folder| {
             images.iter().any(|image| may_be_photograph(&folder.path.join(image)))
         };
-        let found = wider.folders.into_iter().filter(holds_any);
+        let is_output =
+            |folder: &Folder| OUTPUT_WORDS.iter().any(|word| folder.stem.contains(word));
+        let found = wider.folders.into_iter().filter(|it| !is_output(it) && holds_any(it));
         self.folders.extend(found.map(|folder| Folder {
             downscale: 0,
             holds_images: true,
@@ -146,7 +150,8 @@ impl Dataset {
         if file.is_empty() {
             return found;
         }
-        let is_elsewhere = !self.roots.iter().any(|root| root.join(name).is_file());
+        let is_elsewhere =
+            self.roots.iter().all(|root| existing(root.join(name), false).is_empty());
         let mut look = |path: PathBuf, downscale| {
             let paths = existing(path, downscale > 1).into_iter();
             found.extend(paths.map(|path| Found { path, downscale }));

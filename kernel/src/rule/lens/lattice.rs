@@ -2,8 +2,8 @@
 //!
 //! A pixel's ray takes a hundred nanoseconds or more to find, but changes smoothly. So rays are
 //! found exactly every 16 pixels, and a cubic through 4 x 4 of those gives the ones between. The
-//! cubic is tried against the exact ray in the middle of each square. Where it is off by 1/4096 of
-//! a pixel, as near a fold or in a tiny picture, every ray of the square is found exactly.
+//! cubic is tried against the exact ray in the middle of each square and of its top. Where it is off
+//! by 1/4096 of a pixel, as near a fold or in a tiny picture, every ray of the square is found exactly.
 
 use glam::{DVec2, DVec3, Vec3};
 
@@ -100,13 +100,17 @@ impl<'a> Lattice<'a> {
         let points = self.around(place).map(|row| row.map(|ray| ray.unwrap_or(DVec3::NAN)));
         let halfway =
             |values: [DVec3; 4]| values.iter().zip(cubic(0.5)).map(|(&it, by)| it * by).sum();
-        let exact = self.projector.ray(self.position(place) + 0.5 * STEP)?;
-        let rays = [halfway(points.map(halfway)), exact, points[1][1], points[1][2], points[2][1]];
-        let [estimate, exact, corner, right, below] = rays.map(DVec3::normalize);
-
+        let [corner, right, below] =
+            [points[1][1], points[1][2], points[2][1]].map(DVec3::normalize);
         // In a panorama's first rows the columns crowd together, so a pixel's longer side counts.
         let pixel = corner.distance(right).max(corner.distance(below)) / STEP;
-        let is_close = estimate.distance(exact) < pixel / 4096.0;
+
+        // In the middle, the errors across and down add up, and can cancel. On top there is only one.
+        let trials = [(halfway(points.map(halfway)), [0.5, 0.5]), (halfway(points[1]), [0.5, 0.0])];
+        let is_close = trials.into_iter().all(|(estimate, at): (DVec3, _)| {
+            let exact = self.projector.ray(self.position(place) + DVec2::from(at) * STEP);
+            exact.is_some_and(|it| it.normalize().distance(estimate.normalize()) < pixel / 4096.0)
+        });
         is_close.then(|| points.map(|row| row.map(|point| point.as_vec3())))
     }
 

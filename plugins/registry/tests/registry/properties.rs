@@ -17,6 +17,10 @@ fn prepare(backend: &Backend, Frame { mut scene, camera, size }: Frame) -> (Job,
     if scene.shadows == Shadows::Pixel {
         scene.shadows = Shadows::Face;
     }
+    // Nor can a list show cut-outs.
+    if scene.has_cutouts() {
+        scene.materials = trilane::Materials::Ignore;
+    }
     (Job::of(backend.clone()).size(size.width, size.height), (scene, camera))
 }
 
