@@ -84,7 +84,12 @@ impl Assembler {
             slot.project(lanes, context, pending);
         });
         let needs_sources = frame.has_face_shadows() || !channels.is_plain();
-        stage!(lanes, CullTriangles: self.cull(lanes, context, clusters, needs_sources));
+        // Two copies, so that the usual loop has no test for a lens in it.
+        if context.lens.is_some() {
+            stage!(lanes, CullForLens: self.cull(lanes, context, clusters, needs_sources));
+        } else {
+            stage!(lanes, CullTriangles: self.cull(lanes, Context { lens: None, ..context }, clusters, needs_sources));
+        }
         stage!(lanes, FetchCorners: self.fetch(lanes, context, clusters, queue));
         if channels == Channels::NONE {
             return;
