@@ -19,7 +19,9 @@ def surface(vertex: Callable[[float, float], Vertex], across: int, down: int) ->
             yield [vertex((i + a) / across, (j + b) / down) for a, b in corners]
 
 
-def lathe(at: Triple, profile: list[tuple[float, float]], sides: int, colour: Triple) -> Iterator[Quad]:
+def lathe(
+    at: Triple, profile: list[tuple[float, float]], sides: int, colour: Triple
+) -> Iterator[Quad]:
     """Pairs of radius and height, turned about an upright axis."""
 
     def vertex(u: float, v: float) -> Vertex:
@@ -50,7 +52,9 @@ def grove() -> Iterator[Quad]:
             crown = [(0, 0), (0.75 * size, 0), (0.3 * size, 0.8), (0.55 * size, 0.8), (0, 2 * size)]
             yield from lathe((x, 0.45, z), crown, 7, (0.1, 0.65, 0.45))
         else:
-            yield from ball((x, 1.3, z), 0.75 * size, 4, hsv_to_rgb((0.92 + 0.028 * tree) % 1, 0.75, 1))
+            yield from ball(
+                (x, 1.3, z), 0.75 * size, 4, hsv_to_rgb((0.92 + 0.028 * tree) % 1, 0.75, 1)
+            )
 
 
 def knot() -> Iterator[Quad]:
@@ -63,7 +67,12 @@ def knot() -> Iterator[Quad]:
 
 
 def wheel() -> Iterator[Quad]:
-    yield from lathe((0, 0, 0), [(0, -1), (1.1, 0), (1.1, 0.2), (0.15, 0.5), (0.15, 1.5), (0, 1.5)], 48, (1, 0.95, 0.85))
+    yield from lathe(
+        (0, 0, 0),
+        [(0, -1), (1.1, 0), (1.1, 0.2), (0.15, 0.5), (0.15, 1.5), (0, 1.5)],
+        48,
+        (1, 0.95, 0.85),
+    )
     for place in range(8):
         at = 2 * cos(tau * place / 8), 0, 2 * sin(tau * place / 8)
         yield from ball(at, 0.42, 16, hsv_to_rgb(place / 8, 0.75, 1))

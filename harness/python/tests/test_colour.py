@@ -43,7 +43,9 @@ def test_ignored_materials_are_white_and_solid():
 
 def test_a_pickle_keeps_the_appearance():
     mesh = tl.Mesh(*SQUARE, colors=texels()[0] // 2, uv=UV, texture=texels())
-    ours, copied = (tl.render(it, CAMERA, "rgba") for it in (mesh, pickle.loads(pickle.dumps(mesh))))
+    ours, copied = (
+        tl.render(it, CAMERA, "rgba") for it in (mesh, pickle.loads(pickle.dumps(mesh)))
+    )
     np.testing.assert_array_equal(ours.rgba, copied.rgba)
 
 
