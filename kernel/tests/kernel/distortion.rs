@@ -79,8 +79,10 @@ fn middle(around: DVec2, weight: impl Fn(usize) -> f32) -> DVec2 {
 
 #[test]
 fn depth_is_taken_along_each_pixels_own_ray_right_up_to_the_corners() {
+    // It stays within the guard band. Clipping would leave a sliver, whose depth the rule takes
+    // from snapped corners, with a lens or without.
     let slope =
-        quad([[-1.9, -9.0, 0.1], [90.0, -90.0, 92.0], [90.0, 90.0, 92.0], [-1.9, 9.0, 0.1]]);
+        quad([[-1.9, -4.0, 0.1], [90.0, -90.0, 92.0], [90.0, 90.0, 92.0], [-1.9, 4.0, 0.1]]);
     let scene = Scene::new([slope]);
     let rays = RayCaster::new(&scene, &pinhole(FOCAL, SIZE), SIZE);
     for lens in LENSES {
