@@ -23,7 +23,8 @@ fn check_passes_on_the_workloads() {
         ("tiny", "suzanne.obj", "--near 0.015 --cull back"),
     ] {
         let sandbox = Sandbox::new();
-        let mut command = sandbox.command(&format!("check {options} --cameras"));
+        // The benches' tests hold every view against the reference. Here one has every layer.
+        let mut command = sandbox.command(&format!("check {options} --frames 0..1 --cameras"));
         command
             .arg(data.join(format!("workloads/{workload}.json")))
             .arg(data.join("models").join(model));
