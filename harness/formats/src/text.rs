@@ -20,6 +20,45 @@ pub(crate) fn without_bom(bytes: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
+/// The text as far as it can be trusted, and the fault if NUL bytes stand where some of it was.
+///
+/// A crash or a broken download leaves runs of them. Harmless ones pad the file's end, or stand in a
+/// name: `is_name` tells that from the line so far and the length of the run. If more words follow,
+/// the run may have replaced a line's end, and they are the next statement.
+pub(crate) fn before_nuls(
+    text: &[u8],
+    is_name: impl Fn(&[u8], usize) -> bool,
+) -> (&[u8], Option<Error>) {
+    /// A longer run may have been the last lines.
+    const PADDING: usize = 16;
+    let (mut end, mut line_start, mut word_end) = (0, 0, 0);
+    while let Some(start) = memchr::memchr(0, &text[end..]).map(|at| end + at) {
+        if let Some(at) = memchr::memrchr2(b'\n', b'\r', &text[end..start]) {
+            line_start = end + at + 1;
+        }
+        let run = text[start..].iter().take_while(|&&byte| byte == 0).count();
+        end = start + run;
+        if start >= word_end {
+            let word = text[end..].iter().take_while(|&&byte| byte == 0 || !is_space(byte));
+            word_end = end + word.count();
+        }
+        if !Scanner::at(text, word_end).more_on_line() && is_name(&text[line_start..start], run) {
+            continue;
+        }
+        if run < PADDING && !Scanner::new(&text[end..]).more() {
+            return (&text[..start], None);
+        }
+        let cause = match run {
+            1 => {
+                "the text holds a NUL byte: it is damaged, or UTF-16 with no byte-order mark".into()
+            }
+            _ => format!("the file is damaged: {run} NUL bytes stand in place of text"),
+        };
+        return (&text[..line_start], Some(Scanner::at(text, start).error(cause)));
+    }
+    (text, None)
+}
+
 /// Control characters count as space, since old tools end files with NULs or a Ctrl-Z.
 fn is_space(byte: u8) -> bool {
     byte <= b' '

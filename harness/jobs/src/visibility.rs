@@ -83,8 +83,9 @@ impl VisibilityJob {
         if schedule.is_still() {
             subject.pose_for_still();
         }
-        let inputs = subject.files.iter().chain(schedule.files()).chain(self.query.path());
-        Claims::new(inputs).claim(&self.output).map_err(|error| Error::wrong_call(error, ""))?;
+        let inputs = Claims::new(subject.files.iter().chain(self.query.path()));
+        let mut claims = schedule.cameras().into_iter().fold(inputs, Claims::with_cameras);
+        claims.claim(&self.output).map_err(|error| Error::wrong_call(error, ""))?;
 
         let size = self.view.viewpoint.size.unwrap_or(DEFAULT_SIZE);
         let shot = Shot::new(&subject, &self.view, aspect_of(size))?;

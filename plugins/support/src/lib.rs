@@ -8,6 +8,7 @@ mod page;
 pub mod png;
 mod premultiplied;
 mod quantizer;
+pub mod signature;
 
 pub use colour::{Colour, Palette};
 pub use format::{FORMAT_OPTION, Format};

@@ -59,6 +59,8 @@ pub fn write<S: Sample>(
     encoder.set_depth(if size_of::<S>() == 1 { BitDepth::Eight } else { BitDepth::Sixteen });
     encoder.set_compression(Compression::Fastest);
     let write = || {
+        let [keyword, text] = crate::signature::SOFTWARE.map(String::from);
+        encoder.add_text_chunk(keyword, text)?;
         let mut writer = encoder.write_header()?;
         writer.write_image_data(&S::big_endian(samples))?;
         writer.finish()

@@ -6,6 +6,13 @@ use crate::sandbox::{Outcome, Sandbox, assert_close};
 
 const PHOTOGRAPH: &[u8] = b"a photograph";
 
+/// It differs from a mask only in who wrote it.
+fn grey_photograph() -> Vec<u8> {
+    let mut file = Vec::new();
+    png::Encoder::new(&mut file, 8, 8).write_header().unwrap().write_image_data(&[9; 64]).unwrap();
+    file
+}
+
 /// Writes a COLMAP dataset in `ds`, with a view that sees `wall.obj` for each image.
 fn colmap(sandbox: &Sandbox, images: &[&str]) {
     sandbox.write("ds/sparse/0/cameras.txt", "1 PINHOLE 8 8 8 8 4 4\n");
@@ -35,7 +42,7 @@ fn a_datasets_photographs_are_never_replaced() {
 #[test]
 fn photographs_are_found_in_any_layout() {
     let refuses = |sandbox: &Sandbox, cameras: &str, folder: &str| {
-        sandbox.write(&format!("{folder}/first.png"), PHOTOGRAPH);
+        sandbox.write(&format!("{folder}/first.png"), grey_photograph());
         let call = format!("render wall.obj --cameras {cameras} --mask {folder}/{{name}}.png");
         sandbox.fails(2, &call, "overwrite an input");
     };
@@ -43,13 +50,16 @@ fn photographs_are_found_in_any_layout() {
         ("ds/sparse/0/text", "ds/images"),
         ("ds/outputs/sfm", "ds/images"),
         ("ds/sparse/0", "ds/raw"),
+        ("ds/sparse/0", "ds/renders"),
+        ("a/b/c/ds/sparse/0", "far/away"),
     ] {
         let sandbox = Sandbox::new();
         sandbox.write(&format!("{model}/cameras.txt"), "1 SIMPLE_PINHOLE 8 8 8 4 4\n");
         sandbox.write(&format!("{model}/images.txt"), "1 1 0 0 0 0 0 0 1 first.png\n\n");
         // An earlier run's masks are no photographs.
         for _ in 0..2 {
-            sandbox.ok(&format!("render wall.obj --cameras {model} --mask ds/out/{{name}}.png"));
+            let outputs = "--mask ds/out/{name}.png -o ds/frames/{name}.png";
+            sandbox.ok(&format!("render wall.obj --cameras {model} {outputs}"));
         }
         refuses(&sandbox, model, folder);
     }

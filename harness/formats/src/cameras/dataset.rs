@@ -2,13 +2,14 @@
 //!
 //! COLMAP and ScanNet++ give names without their folder, and no format mentions the downscaled
 //! copies. Folders are known by their names, since an earlier run's outputs have the photographs'
-//! file names too, and must stay replaceable. Only if that finds none are they known by what they hold.
+//! file names too, and must stay replaceable. [`photographs`](super::photographs) protects
+//! those that this does not find.
 
 use std::fs;
-use std::io::Read;
 use std::path::{self, Path, PathBuf};
 
 use super::names::{split_downscale, without_extension};
+use super::photographs::is_our_picture;
 
 /// The folders of photographs, as COLMAP, nerfstudio, Gaussian splatting and ScanNet++ name them.
 pub(super) const IMAGES: &[&str] = &[
@@ -32,15 +33,11 @@ pub(super) const DEPTHS: &[&str] = &["depths"];
 /// Words in the names that people give to a folder of photographs.
 const IMAGE_WORDS: [&str; 9] =
     ["color", "colour", "frame", "image", "img", "photo", "pic", "rgb", "source"];
-/// And in those that they give to a folder of results.
-const OUTPUT_WORDS: [&str; 5] = ["depth", "mask", "normal", "render", "shaded"];
 /// The starts of the names of the folders that tools put between a dataset and its camera file.
 const TOOL_FOLDERS: [&str; 9] =
     ["bin", "colmap", "dense", "distorted", "nerfstudio", "sparse", "text", "txt", "undistorted"];
-/// The last search goes so many folders above the dataset, and tries so many names in each folder.
-const LAST_SEARCH: (usize, usize) = (2, 8);
 /// Those that are tried on a name without one. The original NeRF means the first.
-const EXTENSIONS: [&str; 13] =
+pub(super) const EXTENSIONS: [&str; 13] =
     ["png", "jpg", "jpeg", "bmp", "tga", "pic", "pnm", "psd", "exr", "webp", "tif", "PNG", "JPG"];
 
 pub(super) struct Dataset {
@@ -56,12 +53,14 @@ struct Folder {
     stem: String,
     downscale: u32,
     holds_images: bool,
+    /// Whether only its name suggests that, so that it may as well hold an earlier run's pictures.
+    is_guess: bool,
 }
 
 /// A file that exists.
 pub(super) struct Found {
     pub path: PathBuf,
-    /// The factor that its folder's name says it is downscaled by, or 0 if it only may be the file.
+    /// The factor that its folder's name says it is downscaled by.
     pub downscale: u32,
 }
 
@@ -78,7 +77,7 @@ impl Dataset {
     }
 
     /// Looks further if `images` are in none of the usual places: one folder higher, and in folders
-    /// whose names only suggest photographs. Failing that, any folder nearby that has them will do.
+    /// whose names only suggest photographs.
     pub(super) fn widen_to_find<'a>(&mut self, images: impl Iterator<Item = &'a str> + Clone) {
         let holds_any = |dataset: &Self| {
             let is_full_size = |found: &Found| found.downscale == 1;
@@ -87,36 +86,22 @@ impl Dataset {
         if holds_any(self) {
             return;
         }
-        let is_suggestive = |folder: &Folder| IMAGE_WORDS.iter().any(|w| folder.stem.contains(w));
-        self.folders.iter_mut().for_each(|folder| folder.holds_images |= is_suggestive(folder));
+        self.guess_image_folders();
         if holds_any(self) {
             return;
         }
         for spelling in spellings(&self.roots[0]) {
             spelling.parent().into_iter().for_each(|root| self.add_root(root));
         }
-        self.folders.iter_mut().for_each(|folder| folder.holds_images |= is_suggestive(folder));
-        if !holds_any(self) {
-            self.search_by_content(&Vec::from_iter(images.take(LAST_SEARCH.1)));
-        }
+        self.guess_image_folders();
     }
 
-    fn search_by_content(&mut self, images: &[&str]) {
-        let mut wider = Self { roots: Vec::new(), folders: Vec::new() };
-        for spelling in self.roots.iter().flat_map(|root| spellings(root)) {
-            spelling.ancestors().take(1 + LAST_SEARCH.0).for_each(|root| wider.add_root(root));
+    fn guess_image_folders(&mut self) {
+        let is_known = |folder: &Folder| folder.holds_images || IMAGES.contains(&&*folder.stem);
+        for folder in self.folders.iter_mut().filter(|folder| !is_known(folder)) {
+            folder.is_guess = IMAGE_WORDS.iter().any(|word| folder.stem.contains(word));
+            folder.holds_images = folder.is_guess;
         }
-        let holds_any = |folder: &Folder| {
-            images.iter().any(|image| may_be_photograph(&folder.path.join(image)))
-        };
-        let is_output =
-            |folder: &Folder| OUTPUT_WORDS.iter().any(|word| folder.stem.contains(word));
-        let found = wider.folders.into_iter().filter(|it| !is_output(it) && holds_any(it));
-        self.folders.extend(found.map(|folder| Folder {
-            downscale: 0,
-            holds_images: true,
-            ..folder
-        }));
     }
 
     /// Adds a folder that is known to hold photographs, whatever its name.
@@ -152,24 +137,25 @@ impl Dataset {
         }
         let is_elsewhere =
             self.roots.iter().all(|root| existing(root.join(name), false).is_empty());
-        let mut look = |path: PathBuf, downscale| {
+        let mut look = |path: PathBuf, downscale, is_guess: bool| {
             let paths = existing(path, downscale > 1).into_iter();
+            let paths = paths.filter(|path| !(is_guess && is_our_picture(path)));
             found.extend(paths.map(|path| Found { path, downscale }));
         };
-        self.roots.iter().for_each(|root| look(root.join(name), 1));
-        for Folder { path, stem, downscale, holds_images } in &self.folders {
+        self.roots.iter().for_each(|root| look(root.join(name), 1, false));
+        for Folder { path, stem, downscale, holds_images, is_guess } in &self.folders {
             let is_of_kind = kind.contains(&stem.as_str()) || (kind == IMAGES && *holds_images);
             let mut names = Vec::from_iter(is_of_kind.then_some(name));
             // A path from another machine, or in another letter case, still names this folder.
             if let Some(within) = after_folder(name, path).filter(|_| is_elsewhere) {
-                look(path.join(within), 1);
+                look(path.join(within), 1, false);
             }
             // nerfstudio keeps only the file's name in a downscaled folder. Others keep the rest.
             if *downscale > 1 && (is_of_kind || stem.eq_ignore_ascii_case(first)) {
                 names.extend([rest, file]);
             }
             names.dedup();
-            names.into_iter().for_each(|name| look(path.join(name), *downscale));
+            names.into_iter().for_each(|name| look(path.join(name), *downscale, *is_guess));
         }
         found
     }
@@ -179,7 +165,7 @@ impl Folder {
     fn new(path: PathBuf) -> Self {
         let name = lower_case_name(&path);
         let (stem, downscale) = split_downscale(&name);
-        Self { stem: stem.to_owned(), downscale, holds_images: false, path }
+        Self { stem: stem.to_owned(), downscale, holds_images: false, is_guess: false, path }
     }
 }
 
@@ -190,17 +176,6 @@ fn after_folder<'a>(name: &'a str, folder: &Path) -> Option<&'a str> {
         let part = name[..slash].rsplit('/').next()?;
         (part.to_lowercase() == own).then(|| &name[slash + 1..])
     })
-}
-
-/// Whether a file exists and is anything but a PNG without full colour, as masks and depths are.
-fn may_be_photograph(path: &Path) -> bool {
-    const COLOR_TYPE: usize = 25;
-    let mut header = [0; COLOR_TYPE + 1];
-    let is_png = |header: &[u8]| header.starts_with(b"\x89PNG");
-    path.is_file()
-        && !(fs::File::open(path).and_then(|mut file| file.read_exact(&mut header)).is_ok()
-            && is_png(&header)
-            && matches!(header[COLOR_TYPE], 0 | 3 | 4))
 }
 
 /// The file at `path`, or else those that add an extension which was left out. A downscaled copy
@@ -231,6 +206,6 @@ fn is_tool_folder(folder: &Path) -> bool {
     name.parse::<u32>().is_ok() || TOOL_FOLDERS.iter().any(|start| name.starts_with(start))
 }
 
-fn lower_case_name(path: &Path) -> String {
+pub(super) fn lower_case_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }

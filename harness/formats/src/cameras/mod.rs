@@ -9,6 +9,7 @@ mod dataset;
 mod entry;
 mod names;
 mod nerf;
+mod photographs;
 mod pose;
 mod save;
 
@@ -19,6 +20,7 @@ use std::path::{Path, PathBuf};
 use trilane::lens::{CameraModel, Distortion};
 use trilane::{Camera, Size, with_default_float_mode};
 
+pub(crate) use self::photographs::UnfoundPhotographs;
 pub use self::pose::rigid_pose;
 use crate::error::{Error, Result, bail, in_file, quoted};
 

@@ -29,6 +29,7 @@ use self::format::without_gz;
 pub use self::gltf::{MAX_INSTANCES, MAX_NODE_DEPTH};
 use self::material::Palette;
 pub use self::material::{FAINT_ALPHA, MAX_TEXTURE_MEMORY, MaterialDetail};
+pub(crate) use self::named::read_start;
 pub use self::polygon::MAX_CONCAVE_CORNERS;
 use self::surface::{Part, Surface};
 pub use self::three_mf::MAX_COMPONENT_DEPTH;

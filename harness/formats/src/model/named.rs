@@ -73,7 +73,7 @@ fn by_lines(lookup: &mut Lookup, folders: &[&Path], lines: BTreeSet<&[u8]>) -> B
 }
 
 /// Only a regular file is opened, since a pipe would block, or lose what is read from it.
-pub(super) fn read_start(path: &Path, most: u64) -> Vec<u8> {
+pub(crate) fn read_start(path: &Path, most: u64) -> Vec<u8> {
     let mut bytes = Vec::new();
     if let Some(metadata) = path.metadata().ok().filter(|metadata| metadata.is_file()) {
         let length = metadata.len().min(most);

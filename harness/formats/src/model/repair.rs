@@ -1,46 +1,12 @@
 //! What the text formats share of files that are not as they should be.
 
 use super::Reading;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::text::Scanner;
 
 /// The text without its last line, unless that has its end.
 pub(super) fn whole_lines(text: &[u8]) -> &[u8] {
     &text[..memchr::memrchr2(b'\n', b'\r', text).map_or(0, |end| end + 1)]
-}
-
-/// The text as far as it can be trusted, and the fault if NUL bytes stand where some of it was.
-///
-/// A crash or a broken download leaves runs of them. Harmless ones pad the file's end, or stand in a
-/// name: `is_name` tells that from the line so far and the length of the run.
-pub(super) fn before_nuls(
-    text: &[u8],
-    is_name: impl Fn(&[u8], usize) -> bool,
-) -> (&[u8], Option<Error>) {
-    /// A longer run may have been the last lines.
-    const PADDING: usize = 16;
-    let (mut end, mut line_start) = (0, 0);
-    while let Some(start) = memchr::memchr(0, &text[end..]).map(|at| end + at) {
-        if let Some(at) = memchr::memrchr2(b'\n', b'\r', &text[end..start]) {
-            line_start = end + at + 1;
-        }
-        let run = text[start..].iter().take_while(|&&byte| byte == 0).count();
-        end = start + run;
-        if is_name(&text[line_start..start], run) {
-            continue;
-        }
-        if run < PADDING && !Scanner::new(&text[end..]).more() {
-            return (&text[..start], None);
-        }
-        let cause = match run {
-            1 => {
-                "the text holds a NUL byte: it is damaged, or UTF-16 with no byte-order mark".into()
-            }
-            _ => format!("the file is damaged: {run} NUL bytes stand in place of text"),
-        };
-        return (&text[..line_start], Some(Scanner::at(text, start).error(cause)));
-    }
-    (text, None)
 }
 
 /// Reads a text, and if that fails, reads it again with its decimal commas as points.

@@ -4,12 +4,14 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::destination::Destination;
+use crate::cameras::{Cameras, UnfoundPhotographs};
 use crate::error::{Result, bail, in_file};
 
 /// The files that a run reads and writes. Claim every output before rendering anything.
 #[derive(Debug)]
 pub struct Claims {
     inputs: HashSet<Identity>,
+    photographs: UnfoundPhotographs,
     outputs: HashSet<PathBuf>,
 }
 
@@ -17,7 +19,15 @@ impl Claims {
     /// Protects these files. Those that do not exist are passed over.
     pub fn new(inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         let inputs = inputs.into_iter().filter_map(|path| identity(path.as_ref())).collect();
-        Self { inputs, outputs: HashSet::new() }
+        Self { inputs, photographs: UnfoundPhotographs::default(), outputs: HashSet::new() }
+    }
+
+    /// Also protects [`Cameras::files`] and, wherever it is, any image that has the name of a
+    /// photograph which is not among them, unless trilane wrote it.
+    #[must_use]
+    pub fn with_cameras(mut self, cameras: &Cameras) -> Self {
+        self.inputs.extend(cameras.files.iter().filter_map(|path| identity(path)));
+        Self { photographs: UnfoundPhotographs::of(cameras), ..self }
     }
 
     /// Takes a name for an output.
@@ -33,6 +43,12 @@ impl Claims {
             };
             if identity(&file).is_some_and(|file| self.inputs.contains(&file)) {
                 bail!("this output would overwrite an input");
+            }
+            if self.photographs.may_include(&file) {
+                bail!(
+                    "this output may overwrite an input: the camera file names a photograph like \
+                     it, and trilane did not write it. Choose another folder, or remove the file"
+                );
             }
             if is_exclusive && !self.outputs.insert(file) {
                 bail!("two outputs would be written to this one file");

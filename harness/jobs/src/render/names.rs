@@ -63,7 +63,8 @@ impl Plan<'_> {
     /// Protects `models`, the camera files and the backends' libraries from being overwritten.
     pub(super) fn claims<'p>(&'p self, models: impl Iterator<Item = &'p PathBuf>) -> Claims {
         let libraries = self.outputs().filter_map(|output| output.picture()?.backend.path());
-        Claims::new(models.chain(self.schedule.files()).map(PathBuf::as_path).chain(libraries))
+        let claims = Claims::new(models.map(PathBuf::as_path).chain(libraries));
+        self.schedule.cameras().into_iter().fold(claims, Claims::with_cameras)
     }
 
     /// Claims every file of one subject.

@@ -1,7 +1,6 @@
 //! The frames of a run: a still, the times of a sequence, or many views.
 
 use std::ops::Range;
-use std::path::PathBuf;
 
 use trilane::Size;
 use trilane::film::Film;
@@ -110,18 +109,14 @@ impl Schedule {
 
     /// Which way is up in a camera file's world, since photographs are mostly taken upright.
     pub fn up(&self) -> Option<DVec3> {
-        let Series::Cameras(cameras) = &self.series else { return None };
-        let sound = cameras.views.iter().filter(|view| view.fault.is_none());
+        let sound = self.cameras()?.views.iter().filter(|view| view.fault.is_none());
         let ups = sound.map(|view| view.camera.view.matrix3.row(1));
         ups.sum::<DVec3>().try_normalize()
     }
 
-    /// The camera files, and every file that they name.
-    pub(crate) fn files(&self) -> &[PathBuf] {
-        match &self.series {
-            Series::Cameras(cameras) => &cameras.files,
-            _ => &[],
-        }
+    /// What the camera file holds, if there is one.
+    pub(crate) fn cameras(&self) -> Option<&Cameras> {
+        if let Series::Cameras(cameras) = &self.series { Some(cameras) } else { None }
     }
 
     /// The frame of this number in the whole run.

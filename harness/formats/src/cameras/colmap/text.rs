@@ -7,7 +7,7 @@ use super::models::{CameraRecord, Model};
 use super::rigs::{FrameRecord, RigRecord, Sensor};
 use super::{ImageRecord, Pose};
 use crate::error::Result;
-use crate::text::{Scanner, without_bom};
+use crate::text::{Scanner, before_nuls, without_bom};
 
 /// Each line is `CAMERA_ID MODEL WIDTH HEIGHT PARAMS...`.
 pub(super) fn cameras(bytes: &[u8]) -> Result<Vec<CameraRecord>> {
@@ -79,7 +79,9 @@ pub(super) fn frames(bytes: &[u8]) -> Result<Vec<FrameRecord>> {
 
 fn records<T>(bytes: &[u8], read: impl Fn(&mut Scanner) -> Result<T>) -> Result<Vec<T>> {
     let text = without_bom(bytes);
-    let (mut scanner, mut records) = (Scanner::new(&text), Vec::new());
+    let (text, nuls) = before_nuls(&text, |_, _| false);
+    nuls.map_or(Ok(()), Err)?;
+    let (mut scanner, mut records) = (Scanner::new(text), Vec::new());
     while next_record(&mut scanner) {
         records.push(read(&mut scanner)?);
     }

@@ -11,7 +11,7 @@ use crate::error::{Error, quoted};
 use crate::model::folder::Finder;
 use crate::model::material::{FAINT_ALPHA, Map, MaterialDetail, Recipe};
 use crate::model::named::{self, LIBRARY_BYTES};
-use crate::text::{Scanner, without_bom};
+use crate::text::{Scanner, before_nuls, without_bom};
 
 /// What follows `newmtl`. A map is kept as the rest of its line until a face uses it.
 #[derive(Default)]
@@ -80,8 +80,10 @@ impl<'a> Library<'a> {
             return;
         }
         let (bytes, library) = (named::read_start(&path, LIBRARY_BYTES), self.paths.len());
-        self.paths.push(path);
         let text = without_bom(&bytes);
+        let (_, nuls) = before_nuls(&text, |_, run| run == 1);
+        self.warnings.extend(nuls.map(|error| error.at(path.display())));
+        self.paths.push(path);
         let mut scanner = Scanner::new(&text);
         while scanner.more() {
             let keyword = scanner.word().to_ascii_lowercase();
@@ -141,7 +143,7 @@ impl<'a> Library<'a> {
 
 /// A name without its letter case and its spaces.
 fn loosely(name: &[u8]) -> Vec<u8> {
-    name.iter().filter(|byte| !byte.is_ascii_whitespace()).map(u8::to_ascii_lowercase).collect()
+    name.iter().filter(|&&byte| byte > b' ').map(u8::to_ascii_lowercase).collect()
 }
 
 /// Some exporters write black for a colour that a map gives.

@@ -11,11 +11,11 @@ use trilane::glam::DVec3;
 use self::library::Library;
 use super::channel::NO_VALUE;
 use super::material::{MaterialDetail, Palette, decode_colours};
-use super::repair::{before_nuls, whole_lines, with_either_decimal_sign};
+use super::repair::{whole_lines, with_either_decimal_sign};
 use super::surface::Surface;
 use super::{Contents, ModelOptions, Reading, named};
 use crate::error::{Error, Result};
-use crate::text::{Scanner, without_bom};
+use crate::text::{Scanner, before_nuls, without_bom};
 
 pub(super) fn read(bytes: &[u8], path: Option<&Path>, options: &ModelOptions) -> Result<Contents> {
     let text = without_bom(bytes);

@@ -13,12 +13,12 @@ use self::body::{Ascii, Binary, Body, Whole};
 use self::colour::Record;
 use self::header::{Element, Encoding, Header, Property, Scalar};
 use super::material::{MaterialDetail, Palette};
-use super::repair::{before_nuls, whole_lines, with_either_decimal_sign};
+use super::repair::{whole_lines, with_either_decimal_sign};
 use super::surface::Surface;
 use super::{Contents, ModelOptions, Reading, named};
 use crate::binary::Cursor;
 use crate::error::{Result, bail, quoted};
-use crate::text::{Scanner, without_bom};
+use crate::text::{Scanner, before_nuls, without_bom};
 
 pub(super) fn read(bytes: &[u8], path: Option<&Path>, options: &ModelOptions) -> Result<Contents> {
     let file = without_bom(bytes);

@@ -3,8 +3,8 @@
 use super::welder::Welder;
 use crate::error::{Error, Result};
 use crate::model::Reading;
-use crate::model::repair::{before_nuls, with_either_decimal_sign};
-use crate::text::Scanner;
+use crate::model::repair::with_either_decimal_sign;
+use crate::text::{Scanner, before_nuls};
 
 /// Whether a name is followed by a whole facet's worth of text, whatever the name itself holds.
 pub(in crate::model) fn starts_with_facet(text: &[u8]) -> bool {

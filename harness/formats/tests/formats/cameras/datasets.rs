@@ -119,3 +119,10 @@ fn paths_keep_the_folders_below_the_images_and_lead_nowhere_else() {
     }
     assert_eq!(open_colmap("txt", CAMERAS_TXT, IMAGES_TXT).unwrap()[1].path, Path::new("sub/a"));
 }
+
+#[test]
+fn a_view_that_nul_bytes_replaced_is_missed() {
+    let images = format!("{}\n{IMAGES_TXT}", "\0".repeat(30));
+    let error = open_colmap("txt", CAMERAS_TXT, images).unwrap_err().to_string();
+    assert!(error.contains("line 1: the file is damaged"), "{error}");
+}
