@@ -33,10 +33,11 @@ pub enum Layer {
     ObjectIds,
     /// Which pixels are covered: `bool` in npy, or 0 and 255 in PNG.
     Mask,
-    /// Three `float32` a pixel in npy, in OpenCV's camera axes: x right, y down, z forward.
+    /// In OpenCV's camera axes: x right, y down, z forward. npy has three `float32` a pixel. A PNG
+    /// has them as red, green and blue, from 0 for -1 to 255 for 1, and is black where empty.
     Normals,
     /// Any layer of the kernel's table, in [`Conventions::DATA_FILES`]: as npy, or as PNG if its
-    /// channels are bytes.
+    /// channels are bytes or it is the normals.
     Table(layers::Layer),
 }
 
@@ -234,7 +235,8 @@ fn write_runs<T: npy::Element>(
 /// What a PNG makes of a layer's pixels, if it can hold them.
 fn png_channels(layer: layers::Layer) -> Option<Channels> {
     let by_count = [Channels::Grey, Channels::GreyAlpha, Channels::Rgb, Channels::Rgba];
-    by_count.get(layer.channels() - 1).copied().filter(|_| layer.element().size() == 1)
+    let fits = layer.element().size() == 1 || layer == layers::Layer::Normals;
+    by_count.get(layer.channels() - 1).copied().filter(|_| fits)
 }
 
 fn write_layer_as_png(
@@ -244,11 +246,17 @@ fn write_layer_as_png(
 ) -> io::Result<()> {
     let (Size { width, height }, bytes) = (buffers.size(), buffers.bytes(layer));
     let channels = png_channels(layer).expect("only such layers have PNG among their containers");
-    if layer.element() != Element::Bool {
-        return png::write(out, width, height, channels, bytes);
-    }
-    let shades = Vec::from_iter(bytes.iter().map(|&flag| if flag == 0 { 0 } else { u8::MAX }));
+    let shades = match layer.element() {
+        Element::Bool => bytes.iter().map(|&flag| if flag == 0 { 0 } else { u8::MAX }).collect(),
+        Element::Float => Vec::from_iter(buffers.normals().iter().map(color_of)).into_flattened(),
+        _ => return png::write(out, width, height, channels, bytes),
+    };
     png::write(out, width, height, channels, &shades)
+}
+
+/// No unit vector is black.
+fn color_of(&[x, y, z]: &[f32; 3]) -> [u8; 3] {
+    if [x, y, z] == [0.0; 3] { [0; 3] } else { [x, -y, z].map(|it| (it * 127.5 + 128.0) as u8) }
 }
 
 fn write_layer_as_npy(
