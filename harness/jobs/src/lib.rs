@@ -16,6 +16,7 @@
 //! | To | Use |
 //! |---|---|
 //! | render files, a demo or a folder of models | [`Job`] |
+//! | make the training views of many models | [`Dataset`] |
 //! | hear of notes and progress, or cancel | [`Observer`] |
 //! | get a model's scene, lit as a preview is | [`LoadedScene`], and [`Look`] to change it |
 //! | put your own scene and views through a backend | [`Export`] |
@@ -24,6 +25,7 @@
 //!
 //! Options are plain data: start from `default()` or `new`, and set the fields.
 
+mod dataset;
 mod error;
 mod export;
 mod job;
@@ -38,6 +40,7 @@ mod sphere;
 mod visibility;
 mod workload;
 
+pub use dataset::Dataset;
 pub use error::{Error, Result};
 pub use export::Export;
 pub use job::{Input, Job};

@@ -11,6 +11,7 @@ mod appearance;
 mod arrays;
 mod cameras;
 mod command;
+mod dataset;
 mod error;
 mod fragments;
 mod frames;
@@ -32,6 +33,8 @@ mod _trilane {
     use crate::cameras::Cameras;
     #[pymodule_export]
     use crate::command::run_command;
+    #[pymodule_export]
+    use crate::dataset::Dataset;
     #[pymodule_export]
     use crate::fragments::{accumulate, interpolate};
     #[pymodule_export]

@@ -19,11 +19,16 @@ def files(tmp_path):
     trimesh.creation.torus(60, 20).export(tmp_path / "part.ply")
     scan = trimesh.creation.icosphere(2)
     scan.export(tmp_path / "scan.ply")
+    (tmp_path / "models").mkdir()
+    scan.export(tmp_path / "models/ball.glb")
     tl.Cameras.sphere(5, scan, size=(160, 120)).save(tmp_path / "transforms.json")
 
 
 @pytest.mark.parametrize(
-    "example", examples("docs/python.md") + examples("README.md"), ids=lambda _: ""
+    "example",
+    # The others of that page need a cluster.
+    examples("docs/python.md") + examples("README.md") + examples("docs/datasets.md")[:1],
+    ids=lambda _: "",
 )
 def test_an_example_runs(example, python, files):
     python(example)

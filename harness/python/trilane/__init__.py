@@ -30,6 +30,7 @@ from ._trilane import (
 __version__ = VERSION
 __all__ = [
     "Cameras",
+    "DatasetReport",
     "Frames",
     "Mesh",
     "Scene",
@@ -39,6 +40,7 @@ __all__ = [
     "export",
     "load",
     "load_cameras",
+    "make_dataset",
     "preview",
     "render",
     "visible_boxes",
@@ -47,10 +49,16 @@ __all__ = [
 
 if TYPE_CHECKING:
     from . import bop
+    from ._dataset import DatasetReport, make_dataset
 else:
 
     def __getattr__(name: str) -> object:
-        # It imports NumPy, which the command would wait for and never use.
+        # They import NumPy, which the command would wait for and never use.
         if name == "bop":
             return importlib.import_module(".bop", __name__)
+        if name in ("DatasetReport", "make_dataset"):
+            return getattr(importlib.import_module("._dataset", __name__), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

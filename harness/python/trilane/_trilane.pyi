@@ -11,6 +11,7 @@ from ._frames import Frames
 __all__ = [
     "VERSION",
     "Cameras",
+    "Dataset",
     "Mesh",
     "Scene",
     "accumulate",
@@ -154,6 +155,34 @@ class Cameras:
     def __len__(self) -> int: ...
     def __iter__(self) -> Iterator[Cameras]: ...
     def __getitem__(self, index: SupportsIndex | slice | str | ArrayLike, /) -> Cameras: ...
+
+@final
+class Dataset:
+    def __new__(
+        cls,
+        folder: _Path,
+        *,
+        outputs: Sequence[str],
+        views: int,
+        size: _Size,
+        fov: float | None,
+        up: ArrayLike | None,
+        normalize: bool,
+        mesh: bool,
+        depth_scale: float | None,
+        salvage: bool,
+        threads: int,
+        engine: str | None,
+        **look: Unpack[_Look],
+    ) -> Self: ...
+    @property
+    def images(self) -> str | None: ...
+    def make(self, model: _Path, name: _Path) -> tuple[bool, list[str]]: ...
+    def cancel(self) -> None: ...
+    @staticmethod
+    def name_of(model: _Path) -> str: ...
+    @staticmethod
+    def is_model(file: _Path) -> bool: ...
 
 def load(
     source: _Path | Buffer | _SceneLike,
