@@ -1,5 +1,7 @@
 //! From anything that NumPy can view to checked slices, and from numbers back to arrays.
 
+use std::fmt::Display;
+
 use bytemuck::{Pod, cast_slice};
 use numpy::prelude::*;
 use numpy::{Element, PyArray1, PyArrayDyn, PyReadonlyArrayDyn, PyUntypedArray};
@@ -51,9 +53,13 @@ impl<'py, T: Element + Pod> Numbers<'py, T> {
         }
     }
 
-    pub(crate) fn wrong_shape(&self, expected: impl std::fmt::Display) -> PyErr {
-        value_error!("{} must have shape {expected}, not {}", self.name, tuple(self.shape()))
+    pub(crate) fn wrong_shape(&self, expected: impl Display) -> PyErr {
+        wrong_shape(self.name, expected, self.shape())
     }
+}
+
+pub(crate) fn wrong_shape(name: &str, expected: impl Display, shape: &[usize]) -> PyErr {
+    value_error!("{name} must have shape {expected}, not {}", tuple(shape))
 }
 
 impl Numbers<'_, f64> {

@@ -3,7 +3,9 @@
 use std::fmt::Display;
 use std::io;
 
-use pyo3::exceptions::{PyBrokenPipeError, PyFileNotFoundError, PyMemoryError, PyValueError};
+use pyo3::exceptions::{
+    PyBrokenPipeError, PyFileNotFoundError, PyMemoryError, PyOSError, PyValueError,
+};
 use pyo3::prelude::*;
 
 /// An error that has a counterpart in Python.
@@ -23,21 +25,32 @@ impl Exception for trilane::Error {
 
 impl Exception for trilane_formats::Error {
     fn with_message(&self, message: String) -> PyErr {
-        match self.io_kind() {
+        os_error(&message).unwrap_or_else(|| match self.io_kind() {
             Some(kind) => io::Error::new(kind, message).into(),
             None => PyValueError::new_err(message),
-        }
+        })
     }
 }
 
 impl Exception for trilane_jobs::Error {
     fn with_message(&self, message: String) -> PyErr {
-        match self {
+        os_error(&message).unwrap_or_else(|| match self {
             Self::NotFound(_) => PyFileNotFoundError::new_err(message),
             Self::ClosedPipe(_) => PyBrokenPipeError::new_err(message),
             _ => PyValueError::new_err(message),
-        }
+        })
     }
+}
+
+/// The `OSError`, such as a `PermissionError`, of a message that ends in the system's own report.
+/// The libraries' errors keep its number only in their text.
+fn os_error(message: &str) -> Option<PyErr> {
+    let (cause, number) = message.strip_suffix(')')?.rsplit_once(" (os error ")?;
+    let number = number.parse().ok()?;
+    Some(match cfg!(unix) {
+        true => PyOSError::new_err((number, cause.to_owned())),
+        false => io::Error::new(io::Error::from_raw_os_error(number).kind(), cause).into(),
+    })
 }
 
 pub(crate) trait OrRaise<T> {

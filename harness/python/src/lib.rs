@@ -30,6 +30,8 @@ mod visibility;
 #[pyo3::pymodule]
 mod _trilane {
     #[pymodule_export]
+    use crate::appearance::texture::SharedTexture;
+    #[pymodule_export]
     use crate::cameras::Cameras;
     #[pymodule_export]
     use crate::command::run_command;

@@ -8,10 +8,11 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyMemoryView};
 use trilane_formats::{Format, MaterialDetail, Model, ModelOptions};
 use trilane_jobs::shots::Schedule;
-use trilane_jobs::{CameraFile, LoadedScene, ModelFile, ViewOptions, World};
+use trilane_jobs::{CameraFile, LoadedScene, ModelFile, ViewOptions, World, counted};
 
 use crate::cameras::{Cameras, lens};
 use crate::error::{OrRaise, choice, require, value_error};
+use crate::renderers::Speed;
 use crate::scene::Scene;
 use crate::{arrays, observer};
 
@@ -26,21 +27,22 @@ const DETAILS: &[(&str, MaterialDetail)] = &[
 /// `format`, such as "ply", is needed for bytes, and overrides a path's extension. `salvage` reads
 /// what there is of a file that is cut short or miscounted, and warns of how much that is.
 /// `materials` is "use", "ignore" for white and solid surfaces, or "cutouts" for only what depth
-/// depends on, which spares decoding most textures.
+/// depends on, which spares decoding most textures. `threads` decode those side by side.
 #[pyfunction]
-#[pyo3(signature = (source, format=None, *, salvage=false, materials="use"))]
+#[pyo3(signature = (source, format=None, *, salvage=false, materials="use", threads=None))]
 pub(crate) fn load<'py>(
     source: &Bound<'py, PyAny>,
     format: Option<&str>,
     salvage: bool,
     materials: &str,
+    threads: Option<&Bound<'py, PyAny>>,
 ) -> PyResult<Bound<'py, Scene>> {
     let py = source.py();
     let options = ModelOptions {
         salvage,
         materials: choice("materials", materials, DETAILS)?,
         format: format.map(parse_format).transpose()?,
-        ..ModelOptions::default()
+        threads: Some(Speed::new(py, None, threads)?.threads),
     };
     let loaded = if let Ok(view) = PyMemoryView::from(source) {
         require!(format.is_some(), "bytes need a format, such as format=\"glb\"");
@@ -53,6 +55,10 @@ pub(crate) fn load<'py>(
             let model = Model::parse_with(bytes, &options)?;
             model.salvaged().inspect(|&how_much| observer.note(&how_much.into()));
             model.warnings().iter().for_each(|line| observer.note(&line.as_str().into()));
+            if let dropped @ 1.. = model.non_finite_triangles() {
+                let dropped = counted(dropped, "triangle");
+                observer.note(&format!("dropped {dropped} with non-finite vertices").into());
+            }
             LoadedScene::from_model(model)
         })?
     } else if let Ok(path) = source.extract::<PathBuf>() {

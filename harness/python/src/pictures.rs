@@ -7,36 +7,48 @@ use numpy::{PyArray1, PyArrayDyn};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict};
 use trilane::Materials;
-use trilane_jobs::{Export, Input, Job, Preview, Setting};
+use trilane_jobs::{Export, Input, Job, Preview, Setting, Side};
 
 use crate::arrays::vector;
 use crate::cameras::{Cameras, viewpoint};
-use crate::error::{require, value_error};
+use crate::error::{choice, require, value_error};
 use crate::load::load;
 use crate::renderers::Speed;
 use crate::scene::Scene;
 use crate::{look, observer};
 
+const SIDES: &[(&str, Side)] = &[
+    ("front", Side::Front),
+    ("back", Side::Back),
+    ("left", Side::Left),
+    ("right", Side::Right),
+    ("top", Side::Top),
+    ("bottom", Side::Bottom),
+];
+
 /// The command's default picture of a model: framed, lit and anti-aliased.
 ///
 /// It has the pixels of the command's PNG as uint8, (H, W) if that is grey and otherwise with a last
-/// axis. `source` is a scene or a mesh, or anything that `load` takes with `format`. The other
-/// keywords are those of `Cameras.look_at` and `render`, and by default the model decides them.
+/// axis. `source` is a scene or a mesh, or anything that `load` takes with `format`. `view` is a
+/// side such as "front" or "top", and `background` a colour such as "white" or "transparent". The
+/// other keywords are those of `Cameras.look_at` and `render`, and by default the model decides them.
 #[pyfunction]
 #[pyo3(signature = (
-    source, format=None, *, size=None, eye=None, target=None, up=None, fov=None, ortho=None,
-    settings=None, threads=None, engine=None, **look
+    source, format=None, *, size=None, view=None, eye=None, target=None, up=None, fov=None,
+    ortho=None, background=None, settings=None, threads=None, engine=None, **look
 ))]
 #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
 pub(crate) fn preview<'py>(
     source: &Bound<'py, PyAny>,
     format: Option<&str>,
     size: Option<&Bound<'py, PyAny>>,
+    view: Option<&str>,
     eye: Option<&Bound<'py, PyAny>>,
     target: Option<&Bound<'py, PyAny>>,
     up: Option<&Bound<'py, PyAny>>,
     fov: Option<f64>,
     ortho: Option<f64>,
+    background: Option<String>,
     settings: Option<&Bound<'py, PyDict>>,
     threads: Option<&Bound<'py, PyAny>>,
     engine: Option<&str>,
@@ -45,13 +57,15 @@ pub(crate) fn preview<'py>(
     let py = source.py();
     let look = look::parse(look)?;
     let materials = if look.materials == Some(Materials::Ignore) { "ignore" } else { "use" };
-    let mut job = Job::new(Input::Scene(load(source, format, false, materials)?.get().loaded()));
+    let scene = load(source, format, false, materials, threads)?;
+    let mut job = Job::new(Input::Scene(scene.get().loaded()));
     let mut viewpoint = viewpoint(size, fov, ortho)?;
+    viewpoint.side = view.map(|view| choice("view", view, SIDES)).transpose()?;
     viewpoint.eye = eye.map(|eye| vector("eye", eye)).transpose()?;
     viewpoint.target = target.map(|target| vector("target", target)).transpose()?;
     viewpoint.up = up.map(|up| look::direction("up", up)).transpose()?;
     (job.view.viewpoint, job.view.look) = (viewpoint, look);
-    job.backends.settings = parse_settings(settings)?;
+    (job.backends.background, job.backends.settings) = (background, parse_settings(settings)?);
     job.speed = Speed::new(py, engine, threads)?.into();
 
     let Preview { size, channels, pixels, .. } = observer::run(py, |it| job.preview_with(it))?;

@@ -32,7 +32,8 @@ const LONGEST_RUN: usize = 64;
 /// vertices: (N, V, 3), which replace those of every instance before it is posed.
 /// out: The array, dict of arrays or earlier `Frames` to draw into.
 /// threads, engine: Change the speed, never the bytes. See `default_threads` and `engines`.
-/// look: `cull`, `shading`, `shadows`, `shadow_map`, `light`, `ambient` and `supersample`.
+/// look: `cull`, `materials`, `shading`, `shadows`, `shadow_map`, `light`, `ambient` and
+///     `supersample`.
 #[pyfunction]
 #[pyo3(signature = (
     scene, cameras, outputs=None, *, poses=None, vertices=None, out=None, threads=None,

@@ -25,7 +25,7 @@ def test_the_first_pixel_has_its_centre_at_a_half(renderer):
     expected[11:21, 20:30] = 400
     np.testing.assert_allclose(images["depth"], expected, rtol=1e-6)
     assert (images["depth"].dtype, images["rgb"].dtype) == (np.float32, np.uint8)
-    np.testing.assert_array_equal(images["rgb"], np.dstack([255 * (expected > 0)] * 3))
+    np.testing.assert_array_equal(images["rgb"], (expected > 0)[..., None] * [255, 0, 0])
 
 
 def test_a_rotation_is_used_as_given(renderer):

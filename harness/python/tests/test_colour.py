@@ -5,6 +5,8 @@ import pickle
 import numpy as np
 import pytest
 import trilane as tl
+import trimesh
+from PIL import Image
 
 # The top left corner of the picture comes first.
 SQUARE = [[-1, -1, 1], [1, -1, 1], [1, 1, 1], [-1, 1, 1]], [[0, 1, 2], [0, 2, 3]]
@@ -78,7 +80,24 @@ def test_bop_returns_colour(tmp_path):
 
 
 def test_trimesh_brings_its_colours():
-    import trimesh
-
     shape = trimesh.Trimesh(*SQUARE, face_colors=[[0, 0, 200, 255]] * 2)
     assert tl.render(shape, CAMERA, "albedo").albedo[1, 2].tolist() == [0, 0, 200, 255]
+    material = trimesh.visual.material.PBRMaterial(baseColorFactor=[255, 51, 0, 255])
+    shape.visual = trimesh.visual.TextureVisuals(material=material)
+    for source in shape, tl.load(shape.export(file_type="glb"), "glb"):
+        albedo = tl.render(source, CAMERA, "albedo", cull="none").albedo
+        assert albedo[1, 2].tolist() == [255, 124, 0, 255]
+
+
+def test_a_pickle_holds_a_shared_texture_once():
+    noise = np.random.default_rng(1).integers(0, 256, (128, 128, 3), np.uint8)
+    material = trimesh.visual.material.PBRMaterial(baseColorTexture=Image.fromarray(noise))
+    visual = lambda: trimesh.visual.TextureVisuals(uv=UV, material=material)
+    shapes = [trimesh.Trimesh(np.add(SQUARE[0], z), SQUARE[1], visual=visual()) for z in range(5)]
+    scene = copied = tl.load(trimesh.Scene(shapes).export(file_type="glb"), "glb")
+    for _ in range(2):
+        pickled = pickle.dumps(copied)
+        assert len(pickled) < 1.2 * 128 * 128 * 4
+        copied = pickle.loads(pickled)
+    ours, theirs = (tl.render(it, CAMERA, "rgba", cull="none").rgba for it in (scene, copied))
+    assert ours.any() and (ours == theirs).all() and len(copied) == 5

@@ -53,7 +53,11 @@ def test_luma_is_the_picture(model, tmp_path):
 
 
 def test_a_preview_is_the_default_picture(model, mesh, tmp_path):
-    for options, flags in [({}, []), ({"size": 50, "up": (0, 0, 1)}, ["--size=50", "--up=0,0,1"])]:
+    for options, flags in [
+        ({}, []),
+        ({"size": 50, "up": (0, 0, 1)}, ["--size=50", "--up=0,0,1"]),
+        ({"view": "top", "background": "#336699"}, ["--view=top", "--background=#336699"]),
+    ]:
         command("render", model, *flags, "-o", tmp_path / "a.png")
         with Image.open(tmp_path / "a.png") as picture:
             for source in [model, mesh]:

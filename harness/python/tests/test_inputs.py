@@ -175,3 +175,37 @@ def test_files_that_cannot_be_read_or_written(tmp_path, camera):
     (tmp_path / "file").touch()
     with pytest.raises(OSError, match="cameras.json"):
         camera.save(tmp_path / "file" / "cameras.json")
+    with pytest.raises(NotADirectoryError, match="a.png"):
+        tl.export(tl.Scene([]), camera, tmp_path / "file" / "a.png")
+
+
+def test_a_forbidden_file_is_a_permission_error(python, model, tmp_path):
+    script = """
+        import os, sys, warnings
+        import numpy, trilane as tl
+
+        scene, camera = tl.load(sys.argv[1]), tl.Cameras.look_at([1, 2, 4])
+        camera.save("transforms.json")
+        open("a.png", "w").close()
+        for file in sys.argv[1], "transforms.json", "a.png":
+            os.chmod(file, 0)
+        if os.getuid() == 0:
+            os.setuid(65534)
+        for call in (
+            lambda: tl.load(sys.argv[1]),
+            lambda: tl.preview(sys.argv[1]),
+            lambda: tl.load_cameras("transforms.json"),
+            lambda: camera.save("transforms.json"),
+            lambda: tl.export(scene, camera, "a.png"),
+        ):
+            try:
+                call()
+            except PermissionError as error:
+                print(error.errno)
+    """
+    assert python(script, model) == "13\n" * 5
+
+
+def test_bytes_warn_as_their_file_does():
+    with pytest.warns(UserWarning, match="dropped 1 triangle"):
+        tl.load(b"v 0 0 0\nv 1 0 0\nv 0 1 0\nv nan 0 0\nf 1 2 3\nf 1 2 4\n", "obj")

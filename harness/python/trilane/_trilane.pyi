@@ -14,6 +14,7 @@ __all__ = [
     "Dataset",
     "Mesh",
     "Scene",
+    "SharedTexture",
     "accumulate",
     "default_threads",
     "engines",
@@ -157,6 +158,10 @@ class Cameras:
     def __getitem__(self, index: SupportsIndex | slice | str | ArrayLike, /) -> Cameras: ...
 
 @final
+class SharedTexture:
+    def __new__(cls, texels: ArrayLike) -> Self: ...
+
+@final
 class Dataset:
     def __new__(
         cls,
@@ -190,6 +195,7 @@ def load(
     *,
     salvage: bool = False,
     materials: Literal["use", "cutouts", "ignore"] = "use",
+    threads: int | None = None,
 ) -> Scene: ...
 def load_cameras(
     path: _Path,
@@ -219,11 +225,13 @@ def preview(
     format: str | None = None,
     *,
     size: _Size | None = None,
+    view: Literal["front", "back", "left", "right", "top", "bottom"] | None = None,
     eye: ArrayLike | None = None,
     target: ArrayLike | None = None,
     up: ArrayLike | None = None,
     fov: float | None = None,
     ortho: float | None = None,
+    background: str | None = None,
     settings: dict[str, Any] | None = None,
     threads: int | None = None,
     engine: str | None = None,

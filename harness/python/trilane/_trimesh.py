@@ -1,5 +1,6 @@
 """The meshes and scenes of trimesh, known by their attributes so that it need not be imported."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from ._trilane import Mesh, Scene
@@ -18,7 +19,7 @@ def convert(source: Any) -> Mesh | Scene | None:
 
 
 def mesh_of(shape: Any) -> Mesh:
-    """With the colours of its vertices or faces, or its base texture. All are taken as opaque."""
+    """With the colours of its vertices or faces, or its base colour and texture, as opaque."""
     visual: Any = getattr(shape, "visual", None)
     kind = getattr(visual, "kind", None)
     if kind == "vertex":
@@ -28,9 +29,17 @@ def mesh_of(shape: Any) -> Mesh:
         return Mesh(shape.vertices, shape.faces, colors=corners)
     material = getattr(visual, "material", None)
     image = getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
+    factor = getattr(material, "baseColorFactor", None)
+    colors = None if factor is None else [srgb_of(factor[:3] / 255)] * len(shape.vertices)
     if image is None or visual.uv is None or len(visual.uv) != len(shape.vertices):
-        return Mesh(shape.vertices, shape.faces)
-    return Mesh(shape.vertices, shape.faces, uv=visual.uv, texture=image.convert("RGB"))
+        return Mesh(shape.vertices, shape.faces, colors=colors)
+    texture = image.convert("RGB")
+    return Mesh(shape.vertices, shape.faces, colors=colors, uv=visual.uv, texture=texture)
+
+
+def srgb_of(linear: Iterable[float]) -> list[float]:
+    """A glTF factor as `Mesh` takes colours."""
+    return [12.92 * it if it <= 0.0031308 else 1.055 * it ** (1 / 2.4) - 0.055 for it in linear]
 
 
 def has_faces(shape: object) -> bool:

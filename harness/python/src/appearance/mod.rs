@@ -1,13 +1,14 @@
 //! A mesh's colours, texture coordinates and texture, from arrays.
 
 pub(crate) mod pickle;
+pub(crate) mod texture;
 
 use numpy::prelude::*;
 use pyo3::prelude::*;
-use trilane::{Alpha, Appearance, Attribute, Material, Size, Texture, TextureMap, srgb};
+use trilane::{Alpha, Appearance, Attribute, Material, TextureMap, srgb};
 
 use crate::arrays::{Numbers, real_array};
-use crate::error::{OrRaise, require};
+use crate::error::require;
 
 /// `None` if nothing is given. `counts` are those of the vertices and the triangles.
 pub(crate) fn of_arrays(
@@ -22,7 +23,7 @@ pub(crate) fn of_arrays(
     }
     let mut material = Material::default();
     if let Some(texture) = texture {
-        let mut map = TextureMap::new(image(texture)?);
+        let mut map = TextureMap::new(texture::of_array(texture)?);
         // These coordinates have v up, and the kernel's have it down.
         map.transform[1] = [0.0, -1.0, 1.0];
         material.base_texture = Some(map);
@@ -104,17 +105,4 @@ fn attribute<const N: usize>(numbers: &Numbers<'_, f32>) -> Attribute<[f32; N]> 
         2 => Attribute::PerVertex(rows.to_vec()),
         _ => Attribute::PerCorner(rows.as_chunks().0.to_vec()),
     }
-}
-
-fn image(value: &Bound<'_, PyAny>) -> PyResult<Texture> {
-    let (numbers, full) = shades("texture", value)?;
-    let (height, width, channels) = match *numbers.shape() {
-        [height, width] => (height, width, 1),
-        [height, width, channels @ 1..=4] => (height, width, channels),
-        _ => return Err(numbers.wrong_shape("(H, W) or (H, W, 1 to 4)")),
-    };
-    let [width, height] = [width, height].map(|side| side.try_into().unwrap_or(u32::MAX));
-    let bytes =
-        Vec::from_iter(numbers.values().iter().map(|value| (value * (255.0 / full) + 0.5) as u8));
-    Texture::new(Size::new(width, height), channels, &bytes).or_blame("texture")
 }

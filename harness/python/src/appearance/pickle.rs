@@ -5,7 +5,8 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use trilane::{Alpha, Appearance, Attribute, Filter, Material, Sampler, Texture, TextureMap, Wrap};
 
-use super::{attribute, image};
+use super::attribute;
+use super::texture::SharedTexture;
 use crate::arrays::{Numbers, snapshot};
 use crate::error::value_error;
 
@@ -22,7 +23,7 @@ pub(crate) type State<'py> = (
     [Option<Array<'py>>; 2],
     Option<Array<'py>>,
     Vec<MaterialState>,
-    Vec<Array<'py>>,
+    Vec<Bound<'py, SharedTexture>>,
 );
 
 pub(crate) fn save<'py>(py: Python<'py>, appearance: &Appearance) -> PyResult<State<'py>> {
@@ -37,17 +38,13 @@ pub(crate) fn save<'py>(py: Python<'py>, appearance: &Appearance) -> PyResult<St
     }
     let mut textures = Vec::new();
     let materials = used.iter().map(|material| save_material(material, &mut textures)).collect();
-    let texels = |texture: &Arc<Texture>| {
-        let shape = [texture.size().height as usize, texture.size().width as usize, 4];
-        Ok(snapshot::<u8>(py, &Vec::from_iter(texture.rows()).concat(), shape)?.into_any())
-    };
     let indices = triangle_materials.as_ref().map(|it| snapshot::<u32>(py, it, [it.len()]));
     Ok((
         save_attribute(py, colors.as_ref())?,
         [save_attribute(py, first.as_ref())?, save_attribute(py, second.as_ref())?],
         indices.transpose()?.map(Bound::into_any),
         materials,
-        textures.iter().map(texels).collect::<PyResult<_>>()?,
+        textures.into_iter().map(|it| SharedTexture::of(py, it)).collect::<PyResult<_>>()?,
     ))
 }
 
@@ -85,8 +82,7 @@ fn save_material(material: &Material, textures: &mut Vec<Arc<Texture>>) -> Mater
 
 pub(crate) fn restore(state: State<'_>) -> PyResult<Appearance> {
     let (colors, [first, second], indices, materials, textures) = state;
-    let textures =
-        textures.iter().map(|it| image(it).map(Arc::new)).collect::<PyResult<Vec<_>>>()?;
+    let textures = Vec::from_iter(textures.iter().map(|it| Arc::clone(&it.get().0)));
     let floats =
         |array: Option<_>| array.map(|it| Numbers::<f32>::new("appearance", &it)).transpose();
     let mut appearance = Appearance::default();

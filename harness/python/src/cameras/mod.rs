@@ -233,7 +233,10 @@ impl Cameras {
         if let Ok(name) = index.cast::<PyString>() {
             return self.named(name.to_str()?).map(Self::single);
         }
-        if index.is_exact_instance_of::<PyInt>() {
+        // NumPy's integers count too, or a loop over them would take quadratic time.
+        let is_number = index.is_exact_instance_of::<PyInt>()
+            || index.is_instance(&index.py().import("numpy")?.getattr("integer")?)?;
+        if is_number {
             let number = index.extract::<isize>().ok();
             let place = number.and_then(|it| {
                 if it < 0 { count.checked_add_signed(it) } else { Some(it as usize) }

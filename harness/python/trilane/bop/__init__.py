@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._trilane import Cameras, Scene, load, render
+from .._trilane import Cameras, Mesh, Scene, load, render
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -49,12 +49,21 @@ class Renderer:
         self.light_ambient_weight = light_ambient_weight
 
     def add_object(
-        self, obj_id: Hashable, model_path: str | os.PathLike[str], **kwargs: object
+        self,
+        obj_id: Hashable,
+        model_path: str | os.PathLike[str],
+        *,
+        surf_color: "ArrayLike | None" = None,
+        **kwargs: object,
     ) -> None:
-        """Reads a model. Other keywords, such as the toolkit's `surf_color`, have no effect."""
-        self._objects[obj_id] = load(
-            model_path, materials="cutouts" if self.mode == "depth" else "use"
-        )
+        """Reads a model. `surf_color`, RGB from 0 to 1, replaces its own colours."""
+        shows_own = self.mode != "depth" and surf_color is None
+        model = load(model_path, materials="use" if shows_own else "cutouts")
+        if surf_color is not None:
+            vertices = model.vertices
+            colors = np.broadcast_to(_reshaped("surf_color", surf_color, -1)[:3], vertices.shape)
+            model = Scene(Mesh(vertices, model.triangles, colors=colors))
+        self._objects[obj_id] = model
 
     def remove_object(self, obj_id: Hashable) -> None:
         """Forgets a model."""
