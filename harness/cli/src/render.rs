@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use trilane::Size;
-use trilane_jobs::{Console, Input, Job, Setting};
+use trilane_jobs::{Console, Input, Job};
 
 use crate::args::RenderArgs;
 use crate::report::Reporter;
@@ -30,23 +30,14 @@ pub(crate) fn run(args: &RenderArgs) -> Result<()> {
         outputs.pictures.push("-".into());
     }
     let is_on_terminal = job.writes_standard_output() && io::stdout().is_terminal();
-    job.outputs.console = is_on_terminal.then(|| console(&job));
+    job.outputs.console = is_on_terminal.then(console);
     Ok(job.run_with(&Reporter::new(!is_on_terminal))?)
 }
 
-fn console(job: &Job) -> Console {
-    let (own, mut settings) = (text::own_backend(), job.backends.settings.clone());
-    // The job will say what is wrong with a setting.
-    if text::styled(Default::default(), &settings).is_ok_and(|it| text::lacks_greys_for(&it)) {
-        settings.retain(|setting| setting.backend != own.name() || setting.key != "mode");
-    }
-    // Dots behind a model hide its outline from someone who only wants a look at it.
-    if !job.input.is_demo() {
-        settings.insert(0, Setting::new(own.name(), "background", "blank"));
-    }
+fn console() -> Console {
     let mut console = Console::default();
     console.room = text::terminal_size()
         .map(|size| Size::new(size.width, size.height.saturating_sub(PROMPT_ROWS).max(1)));
-    console.settings = Some(settings);
+    console.is_dumb = text::is_dumb_terminal();
     console
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use serde::Deserialize;
+use trilane::with_default_float_mode;
 
 use crate::error::{bail, in_file, quoted};
 use crate::{Error, Result};
@@ -31,7 +32,7 @@ impl Array {
     /// # Errors
     /// If it cannot be read, is of another format or type, or is not as long as it says.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        in_file(path.as_ref(), || Self::parse(&fs::read(&path)?))
+        in_file(path.as_ref(), || with_default_float_mode(|| Self::parse(&fs::read(&path)?)))
     }
 
     fn parse(file: &[u8]) -> Result<Self> {

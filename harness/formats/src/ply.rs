@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use trilane::Scene;
+use trilane::{Scene, with_default_float_mode};
 
 use crate::OutputFile;
 use crate::error::{Result, bail, in_file};
@@ -36,9 +36,10 @@ pub fn save_ply(scene: &Scene, path: impl AsRef<Path>) -> Result<()> {
         writeln!(out, "ply\nformat binary_little_endian 1.0\nelement vertex {vertices}")?;
         writeln!(out, "property double x\nproperty double y\nproperty double z")?;
         writeln!(out, "element face {faces}\nproperty list uchar uint vertex_indices\nend_header")?;
-        for vertex in scene.vertices() {
-            out.write_all(vertex.to_array().map(f64::to_le_bytes).as_flattened())?;
-        }
+        with_default_float_mode(|| {
+            let mut bytes = scene.vertices().map(|vertex| vertex.to_array().map(f64::to_le_bytes));
+            bytes.try_for_each(|vertex| out.write_all(vertex.as_flattened()))
+        })?;
         for corners in scene.triangles() {
             out.write_all(&[3])?;
             out.write_all(corners.map(|vertex| (vertex as u32).to_le_bytes()).as_flattened())?;

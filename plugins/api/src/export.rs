@@ -83,7 +83,8 @@ unsafe fn read_request<B: Backend>(raw: *const abi::Request) -> Request {
             sequence: (raw.fps > 0.0).then_some(Sequence { frames: raw.frames, fps: raw.fps }),
             format: abi::string(raw.format),
             title: abi::string(raw.title),
-            offers: Wants(raw.offers) | Wants::ALWAYS_OFFERED,
+            // The first hosts' requests do not say.
+            offers: Wants(raw.offers & Wants::KNOWN.0) | Wants::ALL,
             options: options
                 .map(|(setting, &value)| (abi::string(setting.0.key), abi::string(value)))
                 .collect(),
@@ -135,14 +136,12 @@ unsafe extern "C" fn open<B: Backend>(
         unsafe { (Host::new(host), read_request::<B>(request), &mut *instance) };
     guard(host, |host| {
         let (backend, target) = B::open(&request, host)?;
-        let wants = match target.wants {
-            Wants::ALL => Wants(Wants::ALL.0 & request.offers.0),
-            wants if request.offers.contains(wants) => wants,
-            _ => return Err("it wants a part of the frame that this host does not have".into()),
-        };
+        if !request.offers.contains(target.wants) {
+            return Err("it wants a part of the frame that this host does not have".into());
+        }
         let fill = |answer: &mut abi::Target| {
             (answer.width, answer.height) = (target.width, target.height);
-            (answer.aspect, answer.wants) = (target.aspect, wants.0);
+            (answer.aspect, answer.wants) = (target.aspect, target.wants.0);
         };
         // SAFETY: the host's contract.
         unsafe { change_record(answer, fill) };

@@ -42,7 +42,7 @@ pub struct Request {
     pub format: String,
     /// The user's text, perhaps empty. It needs escaping wherever it is written.
     pub title: String,
-    /// The wants that this host has. To want any other is an error.
+    /// The wants that this host has for this scene. To want any other is an error.
     pub offers: Wants,
     pub(crate) options: Vec<(String, String)>,
 }
@@ -101,10 +101,11 @@ impl Wants {
     pub const RGBA: Self = Self(128);
     /// With the triangles, a colour for each. It is offered when [`Wants::RGBA`] is.
     pub const LIST_COLORS: Self = Self(256);
-    /// Every part that this version knows. In a target, it means those of them that are offered.
-    pub const ALL: Self = Self(511);
-    /// What the first hosts had, whose requests do not say.
-    pub(crate) const ALWAYS_OFFERED: Self = Self(63);
+    /// The six parts that all hosts have, for every scene. To want all that this one has, use
+    /// [`Request::offers`].
+    pub const ALL: Self = Self(63);
+    /// Every part that this version knows. No request offers more.
+    pub const KNOWN: Self = Self(511);
 
     /// Whether all of `parts` are in the set.
     pub fn contains(self, parts: Self) -> bool {

@@ -1,6 +1,6 @@
 //! The canvas backend of trilane: one self-contained HTML page that paints runs of equal colour.
 
-mod colour_runs;
+mod color_runs;
 mod runs;
 
 use std::ffi::CStr;
@@ -13,7 +13,7 @@ use trilane_api::{
 use trilane_support::png::{self, Channels};
 use trilane_support::{Escaped, Page, Palette, Premultiplied};
 
-use crate::colour_runs::ColourRuns;
+use crate::color_runs::ColorRuns;
 use crate::runs::Runs;
 
 /// The backend named `canvas`.
@@ -23,16 +23,16 @@ pub struct Canvas {
     request: Request,
     runs: Runs,
     /// These take their place if the scene has colours.
-    colours: Option<ColourRuns>,
+    colors: Option<ColorRuns>,
 }
 
 impl Canvas {
     /// The canvas, and the frame in hand as a PNG, which shows instead where scripts are off.
     fn picture(&self) -> Result<String> {
         let Request { width, height, title, .. } = &self.request;
-        let pixels = match &self.colours {
-            Some(runs) => runs.pixels().map(|colour| self.palette.show(colour).0).collect(),
-            None => self.runs.colours(&self.palette),
+        let pixels = match &self.colors {
+            Some(runs) => runs.pixels().map(|color| self.palette.show(color).0).collect(),
+            None => self.runs.colors(&self.palette),
         };
         let mut poster = Vec::new();
         png::write(&mut poster, *width, *height, Channels::Rgb, pixels.as_flattened())?;
@@ -56,19 +56,20 @@ impl Backend for Canvas {
             return Err(format!("cannot write {:?}, only html", request.format).into());
         }
         let palette = Palette::new(request)?;
-        let colours = request.offers.contains(Wants::RGBA).then(ColourRuns::default);
-        let (painter, wants) = match colours {
-            Some(_) => (include_str!("paint_colours.js").to_owned(), Wants::RGBA),
-            None => (shade_painter(&palette), Wants::LUMA | Wants::COVERAGE),
+        let colors = request.offers.contains(Wants::RGBA).then(ColorRuns::default);
+        let (run_reader, wants) = match colors {
+            Some(_) => (include_str!("color_runs.js").to_owned(), Wants::RGBA),
+            None => (shade_reader(&palette), Wants::LUMA | Wants::COVERAGE),
         };
-        let page = Page::new(request, palette.background, &painter)?;
+        let page =
+            Page::new(request, palette.background, &(run_reader + include_str!("paint.js")))?;
         let canvas =
-            Self { page, palette, request: request.clone(), runs: Runs::default(), colours };
+            Self { page, palette, request: request.clone(), runs: Runs::default(), colors };
         Ok((canvas, request.target(wants)))
     }
 
     fn draw(&mut self, frame: &Frame, host: &mut Host) -> Result<()> {
-        let bytes = if let Some(runs) = &mut self.colours {
+        let bytes = if let Some(runs) = &mut self.colors {
             runs.find(frame.rgba);
             runs.encode(&self.palette)
         } else {
@@ -86,7 +87,7 @@ impl Backend for Canvas {
     }
 
     fn hand_back_color(&mut self, _: &mut Host) -> Result<Option<ColorDrawing>> {
-        Ok(self.colours.as_ref().map(|runs| Premultiplied::drawing(runs.pixels(), 0.0)))
+        Ok(self.colors.as_ref().map(|runs| Premultiplied::drawing(runs.pixels(), 0.0)))
     }
 
     fn hand_back(&mut self, _: &mut Host) -> Result<Option<Drawing>> {
@@ -94,11 +95,11 @@ impl Backend for Canvas {
     }
 }
 
-fn shade_painter(palette: &Palette) -> String {
+fn shade_reader(palette: &Palette) -> String {
     format!(
         "const BACKGROUND = {:?};\nconst SHADES = {:?};\n{}",
         palette.background.0,
         palette.shades.iter().map(|shade| shade.0).collect::<Vec<_>>(),
-        include_str!("paint.js"),
+        include_str!("runs.js"),
     )
 }

@@ -1,4 +1,4 @@
-//! A frame as runs of equal pixels, and the bytes that `paint.js` reads them from.
+//! A frame as runs of equal pixels, and the bytes that `runs.js` reads them from.
 //!
 //! Runs go in reading order and carry on across rows. Each is the LEB128 number
 //! `length * 4 + extra`, then `extra` bytes: none for background, the shade if fully covered, or
@@ -49,17 +49,16 @@ impl Runs {
         bytes
     }
 
-    /// Each pixel's colour, as `paint.js` works it out.
-    pub(crate) fn colours(&self, palette: &Palette) -> Vec<[u8; 3]> {
-        let mut colours = Vec::with_capacity(self.pixels.len());
+    /// Each pixel's colour, as `runs.js` works it out.
+    pub(crate) fn colors(&self, palette: &Palette) -> Vec<[u8; 3]> {
+        let mut colors = Vec::with_capacity(self.pixels.len());
         for run in &self.runs {
             let behind = palette.background.dimmed(1.0 - COVERAGE.luma(run.coverage.into()));
             let shade = palette.shades[usize::from(run.shade)];
-            let colour =
-                [0, 1, 2].map(|channel| shade.0[channel].saturating_add(behind.0[channel]));
-            colours.extend(repeat_n(colour, run.length as usize));
+            let color = [0, 1, 2].map(|channel| shade.0[channel].saturating_add(behind.0[channel]));
+            colors.extend(repeat_n(color, run.length as usize));
         }
-        colours
+        colors
     }
 
     /// Each pixel's shade, as the runs have it.

@@ -17,7 +17,7 @@ const RATES: std::ops::RangeInclusive<f64> = 0.002..=50.0;
 /// Over black, a pixel's colour depends on its luma alone.
 const SHADES_OVER_BLACK: [u32; 1] = [256];
 /// Over a colour, the palette is shared out among seven steps of coverage, from none to full.
-const SHADES_OVER_COLOUR: [u32; 7] = [1, 11, 11, 11, 11, 11, 200];
+const SHADES_OVER_COLOR: [u32; 7] = [1, 11, 11, 11, 11, 11, 200];
 
 pub(crate) struct Gif {
     /// Taken by `finish`. It writes to memory because the host is lent only for a call.
@@ -28,7 +28,7 @@ pub(crate) struct Gif {
     palette: Palette,
     indices: Vec<u8>,
     look: Look,
-    colours: Indexed,
+    colors: Indexed,
 }
 
 impl Gif {
@@ -40,7 +40,7 @@ impl Gif {
         }
         let (width, height) = (request.width.try_into()?, request.height.try_into()?);
         let palette = Palette::new(look);
-        let mut encoder = Encoder::new(Vec::new(), width, height, palette.colours.as_flattened())?;
+        let mut encoder = Encoder::new(Vec::new(), width, height, palette.colors.as_flattened())?;
         encoder.set_repeat(Repeat::Infinite)?;
         Ok(Self {
             encoder: Some(encoder),
@@ -50,15 +50,15 @@ impl Gif {
             palette,
             indices: Vec::new(),
             look,
-            colours: Indexed::default(),
+            colors: Indexed::default(),
         })
     }
 
     pub(crate) fn write_frame(&mut self, mut out: impl Write, frame: &Frame) -> Result<()> {
-        let (indices, palette) = if self.look.has_colours {
-            self.colours = Indexed::new(frame.rgba);
-            let palette = self.colours.palette.iter().flat_map(|&colour| self.look.show(colour));
-            (&self.colours.indices, Some(palette.collect()))
+        let (indices, palette) = if self.look.has_colors {
+            self.colors = Indexed::new(frame.rgba);
+            let palette = self.colors.palette.iter().flat_map(|&color| self.look.show(color));
+            (&self.colors.indices, Some(palette.collect()))
         } else {
             self.indices.clear();
             self.palette.index(frame, &mut self.indices);
@@ -84,7 +84,7 @@ impl Gif {
     }
 
     pub(crate) fn color_drawing(&self) -> Option<ColorDrawing> {
-        self.look.has_colours.then(|| self.colours.drawing())
+        self.look.has_colors.then(|| self.colors.drawing())
     }
 
     pub(crate) fn drawing(&self) -> Drawing {
@@ -103,7 +103,7 @@ struct Tier {
 struct Palette {
     coverage: Quantizer,
     tiers: Vec<Tier>,
-    colours: Vec<[u8; 3]>,
+    colors: Vec<[u8; 3]>,
     /// The luma that each colour stands for.
     lumas: Vec<f32>,
 }
@@ -111,20 +111,20 @@ struct Palette {
 impl Palette {
     fn new(look: Look) -> Self {
         let shares: &[u32] =
-            if look.shows_coverage() { &SHADES_OVER_COLOUR } else { &SHADES_OVER_BLACK };
+            if look.shows_coverage() { &SHADES_OVER_COLOR } else { &SHADES_OVER_BLACK };
         let coverage = Quantizer::new(shares.len() as u32);
-        let (mut tiers, mut colours, mut lumas) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut tiers, mut colors, mut lumas) = (Vec::new(), Vec::new(), Vec::new());
         let byte = |share: f32| u32::from(Quantizer::new(256).shade(share));
         for (step, &levels) in (0..).zip(shares) {
             let covered = if shares.len() == 1 { 1.0 } else { coverage.luma(step) };
             let quantizer = Quantizer::new(levels);
-            tiers.push(Tier { first: colours.len() as u8, quantizer });
+            tiers.push(Tier { first: colors.len() as u8, quantizer });
             for luma in (0..levels).map(|shade| quantizer.luma(shade as u16) * covered) {
-                colours.push(look.mix(byte(luma), byte(covered), 255).map(|channel| channel as u8));
+                colors.push(look.mix(byte(luma), byte(covered), 255).map(|channel| channel as u8));
                 lumas.push(luma);
             }
         }
-        Self { coverage, tiers, colours, lumas }
+        Self { coverage, tiers, colors, lumas }
     }
 
     fn index(&self, frame: &Frame, indices: &mut Vec<u8>) {

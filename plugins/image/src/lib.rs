@@ -41,7 +41,7 @@ pub struct Image {
     height: u32,
     encoder: Encoder,
     /// Whether it draws the scene's own colours, and not luma.
-    has_colours: bool,
+    has_colors: bool,
 }
 
 /// Each keeps the last frame in the form in which it was written.
@@ -93,14 +93,14 @@ impl Backend for Image {
             }
         };
         let blends = kind != Kind::Npy && look.shows_coverage();
-        let has_colours = kind != Kind::Npy && look.has_colours;
-        let wants = match (has_colours, blends) {
+        let has_colors = kind != Kind::Npy && look.has_colors;
+        let wants = match (has_colors, blends) {
             (true, _) => Wants::RGBA,
             (false, true) => Wants::LUMA | Wants::COVERAGE,
             (false, false) => Wants::LUMA,
         };
         Ok((
-            Self { width: request.width, height: request.height, encoder, has_colours },
+            Self { width: request.width, height: request.height, encoder, has_colors },
             request.target(wants),
         ))
     }
@@ -141,7 +141,7 @@ impl Backend for Image {
     }
 
     fn hand_back(&mut self, _: &mut Host) -> Result<Option<Drawing>> {
-        if self.has_colours {
+        if self.has_colors {
             return Ok(None);
         }
         Ok(Some(match &self.encoder {

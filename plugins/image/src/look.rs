@@ -1,15 +1,15 @@
 //! The colours that a picture is painted in.
 
 use trilane_api::{Request, Result, Wants};
-use trilane_support::{Colour, Premultiplied};
+use trilane_support::{Color, Premultiplied};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Look {
-    pub(crate) tint: Colour,
+    pub(crate) tint: Color,
     /// `None` is transparent.
-    pub(crate) background: Option<Colour>,
+    pub(crate) background: Option<Color>,
     /// Whether the scene has colours of its own, which the tint multiplies.
-    pub(crate) has_colours: bool,
+    pub(crate) has_colors: bool,
 }
 
 impl Look {
@@ -21,17 +21,17 @@ impl Look {
         Ok(Self {
             tint: request.option("tint")?,
             background,
-            has_colours: request.offers.contains(Wants::RGBA),
+            has_colors: request.offers.contains(Wants::RGBA),
         })
     }
 
     /// Luma comes blended over black, so any other background needs the coverage too.
     pub(crate) fn shows_coverage(self) -> bool {
-        self.background != Some(Colour::BLACK)
+        self.background != Some(Color::BLACK)
     }
 
     pub(crate) fn is_grey(self) -> bool {
-        !self.has_colours && self.tint.is_grey() && self.background.is_none_or(Colour::is_grey)
+        !self.has_colors && self.tint.is_grey() && self.background.is_none_or(Color::is_grey)
     }
 
     /// The colour of a pixel. Shade, coverage and the result all run from 0 to `full`.
@@ -48,7 +48,7 @@ impl Look {
 
     #[inline]
     fn mix_channels(self, shades: [u32; 3], coverage: u32, full: u32) -> [u32; 3] {
-        let background = self.background.unwrap_or(Colour::BLACK);
+        let background = self.background.unwrap_or(Color::BLACK);
         std::array::from_fn(|channel| {
             let lit = u32::from(self.tint.0[channel]) * shades[channel];
             let behind = u32::from(background.0[channel]) * (full - coverage);

@@ -2,7 +2,7 @@
 
 use trilane_api::{ColorDrawing, Drawing, Frame, Tolerance};
 use trilane_support::png::Channels;
-use trilane_support::{Colour, Premultiplied, Quantizer, unblend};
+use trilane_support::{Color, Premultiplied, Quantizer, unblend};
 
 use crate::look::Look;
 
@@ -57,8 +57,8 @@ impl<S: Sample> Pixels<S> {
 
     /// The frame's pixels, with their channels interleaved.
     pub(crate) fn paint(&mut self, frame: &Frame) -> &[S] {
-        if self.look.has_colours {
-            return self.paint_colours(frame.rgba);
+        if self.look.has_colors {
+            return self.paint_colors(frame.rgba);
         }
         self.shades.clear();
         if self.look.background.is_some() {
@@ -67,7 +67,7 @@ impl<S: Sample> Pixels<S> {
             let samples = frame.luma.iter().zip(frame.coverage);
             self.shades.extend(samples.map(|(&luma, &share)| S::quantize(unblend(luma, share))));
         }
-        if self.look.tint == Colour::WHITE && !self.look.shows_coverage() {
+        if self.look.tint == Color::WHITE && !self.look.shows_coverage() {
             return &self.shades;
         }
         self.coverage.clear();
@@ -76,7 +76,7 @@ impl<S: Sample> Pixels<S> {
         self.coverage.resize(self.shades.len(), S::default());
         match self.channels() {
             Channels::Grey => self.interleave(|[grey, _, _], _| [grey]),
-            Channels::Rgb => self.interleave(|colour, _| colour),
+            Channels::Rgb => self.interleave(|color, _| color),
             Channels::GreyAlpha | Channels::Rgba => {
                 self.interleave(|[red, green, blue], alpha| [red, green, blue, alpha])
             }
@@ -84,14 +84,14 @@ impl<S: Sample> Pixels<S> {
         &self.interleaved
     }
 
-    fn paint_colours(&mut self, rgba: &[[u8; 4]]) -> &[S] {
+    fn paint_colors(&mut self, rgba: &[[u8; 4]]) -> &[S] {
         let look = self.look;
         let widen = |byte: u8| S::narrow(u32::from(byte) * (S::FULL / 255));
         let channels = if look.background.is_some() { 3 } else { 4 };
         self.interleaved.resize(rgba.len() * channels, S::default());
         if look.background.is_some() {
-            for (pixel, &colour) in self.interleaved.as_chunks_mut().0.iter_mut().zip(rgba) {
-                *pixel = look.show(Premultiplied::new(colour)).map(widen);
+            for (pixel, &color) in self.interleaved.as_chunks_mut().0.iter_mut().zip(rgba) {
+                *pixel = look.show(Premultiplied::new(color)).map(widen);
             }
         } else {
             for (pixel, &[r, g, b, alpha]) in
@@ -110,9 +110,9 @@ impl<S: Sample> Pixels<S> {
         let pixels = self.interleaved.chunks(if self.look.background.is_some() { 3 } else { 4 });
         let rgba =
             pixels.map(|pixel| [0, 1, 2, 3].map(|k| pixel.get(k).map_or(255, |&it| byte(it))));
-        let is_plain = self.look.tint == Colour::WHITE
-            && self.look.background.is_none_or(|it| it == Colour::BLACK);
-        (self.look.has_colours && is_plain)
+        let is_plain = self.look.tint == Color::WHITE
+            && self.look.background.is_none_or(|it| it == Color::BLACK);
+        (self.look.has_colors && is_plain)
             .then(|| ColorDrawing { rgba: rgba.collect(), tolerance: Tolerance::default() })
     }
 
@@ -121,8 +121,8 @@ impl<S: Sample> Pixels<S> {
         self.interleaved.resize(self.shades.len() * N, S::default());
         let (pixels, _) = self.interleaved.as_chunks_mut::<N>();
         for ((pixel, &shade), &alpha) in pixels.iter_mut().zip(&self.shades).zip(&self.coverage) {
-            let colour = look.mix(shade.into().into(), alpha.into().into(), S::FULL);
-            *pixel = layout(colour.map(S::narrow), alpha);
+            let color = look.mix(shade.into().into(), alpha.into().into(), S::FULL);
+            *pixel = layout(color.map(S::narrow), alpha);
         }
     }
 

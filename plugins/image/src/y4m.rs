@@ -21,11 +21,11 @@ pub(crate) fn write_header(mut out: impl Write, request: &Request, look: Look) -
     }
     let seconds = if fps.fract() == 0.0 { 1.0 } else { 1000.0 };
     let frames = (fps * seconds).round();
-    let colours = if look.is_grey() { "mono" } else { "444" };
+    let colors = if look.is_grey() { "mono" } else { "444" };
     let (width, height) = (request.width, request.height);
     Ok(writeln!(
         out,
-        "YUV4MPEG2 W{width} H{height} F{frames}:{seconds} Ip A1:1 C{colours} XCOLORRANGE=FULL"
+        "YUV4MPEG2 W{width} H{height} F{frames}:{seconds} Ip A1:1 C{colors} XCOLORRANGE=FULL"
     )?)
 }
 

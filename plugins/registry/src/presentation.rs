@@ -23,7 +23,7 @@ impl Presentation {
 
     pub(crate) fn offers(self) -> Wants {
         let withheld = if self.color { Wants(0) } else { Wants::RGBA | Wants::LIST_COLORS };
-        Wants(Wants::ALL.0 & !withheld.0)
+        Wants(Wants::KNOWN.0 & !withheld.0)
     }
 }
 

@@ -1,7 +1,7 @@
 //! What several of trilane's own backends share: the quantizer, colours, the HTML player, and
 //! PNG and npy encoding.
 
-mod colour;
+mod color;
 mod format;
 pub mod npy;
 mod page;
@@ -10,7 +10,7 @@ mod premultiplied;
 mod quantizer;
 pub mod signature;
 
-pub use colour::{Colour, Palette};
+pub use color::{Color, Palette};
 pub use format::{FORMAT_OPTION, Format};
 pub use page::{Escaped, Page};
 pub use premultiplied::Premultiplied;

@@ -8,7 +8,7 @@ use std::io::Write;
 
 use trilane_api::{Request, Result, Sequence};
 
-use crate::Colour;
+use crate::Color;
 
 /// Ten minutes at 60 frames a second.
 const MAX_FRAMES: u64 = 36_000;
@@ -27,7 +27,7 @@ pub struct Page {
 
 impl Page {
     /// Checks the request. `painter` is JavaScript that defines `paint(picture, text)`.
-    pub fn new(request: &Request, background: Colour, painter: &str) -> Result<Self> {
+    pub fn new(request: &Request, background: Color, painter: &str) -> Result<Self> {
         let Sequence { frames, fps } = request.sequence.unwrap_or(Sequence { frames: 1, fps: 1.0 });
         if frames > MAX_FRAMES {
             return Err(format!("a page holds at most {MAX_FRAMES} frames, not {frames}").into());

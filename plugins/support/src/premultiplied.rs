@@ -15,9 +15,9 @@ impl Premultiplied {
     }
 
     /// A picture of these colours to hand back, whose channels may be off by `error` of 1.
-    pub fn drawing(colours: impl Iterator<Item = Self>, error: f32) -> ColorDrawing {
+    pub fn drawing(colors: impl Iterator<Item = Self>, error: f32) -> ColorDrawing {
         ColorDrawing {
-            rgba: colours.map(|Self([red, green, blue, _])| [red, green, blue, 255]).collect(),
+            rgba: colors.map(|Self([red, green, blue, _])| [red, green, blue, 255]).collect(),
             tolerance: Tolerance { luma: error, ..Tolerance::default() },
         }
     }

@@ -51,7 +51,7 @@ pub struct Svg {
     painting: Painting,
     shapes: Shapes,
     /// Those of the last frame's triangles, if the scene has colours.
-    colours: Vec<[u8; 4]>,
+    colors: Vec<[u8; 4]>,
     /// What comes before the shapes.
     start: String,
     markup: Markup,
@@ -79,7 +79,7 @@ impl Backend for Svg {
         let start = markup::start(request, &palette, page.is_some());
         let shapes = Shapes::new(request.width, request.height, &palette);
         let (painting, markup) = (Painting::default(), Markup::new(&palette, &start));
-        let svg = Self { order, painting, shapes, colours: Vec::new(), start, markup, page };
+        let svg = Self { order, painting, shapes, colors: Vec::new(), start, markup, page };
         let wants = Wants::DRAW_LIST | Wants(request.offers.0 & Wants::LIST_COLORS.0);
         Ok((svg, request.target(wants)))
     }
@@ -87,9 +87,9 @@ impl Backend for Svg {
     fn draw(&mut self, frame: &Frame, host: &mut Host) -> Result<()> {
         // The last frame's memory goes before the next one's is taken.
         self.painting = Painting::default();
-        frame.list_colors.clone_into(&mut self.colours);
-        self.painting = Painting::new(&frame.list, &self.colours, self.order)?;
-        self.shapes.shade(&self.painting, &self.colours);
+        frame.list_colors.clone_into(&mut self.colors);
+        self.painting = Painting::new(&frame.list, &self.colors, self.order)?;
+        self.shapes.shade(&self.painting, &self.colors);
         let text = self.markup.of(&self.shapes);
         let picture = [self.start.as_bytes(), text, markup::END.as_bytes()];
         let Some(page) = &mut self.page else {
@@ -107,8 +107,8 @@ impl Backend for Svg {
     }
 
     fn hand_back_color(&mut self, host: &mut Host) -> Result<Option<ColorDrawing>> {
-        let draw = || self.shapes.color_drawing(&self.painting, &self.colours, host);
-        (!self.colours.is_empty()).then(draw).transpose()
+        let draw = || self.shapes.color_drawing(&self.painting, &self.colors, host);
+        (!self.colors.is_empty()).then(draw).transpose()
     }
 
     fn hand_back(&mut self, host: &mut Host) -> Result<Option<Drawing>> {

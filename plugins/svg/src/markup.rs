@@ -4,7 +4,7 @@
 //! neighbours that share their corners then fit exactly at any scale.
 
 use trilane_api::Request;
-use trilane_support::{Colour, Escaped, Palette};
+use trilane_support::{Color, Escaped, Palette};
 
 use crate::geometry::{GridPoint, Rect, mix, scramble};
 use crate::shading::Fill;
@@ -35,7 +35,7 @@ pub(crate) fn start(request: &Request, palette: &Palette, is_in_player: bool) ->
 
 pub(crate) struct Markup {
     /// Each shade's colour, as written.
-    colours: Vec<String>,
+    colors: Vec<String>,
     palette: Palette,
     /// A hash of all that tells two pictures apart, other than their shapes.
     seed: u64,
@@ -44,17 +44,17 @@ pub(crate) struct Markup {
 
 impl Markup {
     pub(crate) fn new(palette: &Palette, start: &str) -> Self {
-        let colours = Vec::from_iter(palette.shades.iter().map(Colour::to_string));
-        let bytes = start.bytes().chain(colours.iter().flat_map(|colour| colour.bytes()));
+        let colors = Vec::from_iter(palette.shades.iter().map(Color::to_string));
+        let bytes = start.bytes().chain(colors.iter().flat_map(|color| color.bytes()));
         let seed = bytes.fold(0, |hash, byte| mix(hash ^ u64::from(byte)));
-        Self { colours, palette: palette.clone(), seed, text: Text(Vec::new()) }
+        Self { colors, palette: palette.clone(), seed, text: Text(Vec::new()) }
     }
 
     pub(crate) fn of(&mut self, shapes: &Shapes) -> &[u8] {
         let name = self.name_of_gradients(shapes);
         let text = &mut self.text;
         text.0.clear();
-        if let (Some(name), Some(tint)) = (&name, self.colours.last()) {
+        if let (Some(name), Some(tint)) = (&name, self.colors.last()) {
             text.put("<linearGradient id=\"").put(name).put("\" gradientUnits=\"userSpaceOnUse\">");
             text.put("<stop stop-color=\"#000000\"/><stop offset=\"1\" stop-color=\"").put(tint);
             text.put("\"/></linearGradient>\n");
@@ -66,9 +66,9 @@ impl Markup {
             }
             text.put("<path d=\"").outline(corners);
             match fill {
-                Fill::Flat(shade) => text.put("\" fill=\"").put(&self.colours[usize::from(shade)]),
-                Fill::Colour(colour) => {
-                    text.put("\" fill=\"").put(&self.palette.show(colour).to_string())
+                Fill::Flat(shade) => text.put("\" fill=\"").put(&self.colors[usize::from(shade)]),
+                Fill::Color(color) => {
+                    text.put("\" fill=\"").put(&self.palette.show(color).to_string())
                 }
                 Fill::Gradient(_) => text.put("\" fill=\"url(#").put(&name).number(id).put(")"),
             };
@@ -82,7 +82,7 @@ impl Markup {
     fn name_of_gradients(&self, shapes: &Shapes) -> Option<String> {
         const LETTERS: &[u8; 52] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
         let hashes = (0..).zip(shapes.iter()).filter_map(|(id, (fill, _))| match fill {
-            Fill::Flat(_) | Fill::Colour(_) => None,
+            Fill::Flat(_) | Fill::Color(_) => None,
             Fill::Gradient([from, to]) => Some(mix(scramble(from) ^ id) ^ scramble(to)),
         });
         let hash = mix(self.seed ^ hashes.reduce(|all, next| mix(all) ^ next)?);

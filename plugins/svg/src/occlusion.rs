@@ -60,8 +60,8 @@ pub(crate) struct Painting {
 type Pieces = HashMap<u32, Vec<Polygon>>;
 
 impl Painting {
-    pub(crate) fn new(list: &DrawList, colours: &[[u8; 4]], order: Order) -> Result<Self> {
-        let mut triangles = Triangle::all(list, colours);
+    pub(crate) fn new(list: &DrawList, colors: &[[u8; 4]], order: Order) -> Result<Self> {
+        let mut triangles = Triangle::all(list, colors);
         match order {
             Order::Exact => {
                 let budget = Budget::for_triangles(triangles.len());

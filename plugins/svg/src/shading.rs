@@ -20,7 +20,7 @@ pub(crate) enum Fill {
     /// From black at the first point to the tint at the second.
     Gradient([GridPoint; 2]),
     /// A triangle's own.
-    Colour(Premultiplied),
+    Color(Premultiplied),
 }
 
 impl Fill {
@@ -29,7 +29,7 @@ impl Fill {
         match self {
             Self::Flat(shade) => quantizer.luma(shade),
             Self::Gradient(ends) => luma_between(ends).at(to_point(point)) as f32,
-            Self::Colour(colour) => f32::from(colour.0[channel]) / 255.0,
+            Self::Color(color) => f32::from(color.0[channel]) / 255.0,
         }
     }
 }

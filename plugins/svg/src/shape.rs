@@ -51,15 +51,15 @@ impl Shapes {
         }
     }
 
-    /// Replaces the shapes with those of a painting. `colours` has one for each of the list's
+    /// Replaces the shapes with those of a painting. `colors` has one for each of the list's
     /// triangles, or is empty.
-    pub(crate) fn shade(&mut self, painting: &Painting, colours: &[[u8; 4]]) {
+    pub(crate) fn shade(&mut self, painting: &Painting, colors: &[[u8; 4]]) {
         self.shapes.clear();
         self.corners.clear();
         let seams = LazyCell::new(|| Seams::new(painting.triangles()));
         for (triangle, pieces) in painting.iter() {
-            if let Some(&colour) = colours.get(triangle.rank as usize) {
-                let fill = Fill::Colour(Premultiplied::new(colour));
+            if let Some(&color) = colors.get(triangle.rank as usize) {
+                let fill = Fill::Color(Premultiplied::new(color));
                 match pieces {
                     None => self.push(triangle.corners, fill),
                     Some(pieces) => {
@@ -129,11 +129,11 @@ impl Shapes {
         Ok(Drawing { luma, depth: None, tolerance })
     }
 
-    /// The same for shapes in `colours`.
+    /// The same for shapes in `colors`.
     pub(crate) fn color_drawing(
         &self,
         painting: &Painting,
-        colours: &[[u8; 4]],
+        colors: &[[u8; 4]],
         host: &mut Host,
     ) -> Result<ColorDrawing> {
         let mut paint = |shapes: &Self| -> Result<Vec<[u8; 4]>> {
@@ -144,16 +144,16 @@ impl Shapes {
             };
             Ok((0..red.len()).map(pixel).collect())
         };
-        let (rgba, bare) = (paint(self)?, paint(&self.bare(painting, colours))?);
+        let (rgba, bare) = (paint(self)?, paint(&self.bare(painting, colors))?);
         let taken = rgba.iter().zip(&bare).filter(|(a, b)| a != b).count();
         let outliers = (OUTLIERS + taken as f32 / rgba.len() as f32).min(MOST_OUTLIERS);
         Ok(ColorDrawing { rgba, tolerance: Tolerance { outliers, ..Tolerance::default() } })
     }
 
     /// A painting's shapes without growth.
-    fn bare(&self, painting: &Painting, colours: &[[u8; 4]]) -> Self {
+    fn bare(&self, painting: &Painting, colors: &[[u8; 4]]) -> Self {
         let mut bare = Self { growth: 0, shapes: Vec::new(), corners: Vec::new(), ..*self };
-        bare.shade(painting, colours);
+        bare.shade(painting, colors);
         bare
     }
 

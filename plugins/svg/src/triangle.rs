@@ -19,11 +19,11 @@ pub(crate) struct Triangle {
 }
 
 impl Triangle {
-    /// The triangles that may reach the target, in the list's order. `colours` has one for each
+    /// The triangles that may reach the target, in the list's order. `colors` has one for each
     /// or is empty, and those whose alpha is 0 do not exist.
-    pub(crate) fn all(list: &DrawList, colours: &[[u8; 4]]) -> Vec<Self> {
+    pub(crate) fn all(list: &DrawList, colors: &[[u8; 4]]) -> Vec<Self> {
         let target = Rect::of_pixels(list.width, list.height);
-        let exists = |&index: &usize| colours.get(index).is_none_or(|colour| colour[3] > 0);
+        let exists = |&index: &usize| colors.get(index).is_none_or(|color| color[3] > 0);
         let snapped = (0..list.len()).filter(exists).filter_map(|index| Self::snapped(list, index));
         let mut all = Vec::with_capacity(list.len());
         all.extend(snapped.filter(|triangle| triangle.bounds.overlaps(target)));

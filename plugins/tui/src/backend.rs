@@ -38,7 +38,7 @@ pub struct Tui {
     rows: u32,
     /// `None` for plain text, whose frames have a blank line between them.
     marker: Option<&'static str>,
-    has_colours: bool,
+    has_colors: bool,
     grid: Grid,
     text: String,
 }
@@ -50,7 +50,9 @@ impl Backend for Tui {
     const OPTIONS: &[Setting] = &[
         Setting::new(c"mode", c"ramp", c"ramp, half-block or braille"),
         Setting::new(c"ramp", c" .:-=+*#%@", c"Characters from darkest to brightest"),
-        Setting::new(c"background", c"dotted", c"dotted, blank, checker or one character"),
+        Setting::new(c"background", c"auto", c"dotted, blank, checker or one character"),
+        Setting::new(c"backdrop", c"yes", c"Whether an auto background is dotted, and not blank"),
+        Setting::new(c"escapes", c"yes", c"With no, half blocks give way to characters"),
         Setting::new(c"cell-aspect", c"0.5", c"A cell's width divided by its height"),
         FORMAT_OPTION,
     ];
@@ -74,8 +76,8 @@ impl Backend for Tui {
             write!(host, "{header}")?;
         }
         let (width, height) = style.samples(columns, rows);
-        let has_colours = style.mode == Mode::HalfBlock && request.offers.contains(Wants::RGBA);
-        let wants = if has_colours { Wants::RGBA } else { Wants::LUMA | Wants::COVERAGE };
+        let has_colors = style.mode == Mode::HalfBlock && request.offers.contains(Wants::RGBA);
+        let wants = if has_colors { Wants::RGBA } else { Wants::LUMA | Wants::COVERAGE };
         let target = Target { width, height, aspect: style.sample_aspect(), wants };
         let marker = header.as_ref().map(Header::marker);
         Ok((
@@ -84,7 +86,7 @@ impl Backend for Tui {
                 columns,
                 rows,
                 marker,
-                has_colours,
+                has_colors,
                 grid: Grid::default(),
                 text: String::new(),
             },
@@ -94,7 +96,7 @@ impl Backend for Tui {
 
     fn draw(&mut self, frame: &Frame, host: &mut Host) -> Result<()> {
         let covered = |sample: usize| frame.coverage[sample] >= 0.5;
-        if self.has_colours {
+        if self.has_colors {
             self.grid.paint_colors(self.columns, self.rows, frame.rgba);
         } else {
             self.grid.paint(&self.style, self.columns, self.rows, frame.luma, covered);
@@ -110,7 +112,7 @@ impl Backend for Tui {
     }
 
     fn hand_back_color(&mut self, _: &mut Host) -> Result<Option<ColorDrawing>> {
-        Ok(self.has_colours.then(|| self.grid.color_drawing()))
+        Ok(self.has_colors.then(|| self.grid.color_drawing()))
     }
 
     fn hand_back(&mut self, _: &mut Host) -> Result<Option<Drawing>> {

@@ -125,14 +125,14 @@ impl Grid {
 
     /// The colours that half blocks show.
     pub(crate) fn color_drawing(&self) -> ColorDrawing {
-        let colour = |cell: &Cell, half: usize| {
+        let color = |cell: &Cell, half: usize| {
             let ink = if let Cell::Halves(halves) = cell { halves[half] } else { None };
-            let [red, green, blue] = ink.map_or([0; 3], Ink::colour);
+            let [red, green, blue] = ink.map_or([0; 3], Ink::color);
             Premultiplied([red, green, blue, 255])
         };
         let rows = self.rows().flat_map(|cells| [(cells, 0), (cells, 1)]);
-        let colours = rows.flat_map(|(cells, half)| cells.iter().map(move |it| colour(it, half)));
-        Premultiplied::drawing(colours, Ink::COLOUR_ERROR)
+        let colors = rows.flat_map(|(cells, half)| cells.iter().map(move |it| color(it, half)));
+        Premultiplied::drawing(colors, Ink::COLOR_ERROR)
     }
 
     /// The samples that the cells show, if they were painted in `style`.

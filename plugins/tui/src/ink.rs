@@ -11,7 +11,7 @@ impl Ink {
     /// Half the widest gap between greys, which is from 238 to white.
     pub(crate) const GREY_ERROR: f32 = 8.51 / 255.0;
     /// Half the widest gap between the cube's levels.
-    pub(crate) const COLOUR_ERROR: f32 = 47.51 / 255.0;
+    pub(crate) const COLOR_ERROR: f32 = 47.51 / 255.0;
 
     pub(crate) fn grey(luma: f32) -> Self {
         match luma * 255.0 {
@@ -22,18 +22,18 @@ impl Ink {
     }
 
     /// The nearest of the cube, or a grey if the worst of its channels is nearer still.
-    pub(crate) fn nearest(colour: [u8; 3]) -> Self {
+    pub(crate) fn nearest(color: [u8; 3]) -> Self {
         let level = |byte: u8| if byte < 48 { 0 } else { (byte.max(75) - 35) / 40 };
-        let [red, green, blue] = colour;
+        let [red, green, blue] = color;
         let in_cube = Self(16 + 36 * level(red) + 6 * level(green) + level(blue));
         let middle = red.min(green).min(blue).midpoint(red.max(green).max(blue));
         let grey = Self::grey(f32::from(middle) / 255.0);
         let error =
-            |ink: Self| ink.colour().into_iter().zip(colour).map(|(a, b)| a.abs_diff(b)).max();
+            |ink: Self| ink.color().into_iter().zip(color).map(|(a, b)| a.abs_diff(b)).max();
         if error(grey) < error(in_cube) { grey } else { in_cube }
     }
 
-    pub(crate) fn colour(self) -> [u8; 3] {
+    pub(crate) fn color(self) -> [u8; 3] {
         match self.0 {
             index @ 232.. => [8 + 10 * (index - 232); 3],
             index => [36, 6, 1].map(|step| LEVELS[usize::from((index - 16) / step % 6)]),
@@ -42,6 +42,6 @@ impl Ink {
 
     /// That of a grey.
     pub(crate) fn luma(self) -> f32 {
-        f32::from(self.colour()[0]) / 255.0
+        f32::from(self.color()[0]) / 255.0
     }
 }

@@ -26,7 +26,9 @@ impl Default for Style {
 }
 
 impl Style {
-    pub(crate) const KEYS: [&str; 4] = ["mode", "ramp", "background", "cell-aspect"];
+    /// In the order in which they overrule each other.
+    pub(crate) const KEYS: [&str; 6] =
+        ["mode", "escapes", "ramp", "backdrop", "background", "cell-aspect"];
 
     /// Sets a field from the text of the backend's option. The error names the key and the value.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
@@ -34,13 +36,21 @@ impl Style {
             match key {
                 "mode" => self.mode = value.parse()?,
                 "ramp" => self.ramp = value.parse()?,
+                "background" if value == "auto" => {}
                 "background" => self.background = value.parse()?,
+                "backdrop" => {
+                    self.background = Background::Fill(if is_yes(value)? { '.' } else { ' ' });
+                }
+                "escapes" if !is_yes(value)? && self.mode == Mode::HalfBlock => {
+                    self.mode = Mode::Ramp;
+                }
+                "escapes" => {}
                 "cell-aspect" => {
                     let aspect =
                         value.parse().ok().filter(|aspect| (0.01..=100.0).contains(aspect));
                     self.cell_aspect = aspect.ok_or("expected a number from 0.01 to 100")?;
                 }
-                _ => return Err("expected the key mode, ramp, background or cell-aspect"),
+                _ => return Err("the backend has no such option"),
             }
             Ok(())
         };
@@ -58,6 +68,10 @@ impl Style {
         let (across, down) = self.mode.samples_per_cell();
         self.cell_aspect * down as f32 / across as f32
     }
+}
+
+fn is_yes(value: &str) -> Result<bool, &'static str> {
+    matches!(value, "yes" | "no").then_some(value == "yes").ok_or("expected yes or no")
 }
 
 /// What a cell is made of.

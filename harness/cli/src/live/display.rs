@@ -4,9 +4,10 @@ use anyhow::Result;
 use trilane::Size;
 use trilane_jobs::{BackendOptions, Setting};
 use trilane_registry::{Backend, Output, Presentation, Request, Traits};
+use trilane_tui::Tui;
 
 use crate::report::{Reporter, require};
-use crate::text::{self, pixels_of};
+use crate::text::pixels_of;
 
 pub(super) struct Display {
     backend: Backend,
@@ -20,7 +21,7 @@ impl Display {
             Some(_) => options.chosen(&options.registry(&Reporter::default())?)?,
             None => None,
         };
-        let backend = named.unwrap_or_else(text::own_backend);
+        let backend = named.unwrap_or_else(Backend::linked::<Tui>);
         require!(
             backend.traits().contains(Traits::TERMINAL),
             "backend {} does not say that it draws in a terminal, so a live view cannot use it",

@@ -1,13 +1,13 @@
 //! `trilane view`: draws a frame only when something has changed, and sleeps in between.
 
 use std::env;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use trilane::Size;
-use trilane_jobs::Side;
 use trilane_jobs::shots::{Schedule, Subject, check_view};
+use trilane_jobs::{Setting, Side};
 use trilane_tui::{Background, Grid, Mode, Style};
 
 use super::display::Display;
@@ -16,7 +16,7 @@ use super::screen::{self, Input, Screen};
 use super::smoothing::Smoothing;
 use super::viewer::{HELP, Viewer};
 use crate::args::{LiveArgs, ViewArgs};
-use crate::report::{Reporter, print, printable, require};
+use crate::report::{Reporter, note, print, printable, require, wrong_call};
 use crate::text::{self, terminal_size};
 
 const DEFAULT_FPS: f64 = 60.0;
@@ -35,13 +35,12 @@ pub(crate) fn run(args: &LiveArgs) -> Result<()> {
     let backends = args.backends.options();
     let display = Display::chosen(&backends)?;
     let is_live = text::has_screen();
-    let mut style = text::styled(default_style(is_live), &backends.settings)?;
-    if text::lacks_greys_for(&style) {
-        style.mode = Mode::Ramp;
-    }
+    let own_settings = if display.is_none() { &backends.settings[..] } else { &[] };
+    let style = style(is_live, own_settings)?;
 
-    // A model has no motion of its own, so playing it turns it.
     let mut view = args.view.options()?;
+    check_view(&view)?;
+    // A model has no motion of its own, so playing it turns it.
     let moves = time.turntable || args.scene.demo.is_some();
     let is_vertical = matches!(camera.side, Some(Side::Top | Side::Bottom));
     view.time.turntable |= args.scene.demo.is_none() && !is_vertical;
@@ -49,7 +48,6 @@ pub(crate) fn run(args: &LiveArgs) -> Result<()> {
     let frames = Schedule::new(&view, &Reporter::default())?;
     view.viewpoint.up = camera.up.or(frames.up());
     let cells = camera.size.or_else(terminal_size).unwrap_or(screen::DEFAULT_SIZE);
-    check_view(&view)?;
     let (width, height) = style.samples(cells.width, cells.height);
     let film = frames.first().film.with_supersample(look.supersample.unwrap_or(1));
     // On a screen, the picture is no larger than the terminal.
@@ -91,11 +89,19 @@ pub(crate) fn run(args: &LiveArgs) -> Result<()> {
     .run(interval, time.duration)
 }
 
-/// Half blocks look best, but are nothing without their greys.
-fn default_style(is_live: bool) -> Style {
-    let has_greys = is_live && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    let mode = if has_greys { Mode::HalfBlock } else { Mode::Ramp };
-    Style { mode, background: Background::Fill(' '), ..Style::default() }
+/// The style of the view's own cells. Half blocks look best, but are nothing without their colours.
+fn style(is_live: bool, settings: &[Setting]) -> Result<Style> {
+    let has_colors = is_live && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let mode = if has_colors { Mode::HalfBlock } else { Mode::Ramp };
+    let mut style = Style { mode, background: Background::Fill(' '), ..Style::default() };
+    for Setting { key, value, .. } in settings {
+        style.set(key, value).map_err(wrong_call)?;
+    }
+    if style.mode == Mode::HalfBlock && io::stdout().is_terminal() && text::is_dumb_terminal() {
+        note("half blocks need colours, which TERM=dumb rules out, so these are characters");
+        style.mode = Mode::Ramp;
+    }
+    Ok(style)
 }
 
 struct Session<'a> {

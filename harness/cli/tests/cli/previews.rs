@@ -9,13 +9,13 @@ use crate::sandbox::Sandbox;
 const ROOF: &str =
     "v -1 0 -1\nv -1 0 1\nv 1 0 1\nv 1 0 -1\nv 0 0.4 0\nf 1 2 5\nf 2 3 5\nf 3 4 5\nf 4 1 5\n";
 
-fn painted(sandbox: &Sandbox, colour: &str, more: &str) {
+fn painted(sandbox: &Sandbox, color: &str, more: &str) {
     let ground = "newmtl ground\nKd 1 1 1\nd 0.02\n";
-    sandbox.write("roof.mtl", format!("newmtl roof\nKd {colour}\n{ground}"));
+    sandbox.write("roof.mtl", format!("newmtl roof\nKd {color}\n{ground}"));
     sandbox.write("roof.obj", format!("mtllib roof.mtl\nusemtl roof\n{ROOF}{more}"));
 }
 
-fn colours(sandbox: &Sandbox, arguments: &str) -> BTreeSet<Vec<u8>> {
+fn colors(sandbox: &Sandbox, arguments: &str) -> BTreeSet<Vec<u8>> {
     sandbox.ok(&format!("render {arguments} --size 64x48 --supersample 1 -o a.png"));
     let mut reader = png::Decoder::new(Cursor::new(sandbox.read("a.png"))).read_info().unwrap();
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
@@ -27,20 +27,20 @@ fn colours(sandbox: &Sandbox, arguments: &str) -> BTreeSet<Vec<u8>> {
 fn a_preview_is_smooth_and_data_beside_it_stays_flat() {
     let sandbox = Sandbox::new();
     sandbox.write("roof.obj", ROOF);
-    assert!(colours(&sandbox, "roof.obj --normals beside.npy").len() > 20);
-    assert!(colours(&sandbox, "roof.obj --shading flat --normals flat.npy").len() <= 5);
+    assert!(colors(&sandbox, "roof.obj --normals beside.npy").len() > 20);
+    assert!(colors(&sandbox, "roof.obj --shading flat --normals flat.npy").len() <= 5);
     assert!(sandbox.read("beside.npy") == sandbox.read("flat.npy"));
 }
 
 #[test]
-fn a_preview_has_the_files_colours_and_a_black_model_shows() {
+fn a_preview_has_the_files_colors_and_a_black_model_shows() {
     let sandbox = Sandbox::new();
     painted(&sandbox, "1 0 0", "");
-    let red = colours(&sandbox, "roof.obj");
-    assert!(red.last().unwrap()[0] > 200 && red.iter().all(|colour| colour[1..] == [0, 0]));
-    assert!(colours(&sandbox, "roof.obj --materials ignore").iter().all(|grey| grey.len() == 1));
+    let red = colors(&sandbox, "roof.obj");
+    assert!(red.last().unwrap()[0] > 200 && red.iter().all(|color| color[1..] == [0, 0]));
+    assert!(colors(&sandbox, "roof.obj --materials ignore").iter().all(|grey| grey.len() == 1));
     painted(&sandbox, "0 0 0", "");
-    let black = colours(&sandbox, "roof.obj");
+    let black = colors(&sandbox, "roof.obj");
     assert!(black.len() > 10 && (60..110).contains(&black.last().unwrap()[0]), "{black:?}");
 }
 
@@ -60,10 +60,10 @@ fn a_faint_ground_does_not_decide_the_framing_of_any_output() {
 fn a_background_reaches_each_backend_that_has_one() {
     let sandbox = Sandbox::new();
     assert!(
-        colours(&sandbox, "cube.obj --background 1,2,3 -o a.svg -o a.txt").contains(&vec![1, 2, 3])
+        colors(&sandbox, "cube.obj --background 1,2,3 -o a.svg -o a.txt").contains(&vec![1, 2, 3])
     );
     assert!(String::from_utf8(sandbox.read("a.svg")).unwrap().contains("#010203"));
-    assert!(colours(&sandbox, "cube.obj --background transparent").contains(&vec![0; 4]));
+    assert!(colors(&sandbox, "cube.obj --background transparent").contains(&vec![0; 4]));
     sandbox.fails(2, "render cube.obj --background white -o b.txt", "--background needs a picture");
     sandbox.fails(2, "render cube.obj --background mauve -o b.png", "expected #rrggbb");
 }

@@ -96,7 +96,7 @@ fn a_video_holds_every_frame_with_the_pictures_shades() {
 
 #[test]
 #[ignore = "needs ffmpeg"]
-fn colour_is_tagged_and_reaches_the_edges() {
+fn color_is_tagged_and_reaches_the_edges() {
     let sandbox = Sandbox::new();
     for (name, width, height) in
         [("a.mp4", 1280, 720), ("a.mov", 65, 48), ("a.mp4", 64, 47), ("a.mp4", 1, 1)]

@@ -26,6 +26,10 @@ const LEAST_STRETCH: f64 = 0.98 - 1e-9;
 /// # Errors
 /// If the matrix is not finite, or is more than 2% from a rotation or a mirror at any scale.
 pub fn rigid_pose(world_to_camera: DAffine3) -> Result<DAffine3> {
+    trilane::with_default_float_mode(|| without_scale(world_to_camera))
+}
+
+fn without_scale(world_to_camera: DAffine3) -> Result<DAffine3> {
     check_invertible(world_to_camera)?;
     let DAffine3 { matrix3, translation } = world_to_camera;
     if is_near_rigid(matrix3) {

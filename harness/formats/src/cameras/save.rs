@@ -51,7 +51,7 @@ impl Cameras {
     pub fn save(&self, path: impl AsRef<Path>, image: impl Fn(&View) -> String) -> Result<()> {
         let path = path.as_ref();
         in_file(path, || {
-            let transforms = transforms(&self.views, image)?;
+            let transforms = trilane::with_default_float_mode(|| transforms(&self.views, image))?;
             let mut file = OutputFile::create(path)?;
             serde_json::to_writer_pretty(&mut file, &transforms).map_err(io::Error::from)?;
             writeln!(file)?;

@@ -20,7 +20,7 @@ pub(super) struct Surface {
     pub normals: Channel<[f32; 3]>,
     pub coordinates: [Channel<[f32; 2]>; 2],
     /// In linear light.
-    pub colours: Channel<[f32; 4]>,
+    pub colors: Channel<[f32; 4]>,
     /// The id that the next face gets.
     pub next_face: u32,
     triangles: Vec<[u32; 3]>,
@@ -124,13 +124,13 @@ impl Surface {
 
     /// Everything that has three indices for each triangle.
     fn index_lists(&mut self) -> [&mut Vec<[u32; 3]>; 5] {
-        let Self { triangles, normals, coordinates: [first, second], colours, .. } = self;
+        let Self { triangles, normals, coordinates: [first, second], colors, .. } = self;
         [
             triangles,
             &mut normals.corners,
             &mut first.corners,
             &mut second.corners,
-            &mut colours.corners,
+            &mut colors.corners,
         ]
     }
 
@@ -211,9 +211,9 @@ impl Surface {
                 |set: Channel<_>| set.into_attribute(vertices, &self.triangles, [0.0; 2]);
             appearance.coordinates = std::mem::take(&mut self.coordinates).map(attribute);
         }
-        let colours = std::mem::take(&mut self.colours);
-        if colours.values.iter().any(|&colour| colour != WHITE) {
-            appearance.colors = colours.into_attribute(vertices, &self.triangles, WHITE);
+        let colors = std::mem::take(&mut self.colors);
+        if colors.values.iter().any(|&color| color != WHITE) {
+            appearance.colors = colors.into_attribute(vertices, &self.triangles, WHITE);
         }
         appearance
     }

@@ -41,7 +41,7 @@ pub(crate) fn reading(materials: MaterialDetail) -> ModelOptions {
     ModelOptions { materials, ..ModelOptions::default() }
 }
 
-pub(crate) fn in_colour(bytes: impl AsRef<[u8]>) -> Model {
+pub(crate) fn in_color(bytes: impl AsRef<[u8]>) -> Model {
     let model = Model::parse_with(bytes.as_ref(), &reading(MaterialDetail::Color));
     model.unwrap_or_else(|error| panic!("{error}"))
 }

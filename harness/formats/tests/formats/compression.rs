@@ -63,7 +63,7 @@ pub(crate) fn meshopt(version: u8) -> Gltf {
 fn a_draco_stream_gives_faces_and_attributes() {
     let [a, b, c, d] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
     assert_eq!(triangles(draco().model()), [[d, a, c], [a, b, c]]);
-    assert_eq!(appearance(in_colour(draco().glb())).colors.unwrap().values(), [RED; 4]);
+    assert_eq!(appearance(in_color(draco().glb())).colors.unwrap().values(), [RED; 4]);
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn self_delimiting() -> Vec<(Format, Vec<u8>)> {
         (Format::Gltf, compression::draco().glb()),
         (Format::Gltf, compression::meshopt(1).glb()),
         (Format::Gltf, materials::leaf().glb()),
-        (Format::Ply, materials::coloured_faces("binary_little_endian")),
+        (Format::Ply, materials::colored_faces("binary_little_endian")),
         (Format::ThreeMf, three_mf::triangle()),
     ]
 }

@@ -10,12 +10,12 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 use crate::common::*;
 use crate::materials::textured;
 
-fn any_png(size: [u32; 2], colour: png::ColorType, depth: png::BitDepth, data: &[u8]) -> Vec<u8> {
+fn any_png(size: [u32; 2], color: png::ColorType, depth: png::BitDepth, data: &[u8]) -> Vec<u8> {
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, size[0], size[1]);
-    encoder.set_color(colour);
+    encoder.set_color(color);
     encoder.set_depth(depth);
-    if colour == png::ColorType::Indexed {
+    if color == png::ColorType::Indexed {
         encoder.set_palette(&[9, 8, 7][..]);
         encoder.set_trns(&[6][..]);
     }
@@ -30,9 +30,9 @@ pub(crate) fn png(texels: &[[u8; 4]]) -> Vec<u8> {
 }
 
 fn webp(texels: &[[u8; 4]]) -> Vec<u8> {
-    let (mut file, colour) = (Vec::new(), image_webp::ColorType::Rgba8);
+    let (mut file, color) = (Vec::new(), image_webp::ColorType::Rgba8);
     let encoder = image_webp::WebPEncoder::new(&mut file);
-    encoder.encode(texels.as_flattened(), texels.len() as u32, 1, colour).unwrap();
+    encoder.encode(texels.as_flattened(), texels.len() as u32, 1, color).unwrap();
     file
 }
 
@@ -53,7 +53,7 @@ pub(crate) fn jpeg() -> Vec<u8> {
 }
 
 fn texels(image: &[u8]) -> Vec<[u8; 4]> {
-    let model = in_colour(textured(image).glb());
+    let model = in_color(textured(image).glb());
     assert_eq!(model.warnings(), [""; 0]);
     let map = appearance(model).materials[0].base_texture.clone().unwrap();
     map.texture.rows().flatten().copied().collect()
@@ -90,7 +90,7 @@ fn a_truncated_image_is_named_unless_its_texels_are_whole() {
     for file in [png(&two), webp(&two), noisy_jpeg([24, 24], SamplingFactor::F_2_2, false)] {
         let whole = texels(&file);
         for length in 0..file.len() {
-            let model = in_colour(textured(&file[..length]).glb());
+            let model = in_color(textured(&file[..length]).glb());
             match model.warnings() {
                 [] => assert!(texels(&file[..length]) == whole, "{length} of {}", file.len()),
                 named => assert!(named[0].starts_with("image 0 is left out: it is"), "{named:?}"),
@@ -106,7 +106,7 @@ fn an_image_is_refused_by_its_header() {
         let frame = file.windows(2).position(|marker| marker == [0xff, 0xc0]).unwrap();
         file[frame + 5..][..4]
             .copy_from_slice([height, width].map(u16::to_be_bytes).as_flattened());
-        in_colour(textured(&file).glb()).warnings().concat()
+        in_color(textured(&file).glb()).warnings().concat()
     };
     assert!(claiming(16385, 1).contains("16384"), "{}", claiming(16385, 1));
     assert!(claiming(16384, 16384).contains("far more texels than their files could hold"));

@@ -42,9 +42,9 @@ fn texels(material: &Material) -> Vec<[u8; 4]> {
 fn a_gltf_material_arrives_whole() {
     let mut gltf = leaf();
     gltf.primitive()["attributes"]["TEXCOORD_3"] = gltf.accessor("VEC2", F32, &[0.25; 6]).into();
-    let colours = gltf.accessor("VEC3", U8, &[0.0, 51.0, 255.0].repeat(3));
-    gltf.json["accessors"][colours]["normalized"] = json!(true);
-    gltf.primitive()["attributes"]["COLOR_0"] = colours.into();
+    let colors = gltf.accessor("VEC3", U8, &[0.0, 51.0, 255.0].repeat(3));
+    gltf.json["accessors"][colors]["normalized"] = json!(true);
+    gltf.primitive()["attributes"]["COLOR_0"] = colors.into();
     let transform = json!({ "offset": [1, 2], "scale": [3, 4], "texCoord": 3 });
     let emissive = json!({ "index": 0, "extensions": { "KHR_texture_transform": transform } });
     let gltf = (gltf.with("materials/0/emissiveTexture", emissive))
@@ -52,7 +52,7 @@ fn a_gltf_material_arrives_whole() {
         .with("textures/0/sampler", json!(0))
         .with("samplers", json!([{ "magFilter": 9728, "minFilter": 9729, "wrapT": 33648 }]));
 
-    let Appearance { colors, coordinates, materials, .. } = appearance(in_colour(gltf.glb()));
+    let Appearance { colors, coordinates, materials, .. } = appearance(in_color(gltf.glb()));
     assert_eq!(colors, Some(Attribute::PerVertex(vec![[0.0, 0.2, 1.0, 1.0]; 3])));
     assert_eq!(coordinates, [UV, [[0.25; 2]; 3]].map(|set| Some(Attribute::PerVertex(set.into()))));
     let material = &materials[0];
@@ -65,7 +65,7 @@ fn a_gltf_material_arrives_whole() {
     let specular = json!({ "diffuseFactor": BLUE });
     let extensions =
         json!({ "KHR_materials_unlit": {}, "KHR_materials_pbrSpecularGlossiness": specular });
-    let other = appearance(in_colour(gltf.with("materials/0/extensions", extensions).glb()));
+    let other = appearance(in_color(gltf.with("materials/0/extensions", extensions).glb()));
     assert_eq!((other.materials[0].base_factor, other.materials[0].unlit), (BLUE, true));
 }
 
@@ -180,7 +180,7 @@ fn a_material_library_is_read_as_people_have_it() {
     let lost = obj("newmtl Paint #1\nKd 1 0 0\nmap_Kd gone.png\nbump lost.png", Color).unwrap();
     assert_eq!(lost.warnings(), ["texture \"gone.png\" is left out: there is no such file"]);
     assert_eq!(factors(lost), [RED]);
-    assert!(in_colour(OBJ).warnings()[0].starts_with("material library \"My Things.mtl\""));
+    assert!(in_color(OBJ).warnings()[0].starts_with("material library \"My Things.mtl\""));
 }
 
 #[test]
@@ -223,13 +223,13 @@ fn only_an_opacity_map_can_take_an_obj_surface_away() {
 }
 
 #[test]
-fn obj_vertex_colours_are_srgb_on_either_scale() {
+fn obj_vertex_colors_are_srgb_on_either_scale() {
     let file =
         |top| format!("v 0 0 0 {top} 0 0\nv 1 0 0 1\nv 0 1 0 0 0 {} # c\nf 1 2 3\n", top * 0.2);
     for top in [1.0, 255.0] {
-        let colours = appearance(in_colour(file(top))).colors.unwrap();
-        assert_eq!(colours.values()[..2], [RED, WHITE]);
-        assert!((colours.values()[2][2] - srgb::decode_byte(51)).abs() < 1e-7);
+        let colors = appearance(in_color(file(top))).colors.unwrap();
+        assert_eq!(colors.values()[..2], [RED, WHITE]);
+        assert!((colors.values()[2][2] - srgb::decode_byte(51)).abs() < 1e-7);
     }
     assert_eq!(appearance(parse(file(1.0), trilane_formats::Format::Obj)), Appearance::default());
 }
@@ -249,7 +249,7 @@ const XYZ: &str = "element vertex 3\nproperty float x\nproperty float y\npropert
 const RGB: &str = "property uchar red\nproperty uchar green\nproperty uchar blue\n";
 const FACE: &str = "element face 1\nproperty list uchar int vertex_indices\n";
 
-pub(crate) fn coloured_faces(encoding: &str) -> Vec<u8> {
+pub(crate) fn colored_faces(encoding: &str) -> Vec<u8> {
     let header = format!(
         "comment TextureFile a b.png\n{XYZ}{FACE}property list uchar float texcoord\n{RGB}"
     );
@@ -267,10 +267,10 @@ pub(crate) fn coloured_faces(encoding: &str) -> Vec<u8> {
 }
 
 #[test]
-fn a_ply_face_has_its_texture_or_else_its_colour() {
+fn a_ply_face_has_its_texture_or_else_its_color() {
     let folder = Folder::new();
     folder.write("a b.png", png(&LEAF));
-    for file in ply::ENCODINGS.map(coloured_faces) {
+    for file in ply::ENCODINGS.map(colored_faces) {
         let path = folder.write("a.ply", &file);
         let found = appearance(Model::open_with(&path, &reading(Color)).unwrap());
         assert_eq!(
@@ -281,7 +281,7 @@ fn a_ply_face_has_its_texture_or_else_its_colour() {
         assert_eq!(found.materials[0].alpha, Alpha::Opaque);
         assert_eq!(appearance(Model::open(&path).unwrap()), Appearance::default());
 
-        let untextured = in_colour(&file);
+        let untextured = in_color(&file);
         assert_eq!(untextured.warnings().len(), 1);
         let green = [0.0, srgb::decode_byte(51), 0.0, 1.0];
         assert_eq!(appearance(untextured).colors.unwrap().values(), [green; 3]);
@@ -289,11 +289,11 @@ fn a_ply_face_has_its_texture_or_else_its_colour() {
 }
 
 #[test]
-fn ply_vertex_colours_are_opaque_whatever_their_alpha() {
+fn ply_vertex_colors_are_opaque_whatever_their_alpha() {
     for (scalar, top) in [("uchar", 255), ("ushort", 65535), ("float", 1), ("float", 255)] {
         let rgba = format!("{RGB}property uchar alpha\n").replace("uchar", scalar);
         let body = format!("0 0 0 {top} 0 0 0\n1 0 0 0 {top} 0 0\n0 1 0 0 0 {top} 0\n3 0 1 2\n");
         let file = format!("ply\nformat ascii 1.0\n{XYZ}{rgba}{FACE}end_header\n{body}");
-        assert_eq!(appearance(in_colour(file)).colors.unwrap().values(), [RED, GREEN, BLUE]);
+        assert_eq!(appearance(in_color(file)).colors.unwrap().values(), [RED, GREEN, BLUE]);
     }
 }

@@ -23,7 +23,7 @@ fn every_listed_file_has_its_count_and_bounds() {
 
 #[test]
 #[ignore = "needs third-party models in TRILANE_TEST_DATA"]
-fn every_coloured_or_compressed_file_has_its_count_and_bounds_at_each_detail() {
+fn every_colored_or_compressed_file_has_its_count_and_bounds_at_each_detail() {
     for detail in [MaterialDetail::Ignore, MaterialDetail::Cutouts, MaterialDetail::Color] {
         check_list(&test_data().join("more"), detail);
     }

@@ -38,7 +38,7 @@ fn every_way_of_writing_a_face_gives_the_same_triangle() {
 }
 
 #[test]
-fn weights_colours_and_signs_are_read_past() {
+fn weights_colors_and_signs_are_read_past() {
     let text = "v 0 -0.0 0e+000 1\nv +1. 0 \\\n0 0.5 0.5 0.5\nv 0 1 0# note\nf 1 2 3";
     assert_eq!(triangles(parse(text, Obj)), [T]);
 }

@@ -55,7 +55,7 @@ fn joined_files_are_all_read() {
 }
 
 #[test]
-fn attribute_bytes_are_stepped_over_but_colours_are_not() {
+fn attribute_bytes_are_stepped_over_but_colors_are_not() {
     let with = |declared, field: u16, extra: &[u8]| {
         let file = binary("", declared, &row(12));
         let records =
@@ -69,8 +69,8 @@ fn attribute_bytes_are_stepped_over_but_colours_are_not() {
                 assert_eq!(triangles(parse(file, Stl)), row(12), "{length} {declared} {byte}");
             }
         }
-        for colour in [1, 2, 4, 50, 0x2020, 0xffff] {
-            assert_eq!(triangles(parse([&with(12, colour, &[]), trailer].concat(), Stl)), row(12));
+        for color in [1, 2, 4, 50, 0x2020, 0xffff] {
+            assert_eq!(triangles(parse([&with(12, color, &[]), trailer].concat(), Stl)), row(12));
         }
     }
 }

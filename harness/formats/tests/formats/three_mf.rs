@@ -92,7 +92,7 @@ fn components_in_other_parts_are_placed_and_share_their_mesh() {
 }
 
 #[test]
-fn every_kind_of_property_gives_its_colour() {
+fn every_kind_of_property_gives_its_color() {
     let resources = r##"<basematerials id="2"><base displaycolor="#FF000080"/><base displaycolor="#0000ff"/></basematerials>
         <m:compositematerials id="3" matid="2" matindices="0 1"><m:composite values="0.25 0.75"/></m:compositematerials>
         <m:colorgroup id="4"><m:color color="#00FF00"/><m:color color="#0000FF00"/></m:colorgroup>
@@ -111,16 +111,16 @@ fn every_kind_of_property_gives_its_colour() {
     let xml = model(&format!("{resources}{}", mesh(r#"id="1" pid="2" pindex="0""#, &uses)), ITEM);
     let file = archive(&[(ROOT, xml.as_bytes()), ("a.png", &png(&[[1, 2, 3, 255]]))]);
     assert_eq!(
-        factors(in_colour(&file)),
+        factors(in_color(&file)),
         [RED, BLUE, [0.25, 0.0, 0.75, 1.0], WHITE, WHITE, WHITE, WHITE]
     );
-    let Appearance { colors, coordinates, materials, .. } = appearance(in_colour(&file));
+    let Appearance { colors, coordinates, materials, .. } = appearance(in_color(&file));
     assert_eq!(colors.unwrap().values()[8..16], [WHITE, GREEN, BLUE, GREEN, RED, RED, RED, WHITE]);
     assert_eq!(coordinates[0].as_ref().unwrap().values()[15], [0.5, 2.0]);
     let map = materials.iter().find_map(|material| material.base_texture.as_ref()).unwrap();
     assert_eq!((map.sampler.wrap[1], map.transform[1]), (Wrap::Mirror, [0.0, -1.0, 1.0]));
     assert_eq!(appearance(parse(&file, ThreeMf)), Appearance::default());
-    assert!(in_colour(self::file(&xml)).warnings()[0].contains("\"/a.png\" is left out"));
+    assert!(in_color(self::file(&xml)).warnings()[0].contains("\"/a.png\" is left out"));
 }
 
 #[test]
@@ -132,13 +132,13 @@ fn a_bambu_project_has_its_printed_parts_in_their_filaments() {
     let settings = br#"<config><object id="1"><metadata key="name" value="Sign"/><metadata key="extruder" value="2"/>
         <part id="2" subtype="normal_part"/><part id="2" subtype="negative_part"/>
         <part id="2" subtype="normal_part"><metadata key="extruder" value="1"/></part></object></config>"#;
-    let colours = br##"{ "filament_colour": ["#FF0000", "#00FF00", "#0000FF"] }"##;
+    let colors = br##"{ "filament_colour": ["#FF0000", "#00FF00", "#0000FF"] }"##;
     let file = archive(&[
         (ROOT, xml.as_bytes()),
         ("Metadata/model_settings.config", settings),
-        ("Metadata/project_settings.config", colours),
+        ("Metadata/project_settings.config", colors),
     ]);
-    assert_eq!(factors(in_colour(&file)), [GREEN, BLUE, RED, BLUE]);
+    assert_eq!(factors(in_color(&file)), [GREEN, BLUE, RED, BLUE]);
     assert_eq!(factors(parse(&file, ThreeMf)), [WHITE; 4]);
     assert_eq!(parse(&file, ThreeMf).names(), ["Sign"]);
 }
@@ -149,13 +149,13 @@ fn a_prusa_project_has_its_printed_volumes_in_their_filaments() {
     let settings = br#"<config><object id="1"><volume firstid="0" lastid="0"/>
         <volume firstid="1" lastid="1"><metadata key="volume_type" value="SupportBlocker"/></volume>
         <volume firstid="2" lastid="3"><metadata key="extruder" value="2"/></volume></object></config>"#;
-    let colours = b"; extruder_colour = \"\";#00FF00\r\n; filament_colour = #FF0000;#0000FF\r\n";
+    let colors = b"; extruder_colour = \"\";#00FF00\r\n; filament_colour = #FF0000;#0000FF\r\n";
     let file = archive(&[
         (ROOT, xml.as_bytes()),
         ("Metadata/Slic3r_PE_model.config", settings),
-        ("Metadata/Slic3r_PE.config", colours),
+        ("Metadata/Slic3r_PE.config", colors),
     ]);
-    assert_eq!(factors(in_colour(&file)), [RED, GREEN, RED]);
+    assert_eq!(factors(in_color(&file)), [RED, GREEN, RED]);
     assert_eq!(faces(parse(&file, ThreeMf)), [0, 2, 3]);
 }
 

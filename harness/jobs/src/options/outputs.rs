@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use trilane::Size;
 use trilane_formats::DepthRange;
 
-use crate::{Layer, Setting};
+use crate::Layer;
 
 /// The names of a job's files. The extension chooses the format, and `-` is standard output.
 ///
@@ -42,6 +42,6 @@ pub struct OutputOptions {
 pub struct Console {
     /// The cells that text fills, unless a size is given.
     pub room: Option<Size>,
-    /// For a picture that goes there, these replace the job's other settings.
-    pub settings: Option<Vec<Setting>>,
+    /// Whether it shows escape sequences instead of obeying them.
+    pub is_dumb: bool,
 }

@@ -115,12 +115,12 @@ fn pictures(job: &Job, observer: &dyn Observer) -> Result<Vec<Output>> {
         let backend = chosen.clone().filter(|_| takes_all || is_claimed(&name));
         let backend =
             backend.or_else(|| name.is_standard_output().then(|| registry.for_terminal()));
-        let settings = console(job, &name).and_then(|console| console.settings.as_ref());
-        let settings = settings.unwrap_or(&job.backends.settings);
-        let picture = Picture::new(&name.extension(), backend, &registry, settings);
-        let picture = picture.map(|picture| picture.with_background(&job.backends));
-        outputs
-            .push(Output { kind: Kind::Picture(picture.map_err(|error| error.at(&name))?), name });
+        let picture = Picture::new(&name.extension(), backend, &registry, &job.backends.settings);
+        let mut picture = picture.map_err(|error| error.at(&name))?.with_background(&job.backends);
+        if let Some(console) = console(job, &name) {
+            picture.suit(console, !job.input.is_demo(), observer);
+        }
+        outputs.push(Output { kind: Kind::Picture(picture), name });
     }
     let backends =
         outputs.iter().filter_map(Output::picture).map(|picture| picture.backend.clone());

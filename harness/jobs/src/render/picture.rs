@@ -7,7 +7,7 @@ use trilane_registry::{Backend, Output, Registry, Request};
 use super::video;
 use crate::error::require;
 use crate::message::option;
-use crate::{BackendOptions, Error, Result, Setting};
+use crate::{BackendOptions, Console, Error, Observer, Result, Setting};
 
 pub(crate) struct Picture {
     pub backend: Backend,
@@ -42,6 +42,33 @@ impl Picture {
     pub(crate) fn with_background(mut self, backends: &BackendOptions) -> Self {
         self.options.splice(..0, backends.background_for(&self.backend));
         self
+    }
+
+    /// Tells the backend, by the options that it declares for this, where its picture is shown.
+    pub(super) fn suit(&mut self, console: &Console, shows_model: bool, observer: &dyn Observer) {
+        // A pattern behind a model hides its outline from someone who only wants a look at it.
+        if shows_model {
+            self.decline("backdrop");
+        }
+        if console.is_dumb {
+            let needs = |picture: &Self| {
+                let request = Request::new(picture.backend.default_size());
+                Some(picture.open(request, io::sink()).ok()?.needs())
+            };
+            let asked_for = needs(self);
+            self.decline("escapes");
+            if needs(self) != asked_for {
+                let note = "this terminal obeys no escape sequences, so these are plain characters";
+                observer.note(&note.into());
+            }
+        }
+    }
+
+    /// The user's own setting comes later, and so counts.
+    fn decline(&mut self, key: &str) {
+        if self.backend.options().iter().any(|option| option.key == key) {
+            self.options.insert(0, (key.into(), "no".into()));
+        }
     }
 
     pub(super) fn claims(&self, extension: &str) -> bool {

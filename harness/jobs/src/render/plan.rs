@@ -1,7 +1,6 @@
 //! What a job asks for, apart from its subject: the frames, the outputs and their sizes.
 
 use trilane::Size;
-use trilane::lens::CameraModel;
 
 use super::notes;
 use super::outputs::{self, Output};
@@ -10,7 +9,7 @@ use super::saved::Saved;
 use crate::error::require;
 use crate::message::{message, option};
 use crate::shots::{Schedule, ScheduledFrame, check_view, fit_cells};
-use crate::{Error, Input, Job, Observer, Result, ViewOptions, Viewpoint};
+use crate::{Error, Input, Job, Observer, Result};
 
 /// Every name is checked against the others before the first is written.
 const MOST_FILES: u64 = 1_000_000;
@@ -26,13 +25,12 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub(super) fn new(job: &'a Job, observer: &'a dyn Observer, threads: usize) -> Result<Self> {
-        check_conflicts(&job.view)?;
+        check_view(&job.view)?;
         let groups = sampling::group(outputs::of(job, observer)?, job)?;
         let saved = Saved::all(&job.outputs)?;
         require!(!(groups.is_empty() && saved.is_empty()), "the job has no outputs");
         let schedule = Schedule::new(&job.view, observer)?;
         let plan = Self { job, observer, schedule, groups, saved, threads };
-        check_view(&job.view)?;
         for group in &plan.groups {
             plan.check_films(group)?;
             plan.check_files(group)?;
@@ -117,23 +115,4 @@ impl<'a> Plan<'a> {
         }
         Ok(())
     }
-}
-
-/// Refuses an option that another would override.
-fn check_conflicts(ViewOptions { viewpoint, cameras, time, .. }: &ViewOptions) -> Result<()> {
-    let Viewpoint { eye, target, up, projection, extrinsics, .. } = viewpoint;
-    let aim = [("eye", eye.is_some()), ("target", target.is_some()), ("up", up.is_some())];
-    let others = [
-        ("projection", projection.is_some()),
-        ("camera_model", viewpoint.model != CameraModel::Pinhole || viewpoint.skew != 0.0),
-        ("extrinsics", extrinsics.is_some()),
-        ("duration", time.duration.is_some()),
-        ("turntable", time.turntable),
-    ];
-    let with_pose = aim.iter().map(|other| (("extrinsics", extrinsics.is_some()), other));
-    let with_file = aim.iter().chain(&others).map(|other| (("cameras", cameras.is_some()), other));
-    for ((name, is_given), &(other, has_other)) in with_pose.chain(with_file) {
-        require!(!(is_given && has_other), option(name), " cannot be used with ", option(other));
-    }
-    Ok(())
 }

@@ -14,8 +14,8 @@ use super::ScheduledFrame;
 use super::preview_look::plainly_visible;
 use super::subject::{Content, Subject};
 use crate::error::require;
-use crate::message::{message, option};
-use crate::{Error, Result, Side, Sphere, ViewOptions, Viewpoint};
+use crate::message::option;
+use crate::{Result, Sphere, ViewOptions, Viewpoint};
 
 const DEFAULT_PROJECTION: Projection = Projection::Perspective { fov_y: 40f64.to_radians() };
 
@@ -133,31 +133,9 @@ impl<'a> Shot<'a> {
 }
 
 /// The options that place the camera by the model, and whether each is given.
-fn framing_options(options: &ViewOptions) -> [(&'static str, bool); 3] {
+pub(super) fn framing_options(options: &ViewOptions) -> [(&'static str, bool); 3] {
     let Viewpoint { side, fits_orthographic, .. } = options.viewpoint;
     [("views", options.views.is_some()), ("view", side.is_some()), ("ortho", fits_orthographic)]
-}
-
-/// Refuses to frame a model with a camera that is placed in another way.
-pub(super) fn check_conflicts(options: &ViewOptions) -> Result<()> {
-    let ViewOptions { viewpoint, cameras, views, time, .. } = options;
-    let (has_views, is_sequence) = (views.is_some(), time.turntable || time.duration.is_some());
-    let is_vertical = matches!(viewpoint.side, Some(Side::Top | Side::Bottom));
-    let others = [
-        ("eye", viewpoint.eye.is_some()),
-        ("extrinsics", viewpoint.extrinsics.is_some()),
-        ("cameras", cameras.is_some()),
-        ("view", has_views && viewpoint.side.is_some()),
-        ("turntable", (has_views || is_vertical) && time.turntable),
-        ("duration", has_views && is_sequence),
-    ];
-    let given = |options: &[(&'static str, bool)]| options.iter().find(|it| it.1).map(|it| it.0);
-    match given(&framing_options(options)).zip(given(&others)) {
-        Some((name, other)) => {
-            Err(Error::WrongCall(message![option(name), " cannot be used with ", option(other)]))
-        }
-        None => Ok(()),
-    }
 }
 
 /// The views on a sphere, if any are asked for. All normalized models get the same ones.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use trilane::glam::{DAffine3, DVec3};
-use trilane::{Bounds, Scene, Shadows};
+use trilane::{Bounds, Scene, Shadows, with_default_float_mode};
 use trilane_registry::Presentation;
 use trilane_suite::Stage;
 
@@ -90,7 +90,7 @@ impl Subject {
         let LoadedScene { mut scene, up, files, has_animations, .. } = loaded;
         options.look.apply(&mut scene);
         if options.normalize {
-            normalize(&mut scene);
+            with_default_float_mode(|| normalize(&mut scene));
         }
         let source = files.first().cloned().unwrap_or_else(|| "scene".into());
         Self { content: Content::Models(scene), source, up, files, has_animations }

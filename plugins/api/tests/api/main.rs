@@ -96,7 +96,7 @@ fn the_header_has_the_layout_and_constants_of_the_rust_side() {
 #[test]
 fn the_header_has_nothing_that_the_rust_side_lacks() {
     assert_eq!(HEADER.matches("typedef struct").count(), records().len());
-    assert_eq!(HEADER.matches("#define TRILANE_WANT_").count() as u32, Wants::ALL.0.count_ones());
+    assert_eq!(HEADER.matches("#define TRILANE_WANT_").count() as u32, Wants::KNOWN.0.count_ones());
     assert!(HEADER.contains(&format!("TRILANE_EMPTY_DEPTH {:e}f", trilane_api::EMPTY_DEPTH)));
     assert!(HEADER.contains(&format!("const TrilaneBackend {};", abi::SYMBOL)));
 }

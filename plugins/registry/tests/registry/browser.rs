@@ -8,7 +8,7 @@ use trilane::film::Film;
 use trilane::{Shading, Size};
 
 use crate::common::{
-    FPS, Job, agreement, decode_png, page_colours, pinholes, reference, tangle, within_two,
+    FPS, Job, agreement, decode_png, page_colors, pinholes, reference, tangle, within_two,
 };
 
 const SIZE: Size = Size::new(320, 240);
@@ -66,7 +66,7 @@ fn screenshot_of(page: &str) -> Vec<[u8; 3]> {
 #[test]
 #[ignore = "needs chromium"]
 fn the_canvas_shows_the_quantized_reference() {
-    let expected = page_colours(&reference(&tangle(7.0 / FPS), SIZE));
+    let expected = page_colors(&reference(&tangle(7.0 / FPS), SIZE));
     assert!(screenshot(job("canvas").bytes(), 7.0 / FPS) == expected);
 }
 

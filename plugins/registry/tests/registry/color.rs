@@ -55,7 +55,7 @@ fn a_png_is_the_rgba_layer() {
 }
 
 #[test]
-fn video_has_colour() {
+fn video_has_color() {
     let gif = decode_gif(&bytes(Job::new("image", "gif").set("background", "#888")));
     assert!(error(gif[0].1.chunks(4), 136.0) <= 24.0);
     let y4m = bytes(Job::new("image", "y4m"));
@@ -63,7 +63,7 @@ fn video_has_colour() {
 }
 
 #[test]
-fn a_canvas_holds_runs_of_colour() {
+fn a_canvas_holds_runs_of_color() {
     let page = String::from_utf8(bytes(Job::new("canvas", "html").set("background", "white")));
     let page = page.unwrap();
     let text = page.split_once("<script type=\"text/plain\">").unwrap().1.split('<').next();
@@ -81,7 +81,7 @@ fn a_canvas_holds_runs_of_colour() {
 }
 
 #[test]
-fn polygons_have_their_own_colours_and_absent_ones_hide_nothing() {
+fn polygons_have_their_own_colors_and_absent_ones_hide_nothing() {
     let shot = painted([[1.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 1.0]]);
     let svg = Job::new("svg", "svg").in_color().run(|_| shot.clone()).unwrap().0;
     let svg = String::from_utf8(svg).unwrap();
@@ -93,7 +93,7 @@ fn polygons_have_their_own_colours_and_absent_ones_hide_nothing() {
 }
 
 #[test]
-fn half_blocks_are_near_their_colours() {
+fn half_blocks_are_near_their_colors() {
     let job = Job::new("tui", "txt").set("mode", "half-block").size(SIZE.width, 30).in_color();
     let shot = painted(ORANGE_GLASS_AND_BLUE);
     let drawing = job.run(|_| shot.clone()).unwrap().1.unwrap();

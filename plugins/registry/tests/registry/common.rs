@@ -133,7 +133,7 @@ pub(crate) fn shades(buffers: &Buffers, brightest: u16) -> Vec<Option<u16>> {
 }
 
 /// The reference in the default colours of the canvas and svg backends.
-pub(crate) fn page_colours(buffers: &Buffers) -> Vec<[u8; 3]> {
+pub(crate) fn page_colors(buffers: &Buffers) -> Vec<[u8; 3]> {
     let lit = |shade| [112.0, 226.0, 255.0].map(|c| (c * f64::from(shade) / 255.0).round() as u8);
     shades(buffers, 255).into_iter().map(|shade| shade.map_or(BACKGROUND, lit)).collect()
 }
@@ -148,17 +148,17 @@ fn inner<K: PartialEq>(size: Size, kind: impl Fn(usize) -> K) -> impl Iterator<I
 }
 
 /// The share of the pixels away from any face's edge that are within 2 shades of the reference.
-pub(crate) fn agreement(colours: &[[u8; 3]], buffers: &Buffers) -> f64 {
+pub(crate) fn agreement(colors: &[[u8; 3]], buffers: &Buffers) -> f64 {
     let face = |pixel: usize| (buffers.object_ids()[pixel], buffers.face_ids()[pixel]);
-    let (inner, expected) = (Vec::from_iter(inner(buffers.size(), face)), page_colours(buffers));
-    let agreeing = inner.iter().filter(|&&pixel| within_two(colours[pixel], expected[pixel]));
+    let (inner, expected) = (Vec::from_iter(inner(buffers.size(), face)), page_colors(buffers));
+    let agreeing = inner.iter().filter(|&&pixel| within_two(colors[pixel], expected[pixel]));
     agreeing.count() as f64 / inner.len() as f64
 }
 
 /// The number of pixels inside the silhouette that show the background.
-pub(crate) fn pinholes(colours: &[[u8; 3]], buffers: &Buffers) -> usize {
+pub(crate) fn pinholes(colors: &[[u8; 3]], buffers: &Buffers) -> usize {
     let covered = |pixel: usize| buffers.depth()[pixel] < EMPTY_DEPTH;
-    inner(buffers.size(), covered).filter(|&at| covered(at) && colours[at] == BACKGROUND).count()
+    inner(buffers.size(), covered).filter(|&at| covered(at) && colors[at] == BACKGROUND).count()
 }
 
 pub(crate) fn within_two(a: [u8; 3], b: [u8; 3]) -> bool {

@@ -7,6 +7,7 @@ use trilane::film::Film;
 use trilane::glam::DAffine3;
 use trilane::lens::Distortion;
 use trilane::{Camera, Intrinsics, Mesh, Object, Projection, Scene, Size};
+use trilane_api::Wants;
 use trilane_fixtures::{build, build_as_first_released, dependency, first_host};
 use trilane_registry::{Backend, Registry, Traits};
 
@@ -32,10 +33,13 @@ fn new_backends_keep_within_the_records_of_the_first_host() {
     };
     let rust = dependency("trilane-probe");
     for library in [&rust, build("probe").path()] {
-        assert_eq!(run(library, "511"), (Some(0), "offers 63\n0 triangles\n".to_owned()));
+        assert_eq!(run(library, "0"), (Some(0), "offers 63\n0 triangles\n".to_owned()));
     }
     let refusal = "offers 63\nfailed: it wants a part of the frame that this host does not have\n";
-    assert_eq!(run(&rust, "66"), (Some(1), refusal.to_owned()));
+    for wants in [Wants::LUMA | Wants::NORMALS, Wants::KNOWN] {
+        assert_eq!(run(&rust, &wants.0.to_string()), (Some(1), refusal.to_owned()));
+    }
+    assert_eq!(run(&rust, &Wants::ALL.0.to_string()).0, Some(0));
 }
 
 #[test]

@@ -18,10 +18,10 @@ fn orange(shade: u16) -> [u8; 3] {
     [shade as u8, (f64::from(shade) * 128.0 / 255.0).round() as u8, 0]
 }
 
-fn assert_png(job: Job, colours: ColorType, depth: BitDepth, expected: Vec<u8>) {
+fn assert_png(job: Job, colors: ColorType, depth: BitDepth, expected: Vec<u8>) {
     let (info, samples) = decode_png(&job.bytes());
     assert_eq!(Size::new(info.width, info.height), SIZE);
-    assert_eq!((info.color_type, info.bit_depth), (colours, depth));
+    assert_eq!((info.color_type, info.bit_depth), (colors, depth));
     assert!(samples == expected, "{:?}", job.request.options);
 }
 
@@ -37,7 +37,7 @@ fn a_png_is_the_quantized_reference() {
 #[test]
 fn a_png_takes_a_tint_and_a_background() {
     let job = |tint, behind| Job::new("image", "png").set("tint", tint).set("background", behind);
-    let check = |job, colours, expected| assert_png(job, colours, BitDepth::Eight, expected);
+    let check = |job, colors, expected| assert_png(job, colors, BitDepth::Eight, expected);
     let on_white = expected(0.0, |shade| grey(shade.or(Some(255))));
     check(job("white", "white"), ColorType::Grayscale, on_white);
     let cut_out = expected(0.0, |shade| {
@@ -111,7 +111,7 @@ fn a_gif_holds_every_shade_and_keeps_time() {
 }
 
 #[test]
-fn a_gif_over_a_colour_is_near_the_png() {
+fn a_gif_over_a_color_is_near_the_png() {
     let film = Film::default().with_supersample(2);
     let job = |format| Job::new("image", format).set("background", "#369").film(film).bytes();
     let (gif, png) = (&decode_gif(&job("gif"))[0].1, decode_png(&job("png")).1);

@@ -37,11 +37,11 @@ fn a_backend_is_given_exactly_what_it_wants() {
     let probe = |wants: u32| {
         Job::of(Backend::linked::<Probe>()).in_color().set("wants", &wants.to_string())
     };
-    for wants in 0..=Wants::ALL.0 {
+    for wants in 0..=Wants::KNOWN.0 {
         let expected: Vec<_> = (0..6).map(|bit| (wants >> bit & 1) as u8).collect();
         assert_eq!(probe(wants).size(8, 8).bytes(), expected);
     }
-    assert!(probe(Wants::ALL.0 + 1).error().contains("this host does not have"));
+    assert!(probe(Wants::KNOWN.0 + 1).error().contains("this host does not have"));
 }
 
 #[test]

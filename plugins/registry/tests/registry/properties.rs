@@ -46,8 +46,8 @@ fn svg_leaves_no_pinhole_inside_the_silhouette() {
         job.run(|_| shot.clone())?;
         shot.0.ambient = 1.0;
         let drawing = job.run(|_| shot.clone())?.1.unwrap();
-        let colour = |&luma: &f32| if luma == 0.0 { BACKGROUND } else { [255; 3] };
-        let colours = Vec::from_iter(drawing.luma.iter().map(colour));
-        prop_assert_eq!(pinholes(&colours, &reference(&shot, drawing.size)), 0);
+        let color = |&luma: &f32| if luma == 0.0 { BACKGROUND } else { [255; 3] };
+        let colors = Vec::from_iter(drawing.luma.iter().map(color));
+        prop_assert_eq!(pinholes(&colors, &reference(&shot, drawing.size)), 0);
     });
 }

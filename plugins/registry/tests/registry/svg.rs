@@ -9,7 +9,7 @@ use trilane::{
 };
 
 use crate::common::{
-    BACKGROUND, Job, Shot, agreement, page_colours, pinholes, reference, tangle, within_two,
+    BACKGROUND, Job, Shot, agreement, page_colors, pinholes, reference, tangle, within_two,
 };
 
 fn svg_of(job: &Job, shot: &Shot) -> String {
@@ -30,9 +30,9 @@ fn rasterize(svg: &str, size: Size) -> Vec<[u8; 3]> {
 }
 
 /// The share of all pixels, edges included, that are within 2 shades of the reference.
-fn overall_agreement(colours: &[[u8; 3]], shot: &Shot, size: Size) -> f64 {
-    let pairs = colours.iter().zip(page_colours(&reference(shot, size)));
-    pairs.filter(|&(&a, b)| within_two(a, b)).count() as f64 / colours.len() as f64
+fn overall_agreement(colors: &[[u8; 3]], shot: &Shot, size: Size) -> f64 {
+    let pairs = colors.iter().zip(page_colors(&reference(shot, size)));
+    pairs.filter(|&(&a, b)| within_two(a, b)).count() as f64 / colors.len() as f64
 }
 
 fn quad(corners: [[f32; 3]; 4]) -> Object {
@@ -87,11 +87,10 @@ fn a_ramp_through_a_wall_shows_on_the_left_with_no_seam_at_any_scale() {
     for shot in [seen_from_origin([wall(2.0), ramp()]), seen_from_origin([ramp(), wall(2.0)])] {
         let svg = svg_of(&job(Size::new(8, 8)), &shot);
         for size in [8, 64, 1000].map(|side| Size::new(side, side)) {
-            let (colours, expected) =
-                (rasterize(&svg, size), page_colours(&reference(&shot, size)));
+            let (colors, expected) = (rasterize(&svg, size), page_colors(&reference(&shot, size)));
             assert_ne!(expected.first(), expected.last());
-            assert!(!colours.contains(&BACKGROUND), "a seam at {size}");
-            assert!(overall_agreement(&colours, &shot, size) >= 0.99, "at {size}");
+            assert!(!colors.contains(&BACKGROUND), "a seam at {size}");
+            assert!(overall_agreement(&colors, &shot, size) >= 0.99, "at {size}");
         }
     }
 }
@@ -106,10 +105,10 @@ fn intersections_are_right_in_every_projection_and_shading() {
             camera.projection = Projection::Orthographic { height: 5.0 };
         }
         let shot = (scene, camera);
-        let colours = rasterize(&svg_of(&job(size), &shot), size);
-        assert!(agreement(&colours, &reference(&shot, size)) > 0.9995, "step {step}");
-        assert_eq!(pinholes(&colours, &reference(&shot, size)), 0, "step {step}");
-        assert!(overall_agreement(&colours, &shot, size) > 0.995, "step {step}");
+        let colors = rasterize(&svg_of(&job(size), &shot), size);
+        assert!(agreement(&colors, &reference(&shot, size)) > 0.9995, "step {step}");
+        assert_eq!(pinholes(&colors, &reference(&shot, size)), 0, "step {step}");
+        assert!(overall_agreement(&colors, &shot, size) > 0.995, "step {step}");
         job(size).assert_hands_back(&shot, 0.004);
         job(size).set("levels", "6").assert_hands_back(&shot, 0.201);
     }
@@ -178,9 +177,9 @@ fn triangles_between_pixel_centres_are_there_when_the_picture_is_enlarged() {
     let shot =
         (Scene::new([Object::new(primitives::torus(1.5, 0.5, 90, 45).unwrap())]), tangle(0.0).1);
     let size = Size::new(480, 480);
-    let colours = rasterize(&svg_of(&job(Size::new(24, 24)), &shot), size);
-    assert!(agreement(&colours, &reference(&shot, size)) > 0.9999);
-    assert!(overall_agreement(&colours, &shot, size) > 0.99);
+    let colors = rasterize(&svg_of(&job(Size::new(24, 24)), &shot), size);
+    assert!(agreement(&colors, &reference(&shot, size)) > 0.9999);
+    assert!(overall_agreement(&colors, &shot, size) > 0.99);
 }
 
 #[test]
@@ -270,14 +269,14 @@ mod models {
                 scene.shading = shading;
                 let shot = (scene, view.camera);
                 let svg = svg_of(&job(view.size), &shot);
-                let colours = rasterize(&svg, view.size);
-                let inner = agreement(&colours, &reference(&shot, view.size));
-                let overall = overall_agreement(&colours, &shot, view.size);
+                let colors = rasterize(&svg, view.size);
+                let inner = agreement(&colors, &reference(&shot, view.size));
+                let overall = overall_agreement(&colors, &shot, view.size);
                 let (bytes, polygons) = (svg.len(), svg.matches("<path").count());
                 println!(
                     "{workload}, {shading:?}: {inner:.5} away from edges, {overall:.5} overall"
                 );
-                let pinholes = pinholes(&colours, &reference(&shot, view.size));
+                let pinholes = pinholes(&colors, &reference(&shot, view.size));
                 println!("    {polygons} polygons, {bytes} bytes, {pinholes} pinholes");
                 assert!(inner >= 0.99 && overall >= 0.99);
                 job(view.size).assert_hands_back(&shot, 0.004);

@@ -49,7 +49,7 @@ fn characters_that_would_break_the_grid_are_refused() {
 }
 
 #[test]
-fn half_blocks_set_only_the_colours_that_change_and_reset_them() {
+fn half_blocks_set_only_the_colors_that_change_and_reset_them() {
     let style = Style { mode: Mode::HalfBlock, ..Style::default() };
     let luma = [1.0, 1.0, -1.0, -1.0, /* bottom */ 0.0, -1.0, 0.5, -1.0];
     let expected = "\x1b[38;5;231m\x1b[48;5;16m▀\x1b[49m▀\x1b[38;5;244m▄\x1b[39m \n";

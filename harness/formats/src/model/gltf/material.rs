@@ -25,7 +25,7 @@ pub(super) struct Look {
     pub material: u32,
     /// The accessors of the kernel's two sets.
     pub coordinates: [Option<Whole>; 2],
-    pub colours: Option<Whole>,
+    pub colors: Option<Whole>,
     /// Whether depth may depend on all this.
     pub has_alpha: bool,
 }
@@ -34,7 +34,7 @@ pub(super) struct Look {
 #[derive(Default)]
 pub(super) struct Materials {
     pub palette: Palette,
-    is_for_colour: bool,
+    is_for_color: bool,
     /// For each of the file's materials: its place in the palette, and the file's sets of
     /// coordinates that become the kernel's two.
     used: BTreeMap<usize, (usize, [Option<usize>; 2])>,
@@ -45,24 +45,23 @@ impl Materials {
         if options.materials == MaterialDetail::Ignore {
             return Ok(Self::default());
         }
-        let (document, is_for_colour) =
-            (&gltf.document, options.materials == MaterialDetail::Color);
+        let (document, is_for_color) = (&gltf.document, options.materials == MaterialDetail::Color);
         let primitives =
             gltf.drawn_meshes().into_iter().flat_map(|i| &document.meshes[i].primitives);
         let mut used: BTreeMap<_, _> = (primitives.filter(|primitive| primitive.has_faces()))
             .filter_map(|primitive| Some((primitive.material?.get(), (0, [None; 2]))))
             .filter(|&(index, _)| {
                 let json = document.materials.get(index);
-                json.is_some_and(|json| is_for_colour || alpha(json) != Alpha::Opaque)
+                json.is_some_and(|json| is_for_color || alpha(json) != Alpha::Opaque)
             })
             .collect();
-        let mut reader = Reader { document, finder: Finder::new(path), is_for_colour };
+        let mut reader = Reader { document, finder: Finder::new(path), is_for_color };
         let recipes = Vec::from_iter(used.keys().map(|&i| reader.recipe(&document.materials[i])));
         let mut palette = Palette::load(&recipes, options, |image| image_bytes(gltf, image))?;
         for (number, entry) in (1..).zip(used.values_mut()) {
             *entry = (number, renumber_sets(&mut palette.materials[number]));
         }
-        Ok(Self { palette, is_for_colour, used })
+        Ok(Self { palette, is_for_color, used })
     }
 
     pub(super) fn look(&self, document: &Document, primitive: &Primitive) -> Look {
@@ -70,16 +69,16 @@ impl Materials {
         let (number, sets) = used.copied().unwrap_or_default();
         let material = &self.palette.materials[number];
         let attribute = |name: &str| primitive.attributes.get(name).copied();
-        let colours = attribute("COLOR_0");
-        let has_vertex_alpha = colours.is_some_and(|colours| document.is_vec4(colours));
+        let colors = attribute("COLOR_0");
+        let has_vertex_alpha = colors.is_some_and(|colors| document.is_vec4(colors));
         let has_alpha = cuts(material) || material.alpha != Alpha::Opaque && has_vertex_alpha;
-        if !has_alpha && !self.is_for_colour {
+        if !has_alpha && !self.is_for_color {
             return Look::default();
         }
         Look {
             material: number as u32,
             coordinates: sets.map(|set| attribute(&format!("TEXCOORD_{}", set?))),
-            colours: colours.filter(|_| self.is_for_colour || has_vertex_alpha),
+            colors: colors.filter(|_| self.is_for_color || has_vertex_alpha),
             has_alpha,
         }
     }
@@ -99,7 +98,7 @@ fn renumber_sets(material: &mut Material) -> [Option<usize>; 2] {
 struct Reader<'a> {
     document: &'a Document,
     finder: Finder<'a>,
-    is_for_colour: bool,
+    is_for_color: bool,
 }
 
 impl Reader<'_> {
@@ -116,7 +115,7 @@ impl Reader<'_> {
         material.alpha = alpha(json);
         material.unlit = extensions["KHR_materials_unlit"].is_object();
         let mut emissive = None;
-        if self.is_for_colour && !material.unlit {
+        if self.is_for_color && !material.unlit {
             let strength = &extensions["KHR_materials_emissive_strength"]["emissiveStrength"];
             let strength = number(strength).unwrap_or(1.0);
             material.emissive_factor = numbers(&json["emissiveFactor"], [0.0; 3])

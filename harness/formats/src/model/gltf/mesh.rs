@@ -8,7 +8,7 @@ use super::Gltf;
 use super::accessor::Accessor;
 use super::material::{Look, Materials};
 use super::schema::{Attributes, Document, Mesh, Primitive, Whole};
-use super::vertices::{Colouring, Vertices, joint_matrices};
+use super::vertices::{Coloring, Vertices, joint_matrices};
 use crate::error::{Result, bail};
 use crate::model::surface::Surface;
 
@@ -185,10 +185,10 @@ impl Gatherer {
             });
             self.corners.push(*copy);
         }
-        let colouring = match Colouring::open(gltf, primitive.look, count) {
+        let coloring = match Coloring::open(gltf, primitive.look, count) {
             Err(error) if !primitive.look.has_alpha => {
                 self.faults.insert(error.to_string());
-                Colouring::default()
+                Coloring::default()
             }
             opened => opened?,
         };
@@ -199,7 +199,7 @@ impl Gatherer {
                 let normal = normal.as_vec3().to_array();
                 surface.normals.push_vertex(surface.positions.len(), normal, [0.0; 3]);
             }
-            colouring.push(vertex, surface);
+            coloring.push(vertex, surface);
             surface.positions.push(position);
         }
         Ok(&self.corners)

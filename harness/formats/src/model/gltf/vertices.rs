@@ -121,19 +121,19 @@ impl<'a> Vertices<'a> {
 
 /// The colours and texture coordinates that a primitive's look needs.
 #[derive(Default)]
-pub(super) struct Colouring<'a> {
+pub(super) struct Coloring<'a> {
     coordinates: [Option<Accessor<'a, 2>>; 2],
     rgb: Option<Accessor<'a, 3>>,
     rgba: Option<Accessor<'a, 4>>,
 }
 
-impl<'a> Colouring<'a> {
+impl<'a> Coloring<'a> {
     pub(super) fn open(gltf: &'a Gltf, look: Look, count: usize) -> Result<Self> {
         let mut this = Self::default();
         for (set, index) in this.coordinates.iter_mut().zip(look.coordinates) {
             *set = index.map(|index| Accessor::open(gltf, index, count)).transpose()?;
         }
-        match look.colours {
+        match look.colors {
             Some(index) if gltf.document.is_vec4(index) => {
                 this.rgba = Some(Accessor::open(gltf, index, count)?);
             }
@@ -153,9 +153,9 @@ impl<'a> Colouring<'a> {
             }
         }
         let opaque = self.rgb.as_ref().map(|rgb| rgb.get(i)).map(|[r, g, b]| [r, g, b, 1.0]);
-        if let Some(colour) = opaque.or_else(|| Some(self.rgba.as_ref()?.get(i))) {
+        if let Some(color) = opaque.or_else(|| Some(self.rgba.as_ref()?.get(i))) {
             // A colour that was lost with the end of a buffer is NaN, which `min` makes white.
-            surface.colours.push_vertex(next, colour.map(|value| (value as f32).min(1.0)), WHITE);
+            surface.colors.push_vertex(next, color.map(|value| (value as f32).min(1.0)), WHITE);
         }
     }
 }

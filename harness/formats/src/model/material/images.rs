@@ -87,12 +87,12 @@ impl Images {
         let with_opacity = recipes.iter().filter(|recipe| recipe.opacity.is_some());
         let for_size =
             with_opacity.flat_map(|recipe| &recipe.base).map(|map| (&map.image, Need::Header));
-        let for_colour = (recipes.iter().filter(|_| detail == MaterialDetail::Color))
+        let for_color = (recipes.iter().filter(|_| detail == MaterialDetail::Color))
             .flat_map(|recipe| recipe.base.iter().chain(&recipe.emissive))
             .map(|map| (&map.image, Need::Texels));
 
         let (mut entries, mut numbers) = (Vec::new(), HashMap::new());
-        for (image, need) in for_alpha.chain(for_size).chain(for_colour) {
+        for (image, need) in for_alpha.chain(for_size).chain(for_color) {
             let number = *numbers.entry(image.key()).or_insert_with(|| {
                 let (image, texture) = (image.clone(), OnceLock::new());
                 entries.push(Entry { image, need, header: None, texture });

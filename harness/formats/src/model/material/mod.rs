@@ -206,15 +206,15 @@ pub(super) fn cuts(material: &Material) -> bool {
 /// Takes sRGB colours to linear light, and makes them opaque.
 ///
 /// Unless `full_scale` is known, they run to 1, or to 255 if any is far past that.
-pub(super) fn decode_colours(colours: &mut [[f32; 4]], full_scale: Option<f32>) {
-    let are_bytes = || colours.iter().any(|colour| colour[..3].iter().any(|&value| value >= 2.0));
+pub(super) fn decode_colors(colors: &mut [[f32; 4]], full_scale: Option<f32>) {
+    let are_bytes = || colors.iter().any(|color| color[..3].iter().any(|&value| value >= 2.0));
     let full_scale = full_scale.unwrap_or_else(|| if are_bytes() { 255.0 } else { 1.0 });
     let decode = |value: f32| match value as u8 {
         byte if full_scale == 255.0 && f32::from(byte) == value => srgb::decode_byte(byte),
         // A colour that is missing is NaN, which `min` makes white.
         _ => srgb::decode((value / full_scale).min(1.0)).max(0.0),
     };
-    for colour in colours {
-        *colour = [decode(colour[0]), decode(colour[1]), decode(colour[2]), 1.0];
+    for color in colors {
+        *color = [decode(color[0]), decode(color[1]), decode(color[2]), 1.0];
     }
 }

@@ -147,10 +147,10 @@ fn loosely(name: &[u8]) -> Vec<u8> {
 }
 
 /// Some exporters write black for a colour that a map gives.
-fn factor(colour: Option<[f32; 3]>, has_map: bool) -> Option<[f32; 3]> {
-    match colour {
+fn factor(color: Option<[f32; 3]>, has_map: bool) -> Option<[f32; 3]> {
+    match color {
         None | Some([0.0, 0.0, 0.0]) if has_map => Some([1.0; 3]),
-        _ => colour.map(|colour| colour.map(|value| srgb::decode(value.clamp(0.0, 1.0)))),
+        _ => color.map(|color| color.map(|value| srgb::decode(value.clamp(0.0, 1.0)))),
     }
 }
 
@@ -159,14 +159,14 @@ impl Definition {
         let mut scanner = Scanner::new(&rest);
         scanner.eat_any_case("-halo");
         let values = numbers(&mut scanner);
-        let colour = match values[..] {
+        let color = match values[..] {
             [red, green, blue] => Some([red, green, blue]),
             [grey] => Some([grey; 3]),
             _ => None,
         };
         match keyword {
-            b"kd" => self.diffuse = colour,
-            b"ke" => self.emissive = colour,
+            b"kd" => self.diffuse = color,
+            b"ke" => self.emissive = color,
             b"d" => self.dissolve = values.first().copied(),
             b"tr" => self.transparency = values.first().copied(),
             b"map_kd" => self.diffuse_map = Some(rest),

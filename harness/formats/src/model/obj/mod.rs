@@ -10,7 +10,7 @@ use trilane::glam::DVec3;
 
 use self::library::Library;
 use super::channel::NO_VALUE;
-use super::material::{MaterialDetail, Palette, decode_colours};
+use super::material::{MaterialDetail, Palette, decode_colors};
 use super::repair::{whole_lines, with_either_decimal_sign};
 use super::surface::Surface;
 use super::{Contents, ModelOptions, Reading, named};
@@ -24,7 +24,7 @@ pub(super) fn read(bytes: &[u8], path: Option<&Path>, options: &ModelOptions) ->
     let wants = Wants {
         library: library.has_materials().then_some(&library),
         coordinates: library.has_maps(),
-        colours: options.materials == MaterialDetail::Color,
+        colors: options.materials == MaterialDetail::Color,
     };
     let mut reading = read_trusted(&text, wants)?;
     let recipes = Vec::from_iter(reading.materials.iter().map(|&number| library.recipe(number)));
@@ -32,9 +32,9 @@ pub(super) fn read(bytes: &[u8], path: Option<&Path>, options: &ModelOptions) ->
     palette.warnings.splice(..0, library.warnings);
     // Scanners write colours beside a texture as a coarse copy of it.
     if palette.has_base_texture() {
-        reading.surface.colours.values.clear();
+        reading.surface.colors.values.clear();
     }
-    decode_colours(&mut reading.surface.colours.values, None);
+    decode_colors(&mut reading.surface.colors.values, None);
     let side_files = path.map(|path| named::by_libraries(lines, path)).unwrap_or_default();
     Ok(Contents { palette, side_files, ..Contents::single(reading, path) })
 }
@@ -44,7 +44,7 @@ pub(super) fn read(bytes: &[u8], path: Option<&Path>, options: &ModelOptions) ->
 struct Wants<'a> {
     library: Option<&'a Library<'a>>,
     coordinates: bool,
-    colours: bool,
+    colors: bool,
 }
 
 fn read_trusted(text: &[u8], wants: Wants) -> Result<Reading> {
@@ -54,7 +54,7 @@ fn read_trusted(text: &[u8], wants: Wants) -> Result<Reading> {
         let keyword = Scanner::new(line).word().first().map(u8::to_ascii_lowercase);
         run < SHORTEST_STATEMENT && matches!(keyword, Some(b'#' | b'g' | b'o' | b'u' | b'm'))
     });
-    let is_bare = wants.library.is_none() && !wants.colours;
+    let is_bare = wants.library.is_none() && !wants.colors;
     let read = if is_bare { read_text::<true> } else { read_text::<false> };
     match with_either_decimal_sign(text, 0, |text| read(text, wants)) {
         Ok(reading) => Ok(reading.after(nuls)),
@@ -129,8 +129,8 @@ impl<'a, const BARE: bool> Reader<'a, BARE> {
         match self.scanner.word() {
             b"v" | b"V" => {
                 let position = self.vector()?;
-                if !BARE && self.wants.colours && self.scanner.more_on_line() {
-                    self.colour();
+                if !BARE && self.wants.colors && self.scanner.more_on_line() {
+                    self.color();
                 }
                 self.surface.positions.push(position);
             }
@@ -172,10 +172,10 @@ impl<'a, const BARE: bool> Reader<'a, BARE> {
     }
 
     /// Three numbers after a position are its colour, and one alone is a weight.
-    fn colour(&mut self) {
+    fn color(&mut self) {
         if let [Some(red), Some(green), Some(blue)] = [(); 3].map(|()| self.optional_number()) {
             let vertex = self.surface.positions.len();
-            self.surface.colours.push_vertex(vertex, [red, green, blue, 1.0], [f32::NAN; 4]);
+            self.surface.colors.push_vertex(vertex, [red, green, blue, 1.0], [f32::NAN; 4]);
         }
     }
 

@@ -1,6 +1,6 @@
 //! The text header of a PLY file, which declares the layout of the body.
 
-use super::colour::Role;
+use super::color::Role;
 use crate::error::Result;
 use crate::text::Scanner;
 

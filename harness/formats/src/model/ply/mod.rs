@@ -1,7 +1,7 @@
 //! PLY: `vertex`, `face` and `tristrips` elements, in any order, among any others.
 
 mod body;
-mod colour;
+mod color;
 mod header;
 mod salvage;
 
@@ -10,7 +10,7 @@ use std::path::Path;
 use trilane::glam::DVec3;
 
 use self::body::{Ascii, Binary, Body, Whole};
-use self::colour::Record;
+use self::color::Record;
 use self::header::{Element, Encoding, Header, Property, Scalar};
 use super::material::{MaterialDetail, Palette};
 use super::repair::{whole_lines, with_either_decimal_sign};
@@ -25,7 +25,7 @@ pub(super) fn read(bytes: &[u8], path: Option<&Path>, options: &ModelOptions) ->
     let mut scanner = Scanner::new(&file);
     let mut header = Header::read(&mut scanner)?;
     let palette = match options.materials {
-        MaterialDetail::Color => colour::prepare(&file, &mut header.elements, path, options)?,
+        MaterialDetail::Color => color::prepare(&file, &mut header.elements, path, options)?,
         _ => Palette::default(),
     };
     let mut reading = read_elements(&file, file.len() - scanner.rest().len(), header)?;

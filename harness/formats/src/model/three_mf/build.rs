@@ -89,7 +89,7 @@ impl<'a> Build<'a> {
             start = end;
         }
         // A colour that 3MF itself gives is not painted over.
-        if !self.filaments.is_empty() && surface.colours.values.is_empty() {
+        if !self.filaments.is_empty() && surface.colors.values.is_empty() {
             surface.paint_bare_faces(|face| {
                 let painted = node.object.filaments.get(face).and_then(|&own| self.material(own));
                 painted.or(faces[face]).unwrap_or(material)

@@ -28,13 +28,13 @@ use crate::error::{Error, Result, bail, quoted};
 pub const MAX_COMPONENT_DEPTH: usize = 100;
 
 pub(super) fn read(file: &[u8], options: &ModelOptions) -> Result<Contents> {
-    let wants_colours = options.materials == MaterialDetail::Color;
+    let wants_colors = options.materials == MaterialDetail::Color;
     let mut package = Package::open(file)?;
     let root = package.root()?;
-    let project = Project::read(&mut package, wants_colours)?;
+    let project = Project::read(&mut package, wants_colors)?;
     let mut linker = Linker {
         package,
-        paints: wants_colours.then(Paints::default),
+        paints: wants_colors.then(Paints::default),
         project: &project,
         root,
         parts: HashMap::new(),
@@ -51,7 +51,7 @@ pub(super) fn read(file: &[u8], options: &ModelOptions) -> Result<Contents> {
     Totals::of(&items, &nodes).check()?;
 
     let mut paints = paints.unwrap_or_default();
-    let filaments = project.colours.iter().map(|colour| colour.map_or(0, |own| paints.plain(own)));
+    let filaments = project.colors.iter().map(|color| color.map_or(0, |own| paints.plain(own)));
     let contents = Build::new(nodes, filaments.collect()).place(&items)?;
     let recipes = paints.into_recipes(&package);
     let palette = Palette::load(&recipes, options, |part| package.read(part).map(Cow::Owned))?;

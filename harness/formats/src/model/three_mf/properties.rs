@@ -20,12 +20,12 @@ const MOST_LAYERS: usize = 8;
 #[derive(Default)]
 pub(super) struct Paints {
     recipes: Vec<Recipe>,
-    of_colour: HashMap<[u32; 3], u32>,
+    of_color: HashMap<[u32; 3], u32>,
 }
 
 impl Paints {
     pub(super) fn plain(&mut self, [red, green, blue, _]: [f32; 4]) -> u32 {
-        *self.of_colour.entry([red, green, blue].map(f32::to_bits)).or_insert_with(|| {
+        *self.of_color.entry([red, green, blue].map(f32::to_bits)).or_insert_with(|| {
             self.recipes.push(Recipe::plain([red, green, blue, 1.0]));
             self.recipes.len() as u32
         })
@@ -47,7 +47,7 @@ enum Group {
     /// Base materials, of which a triangle has one.
     Materials(Vec<[f32; 4]>),
     /// Colours, of which each corner has one.
-    Colours(Vec<[f32; 4]>),
+    Colors(Vec<[f32; 4]>),
     /// Mixtures of the `ingredients`, which are base materials.
     Composites {
         ingredients: Vec<[f32; 4]>,
@@ -91,14 +91,14 @@ impl<'a> Properties<'a> {
     fn start_resource(&mut self, element: Element) -> Result<()> {
         let group = match element.name() {
             "basematerials" => Group::Materials(Vec::new()),
-            "colorgroup" => Group::Colours(Vec::new()),
+            "colorgroup" => Group::Colors(Vec::new()),
             "texture2dgroup" => {
                 Group::Coordinates { texture: element.required("texid")?, points: Vec::new() }
             }
             "compositematerials" => {
                 let group = element.required("matid")?;
-                let colour = |index| self.colour(group, index).unwrap_or(WHITE);
-                let ingredients = element.list("matindices")?.into_iter().map(colour).collect();
+                let color = |index| self.color(group, index).unwrap_or(WHITE);
+                let ingredients = element.list("matindices")?.into_iter().map(color).collect();
                 Group::Composites { ingredients, mixed: Vec::new() }
             }
             "multiproperties" => {
@@ -119,9 +119,9 @@ impl<'a> Properties<'a> {
         Ok(())
     }
 
-    fn colour(&self, group: u32, index: u32) -> Option<[f32; 4]> {
+    fn color(&self, group: u32, index: u32) -> Option<[f32; 4]> {
         match self.groups.get(&group)? {
-            Group::Materials(all) | Group::Colours(all) | Group::Composites { mixed: all, .. } => {
+            Group::Materials(all) | Group::Colors(all) | Group::Composites { mixed: all, .. } => {
                 all.get(index as usize).copied()
             }
             Group::Coordinates { .. } | Group::Layers { .. } => None,
@@ -136,11 +136,11 @@ impl<'a> Properties<'a> {
         surface: &mut Surface,
     ) -> Option<u32> {
         let triangles = surface.triangles().len();
-        let colours = match self.groups.get(&group)? {
+        let colors = match self.groups.get(&group)? {
             Group::Materials(_) | Group::Composites { .. } => {
-                return Some(self.paints.plain(self.colour(group, indices[0])?));
+                return Some(self.paints.plain(self.color(group, indices[0])?));
             }
-            Group::Colours(all) => pick(all, indices)?,
+            Group::Colors(all) => pick(all, indices)?,
             Group::Coordinates { texture, points } => {
                 let (map, number) = self.textures.get_mut(texture)?;
                 surface.coordinates[0].fill_face(triangles, pick(points, indices)?.into_iter());
@@ -161,29 +161,29 @@ impl<'a> Properties<'a> {
                 corners.map(|corner| self.flatten(layers, corner))
             }
         };
-        let opaque = colours.into_iter().map(|[red, green, blue, _]| [red, green, blue, 1.0]);
-        surface.colours.fill_face(triangles, opaque);
+        let opaque = colors.into_iter().map(|[red, green, blue, _]| [red, green, blue, 1.0]);
+        surface.colors.fill_face(triangles, opaque);
         None
     }
 
     fn flatten(&self, layers: &[(u32, bool)], indices: [u32; MOST_LAYERS]) -> [f32; 4] {
-        let colours = layers.iter().zip(indices).filter_map(|(&(group, multiplies), index)| {
-            Some((Vec4::from(self.colour(group, index)?), multiplies))
+        let colors = layers.iter().zip(indices).filter_map(|(&(group, multiplies), index)| {
+            Some((Vec4::from(self.color(group, index)?), multiplies))
         });
-        let top = colours.reduce(|(below, _), (above, multiplies)| {
+        let top = colors.reduce(|(below, _), (above, multiplies)| {
             (if multiplies { below * above } else { below + (above - below) * above.w }, false)
         });
-        top.map_or(WHITE, |(colour, _)| colour.into())
+        top.map_or(WHITE, |(color, _)| color.into())
     }
 }
 
 impl Group {
     /// An entry that cannot be understood still takes its index.
     fn add(&mut self, element: Element) {
-        let colour = |name| element.text(name).ok().flatten().and_then(|text| hex_colour(&text));
+        let color = |name| element.text(name).ok().flatten().and_then(|text| hex_color(&text));
         match (self, element.name()) {
-            (Self::Materials(all), "base") => all.push(colour("displaycolor").unwrap_or(WHITE)),
-            (Self::Colours(all), "color") => all.push(colour("color").unwrap_or(WHITE)),
+            (Self::Materials(all), "base") => all.push(color("displaycolor").unwrap_or(WHITE)),
+            (Self::Colors(all), "color") => all.push(color("color").unwrap_or(WHITE)),
             (Self::Coordinates { points, .. }, "tex2coord") => {
                 points.push(["u", "v"].map(|axis| element.required(axis).unwrap_or(0.0)));
             }
@@ -226,7 +226,7 @@ fn texture(element: Element) -> Result<Map> {
 }
 
 /// `#RRGGBB` or `#RRGGBBAA` in sRGB, as linear light.
-pub(super) fn hex_colour(text: &str) -> Option<[f32; 4]> {
+pub(super) fn hex_color(text: &str) -> Option<[f32; 4]> {
     let digits = text.trim().strip_prefix('#')?;
     let value = u32::from_str_radix(digits, 16).ok()?;
     let [red, green, blue, alpha] = match digits.len() {

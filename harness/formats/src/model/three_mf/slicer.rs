@@ -10,7 +10,7 @@ use std::ops::RangeInclusive;
 use serde_json::Value;
 
 use super::package::{Element, Package, Tag};
-use super::properties::hex_colour;
+use super::properties::hex_color;
 use crate::error::Result;
 use crate::json;
 
@@ -22,7 +22,7 @@ pub(super) struct Project {
     /// By the ids of the root part.
     pub objects: HashMap<u32, Settings>,
     /// The colour of each filament.
-    pub colours: Vec<Option<[f32; 4]>>,
+    pub colors: Vec<Option<[f32; 4]>>,
 }
 
 #[derive(Default)]
@@ -48,38 +48,38 @@ pub(super) enum Extent {
 
 impl Project {
     /// A file that no slicer saved gives an empty project.
-    pub(super) fn read(package: &mut Package, wants_colours: bool) -> Result<Self> {
+    pub(super) fn read(package: &mut Package, wants_colors: bool) -> Result<Self> {
         let mut project = Self::default();
         let names = ["Metadata/model_settings.config", "Metadata/Slic3r_PE_model.config"];
         if let Some(part) = names.iter().find_map(|name| package.find(name)) {
             let mut reader = Reader::default();
             package.read_xml(part, |tag| reader.visit(tag, &mut project.objects))?;
         }
-        if wants_colours {
-            project.colours = filament_colours(package).unwrap_or_default();
-            project.colours.truncate(MOST_FILAMENTS);
+        if wants_colors {
+            project.colors = filament_colors(package).unwrap_or_default();
+            project.colors.truncate(MOST_FILAMENTS);
         }
         Ok(project)
     }
 }
 
-fn filament_colours(package: &mut Package) -> Option<Vec<Option<[f32; 4]>>> {
+fn filament_colors(package: &mut Package) -> Option<Vec<Option<[f32; 4]>>> {
     if let Some(part) = package.find("Metadata/project_settings.config") {
         let settings: Value = json::parse(&package.read(part).ok()?).ok()?;
-        let colours = settings["filament_colour"].as_array()?.iter();
-        return Some(colours.map(|colour| hex_colour(colour.as_str()?)).collect());
+        let colors = settings["filament_colour"].as_array()?.iter();
+        return Some(colors.map(|color| hex_color(color.as_str()?)).collect());
     }
     let bytes = package.read(package.find("Metadata/Slic3r_PE.config")?).ok()?;
     let text = String::from_utf8_lossy(&bytes);
     let list = |start: &str| {
         let line = text.lines().find_map(|line| line.strip_prefix(start)).unwrap_or_default();
         let entries = line.split(';').take(MOST_FILAMENTS);
-        Vec::from_iter(entries.map(|entry| hex_colour(entry.trim_matches([' ', '"']))))
+        Vec::from_iter(entries.map(|entry| hex_color(entry.trim_matches([' ', '"']))))
     };
     // PrusaSlicer shows an extruder's own colour, where it has one.
     let (extruders, filaments) = (list("; extruder_colour ="), list("; filament_colour ="));
-    let colour = |i: usize| [&extruders, &filaments].into_iter().find_map(|list| *list.get(i)?);
-    Some((0..extruders.len().max(filaments.len())).map(colour).collect())
+    let color = |i: usize| [&extruders, &filaments].into_iter().find_map(|list| *list.get(i)?);
+    Some((0..extruders.len().max(filaments.len())).map(color).collect())
 }
 
 #[derive(Default)]

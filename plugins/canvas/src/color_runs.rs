@@ -1,4 +1,4 @@
-//! A frame in the scene's own colours as runs, and the bytes that `paint_colours.js` reads.
+//! A frame in the scene's own colours as runs, and the bytes that `color_runs.js` reads.
 //!
 //! Each run is its length in LEB128, then red, green and blue.
 
@@ -9,9 +9,9 @@ use trilane_support::{Palette, Premultiplied};
 use crate::runs::push_number;
 
 #[derive(Default)]
-pub(crate) struct ColourRuns(Vec<(Premultiplied, u32)>);
+pub(crate) struct ColorRuns(Vec<(Premultiplied, u32)>);
 
-impl ColourRuns {
+impl ColorRuns {
     pub(crate) fn find(&mut self, rgba: &[[u8; 4]]) {
         let runs = rgba.chunk_by(|a, b| a == b);
         self.0.clear();
@@ -20,15 +20,15 @@ impl ColourRuns {
 
     pub(crate) fn encode(&self, palette: &Palette) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(self.0.len() * 4);
-        for &(colour, length) in &self.0 {
+        for &(color, length) in &self.0 {
             push_number(&mut bytes, length);
-            bytes.extend(palette.show(colour).0);
+            bytes.extend(palette.show(color).0);
         }
         bytes
     }
 
     /// Each pixel's colour, as the runs have it.
     pub(crate) fn pixels(&self) -> impl Iterator<Item = Premultiplied> {
-        self.0.iter().flat_map(|&(colour, length)| repeat_n(colour, length as usize))
+        self.0.iter().flat_map(|&(color, length)| repeat_n(color, length as usize))
     }
 }

@@ -8,13 +8,13 @@ use trilane_api::{Request, Result, Setting, Wants};
 use crate::{Premultiplied, Quantizer};
 
 /// For a scene that has no colours of its own.
-const USUAL_TINT: Colour = Colour([0x70, 0xe2, 0xff]);
+const USUAL_TINT: Color = Color([0x70, 0xe2, 0xff]);
 
 /// Red, green and blue. It displays as `#rrggbb`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Colour(pub [u8; 3]);
+pub struct Color(pub [u8; 3]);
 
-impl Colour {
+impl Color {
     /// `#000000`.
     pub const BLACK: Self = Self([0; 3]);
     /// `#ffffff`.
@@ -31,7 +31,7 @@ impl Colour {
     }
 }
 
-impl FromStr for Colour {
+impl FromStr for Color {
     type Err = &'static str;
 
     fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
@@ -59,7 +59,7 @@ fn hex_channels(text: &str) -> Option<[u8; 3]> {
     }
 }
 
-impl fmt::Display for Colour {
+impl fmt::Display for Color {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [red, green, blue] = self.0;
         write!(f, "#{red:02x}{green:02x}{blue:02x}")
@@ -70,11 +70,11 @@ impl fmt::Display for Colour {
 #[derive(Clone, Debug)]
 pub struct Palette {
     /// The colour where nothing is drawn.
-    pub background: Colour,
+    pub background: Color,
     /// Picks a shade.
     pub quantizer: Quantizer,
     /// The colour of each shade, darkest first.
-    pub shades: Vec<Colour>,
+    pub shades: Vec<Color>,
 }
 
 impl Palette {
@@ -88,7 +88,7 @@ impl Palette {
     /// The palette that a request asks for.
     pub fn new(request: &Request) -> Result<Self> {
         let tint = match request.option::<String>("tint")?.as_str() {
-            "auto" if request.offers.contains(Wants::RGBA) => Colour::WHITE,
+            "auto" if request.offers.contains(Wants::RGBA) => Color::WHITE,
             "auto" => USUAL_TINT,
             _ => request.option("tint")?,
         };
@@ -102,11 +102,11 @@ impl Palette {
     }
 
     /// What a colour shows as: each channel takes its nearest shade, over the background.
-    pub fn show(&self, Premultiplied(colour): Premultiplied) -> Colour {
+    pub fn show(&self, Premultiplied(color): Premultiplied) -> Color {
         let share = |byte: u8| f32::from(byte) / 255.0;
-        let behind = self.background.dimmed(share(255 - colour[3]));
-        Colour(std::array::from_fn(|channel| {
-            let shade = self.shades[usize::from(self.quantizer.shade(share(colour[channel])))];
+        let behind = self.background.dimmed(share(255 - color[3]));
+        Color(std::array::from_fn(|channel| {
+            let shade = self.shades[usize::from(self.quantizer.shade(share(color[channel])))];
             shade.0[channel].saturating_add(behind.0[channel])
         }))
     }
@@ -117,19 +117,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn colours_are_read_in_each_spelling() {
+    fn colors_are_read_in_each_spelling() {
         for text in ["#ff8800", "FF8800", "#f80", "255, 136,0"] {
-            assert_eq!(text.parse(), Ok(Colour([255, 136, 0])), "{text}");
+            assert_eq!(text.parse(), Ok(Color([255, 136, 0])), "{text}");
         }
         for text in ["", "#ff88", "#ff880é", "-5,128,300", "1,2", "red;}"] {
-            assert!(text.parse::<Colour>().is_err(), "{text}");
+            assert!(text.parse::<Color>().is_err(), "{text}");
         }
     }
 
     #[test]
     fn shades_run_from_black_to_the_tint() {
-        let (tint, quantizer) = (Colour([100, 200, 250]), Quantizer::new(256));
+        let (tint, quantizer) = (Color([100, 200, 250]), Quantizer::new(256));
         let shown = [-1.0, 0.2, 2.0].map(|luma| tint.dimmed(quantizer.luma(quantizer.shade(luma))));
-        assert_eq!(shown, [Colour::BLACK, Colour([20, 40, 50]), tint]);
+        assert_eq!(shown, [Color::BLACK, Color([20, 40, 50]), tint]);
     }
 }

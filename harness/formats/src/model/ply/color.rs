@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::model::ModelOptions;
 use crate::model::channel::Channel;
 use crate::model::folder::Finder;
-use crate::model::material::{Map, Palette, Recipe, WHITE, decode_colours};
+use crate::model::material::{Map, Palette, Recipe, WHITE, decode_colors};
 use crate::model::named;
 use crate::model::surface::Surface;
 
@@ -19,7 +19,7 @@ use crate::model::surface::Surface;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     /// Red, green or blue.
-    Colour(usize),
+    Color(usize),
     /// A vertex's u or v.
     Coordinate(usize),
     /// A face's list of u and v for each corner.
@@ -31,9 +31,9 @@ pub(super) enum Role {
 fn role(element: &str, property: &Property, textures: usize) -> Option<Role> {
     let name = property.name.trim_start_matches("diffuse_").trim_start_matches("texture_");
     Some(match (element, name, property.length) {
-        ("vertex" | "face", "red" | "r", None) => Role::Colour(0),
-        ("vertex" | "face", "green" | "g", None) => Role::Colour(1),
-        ("vertex" | "face", "blue" | "b", None) => Role::Colour(2),
+        ("vertex" | "face", "red" | "r", None) => Role::Color(0),
+        ("vertex" | "face", "green" | "g", None) => Role::Color(1),
+        ("vertex" | "face", "blue" | "b", None) => Role::Color(2),
         ("vertex", "u" | "s", None) => Role::Coordinate(0),
         ("vertex", "v" | "t", None) => Role::Coordinate(1),
         ("face", "texcoord", Some(_)) => Role::Coordinates,
@@ -51,7 +51,7 @@ pub(super) fn prepare(
     path: Option<&Path>,
     options: &ModelOptions,
 ) -> Result<Palette> {
-    let is_colour = |role| matches!(role, Role::Colour(_));
+    let is_color = |role| matches!(role, Role::Color(_));
     let has_coordinates = elements.iter().any(|Element { name, properties, .. }| {
         let mut roles = properties.iter().filter_map(|property| role(name, property, 0));
         roles.any(|role| matches!(role, Role::Coordinate(_) | Role::Coordinates))
@@ -68,7 +68,7 @@ pub(super) fn prepare(
     for Element { name, properties, .. } in elements {
         for property in properties {
             let role = role(name, property, recipes.len());
-            property.role = role.filter(|&role| is_colour(role) != is_textured);
+            property.role = role.filter(|&role| is_color(role) != is_textured);
         }
     }
     Ok(palette)
@@ -76,11 +76,11 @@ pub(super) fn prepare(
 
 /// The values with a role in one vertex or face.
 pub(super) struct Record {
-    colour: [f32; 4],
+    color: [f32; 4],
     coordinate: [f32; 2],
     coordinates: Vec<f32>,
     material: u32,
-    has_colour: bool,
+    has_color: bool,
     has_coordinate: bool,
     full_scale: Option<f32>,
 }
@@ -89,17 +89,17 @@ impl Record {
     /// `None` if nothing in the element has a role.
     pub(super) fn of(element: &Element) -> Option<Self> {
         let find = |role| element.properties.iter().find(|property| property.role == Some(role));
-        let full_scale = find(Role::Colour(0)).and_then(|red| match red.scalar {
+        let full_scale = find(Role::Color(0)).and_then(|red| match red.scalar {
             Scalar::F32 | Scalar::F64 => None,
             Scalar::U16 => Some(65535.0),
             _ => Some(255.0),
         });
         element.properties.iter().any(|property| property.role.is_some()).then(|| Self {
-            colour: WHITE,
+            color: WHITE,
             coordinate: [0.0; 2],
             coordinates: Vec::new(),
             material: u32::from(find(Role::Coordinates).is_some()),
-            has_colour: (0..3).all(|channel| find(Role::Colour(channel)).is_some()),
+            has_color: (0..3).all(|channel| find(Role::Color(channel)).is_some()),
             has_coordinate: find(Role::Coordinate(0)).is_some(),
             full_scale,
         })
@@ -108,7 +108,7 @@ impl Record {
     pub(super) fn read(&mut self, body: &mut impl Body, property: &Property) -> Result<()> {
         match property.role {
             None => skip(body, property)?,
-            Some(Role::Colour(channel)) => self.colour[channel] = value(body, property)?,
+            Some(Role::Color(channel)) => self.color[channel] = value(body, property)?,
             Some(Role::Coordinate(axis)) => self.coordinate[axis] = value(body, property)?,
             Some(Role::Coordinates) => {
                 self.coordinates.clear();
@@ -126,12 +126,12 @@ impl Record {
     }
 
     pub(super) fn end_vertex(&self, surface: &mut Surface) {
-        surface.colours.values.extend(self.has_colour.then_some(self.colour));
+        surface.colors.values.extend(self.has_color.then_some(self.color));
         surface.coordinates[0].values.extend(self.has_coordinate.then_some(self.coordinate));
     }
 
     pub(super) fn end_vertices(&self, surface: &mut Surface) {
-        decode_colours(&mut surface.colours.values, self.full_scale);
+        decode_colors(&mut surface.colors.values, self.full_scale);
     }
 
     /// Reads the faces of an element in which something has a role.
@@ -145,9 +145,9 @@ impl Record {
         let list = IndexList::of(element)?;
         let indices = Indices { scalar: list.scalar, vertex_count };
         // MeshLab writes both kinds of colour, and fills the one that the mesh lacks with white or grey.
-        let vertex_colours = &surface.colours.values;
-        self.has_colour &= vertex_colours.array_windows().all(|[a, b]| a == b);
-        let (mut colours, mut coordinates) = (Channel::default(), Channel::default());
+        let vertex_colors = &surface.colors.values;
+        self.has_color &= vertex_colors.array_windows().all(|[a, b]| a == b);
+        let (mut colors, mut coordinates) = (Channel::default(), Channel::default());
         let (mut corners, mut same) = (Vec::new(), Vec::new());
         for _ in 0..element.count {
             for (at, property) in element.properties.iter().enumerate() {
@@ -162,11 +162,11 @@ impl Record {
             }
             body.end_element();
             let triangles = surface.triangles().len();
-            if self.has_colour {
+            if self.has_color {
                 same.clear();
-                same.resize(corners.len(), colours.values.len() as u32);
-                colours.index_face(triangles, &same);
-                colours.values.push(self.colour);
+                same.resize(corners.len(), colors.values.len() as u32);
+                colors.index_face(triangles, &same);
+                colors.values.push(self.color);
             }
             if self.coordinates.len() == 2 * corners.len() {
                 coordinates.fill_face(triangles, self.coordinates.as_chunks().0.iter().copied());
@@ -174,10 +174,10 @@ impl Record {
             surface.add_face(&corners);
             surface.paint(self.material);
         }
-        let vary = colours.values.array_windows().any(|[a, b]| a != b);
-        if vary || self.has_colour && surface.colours.values.iter().all(|&colour| colour == WHITE) {
-            decode_colours(&mut colours.values, self.full_scale);
-            surface.colours = colours;
+        let vary = colors.values.array_windows().any(|[a, b]| a != b);
+        if vary || self.has_color && surface.colors.values.iter().all(|&color| color == WHITE) {
+            decode_colors(&mut colors.values, self.full_scale);
+            surface.colors = colors;
         }
         if !coordinates.values.is_empty() {
             surface.coordinates[0] = coordinates;
