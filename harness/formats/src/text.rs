@@ -31,6 +31,8 @@ pub(crate) fn before_nuls(
 ) -> (&[u8], Option<Error>) {
     /// A longer run may have been the last lines.
     const PADDING: usize = 16;
+    /// A crash loses whole blocks, so a run that starts one is no padding.
+    const BLOCK: usize = 512;
     let (mut end, mut line_start, mut word_end) = (0, 0, 0);
     while let Some(start) = memchr::memchr(0, &text[end..]).map(|at| end + at) {
         if let Some(at) = memchr::memrchr2(b'\n', b'\r', &text[end..start]) {
@@ -45,7 +47,10 @@ pub(crate) fn before_nuls(
         if !Scanner::at(text, word_end).more_on_line() && is_name(&text[line_start..start], run) {
             continue;
         }
-        if run < PADDING && !Scanner::new(&text[end..]).more() {
+        if run < PADDING
+            && (run == 1 || !start.is_multiple_of(BLOCK))
+            && !Scanner::new(&text[end..]).more()
+        {
             return (&text[..start], None);
         }
         let cause = match run {

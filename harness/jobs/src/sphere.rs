@@ -4,11 +4,11 @@ use std::f64::consts::PI;
 use std::mem;
 
 use trilane::glam::{DQuat, DVec2, DVec3};
-use trilane::{DepthKind, Projection, ProjectionKind, Scene, View, with_default_float_mode};
+use trilane::{Projection, ProjectionKind, Scene, View, with_default_float_mode};
 
 use crate::error::require;
 use crate::message::option;
-use crate::shots::{DEFAULT_SIZE, Shot, Subject, aspect_of};
+use crate::shots::{DEFAULT_SIZE, Shot, Subject, aspect_of, clear_slopes};
 use crate::{LoadedScene, Result, ViewOptions, Viewpoint};
 
 const MOST_VIEWS: usize = 1_000_000;
@@ -66,7 +66,8 @@ impl Sphere {
     ///
     /// # Errors
     ///
-    /// If the count is past a million, the distance is not positive, or as
+    /// If the count is past a million, the distance is not positive, the principal point is
+    /// outside the picture, or as
     /// [`Viewpoint::view`].
     pub fn views(&self, count: usize, viewpoint: &Viewpoint) -> Result<Vec<View>> {
         require!(count <= MOST_VIEWS, format!("a sphere has at most {MOST_VIEWS} views"));
@@ -83,8 +84,8 @@ impl Sphere {
                 let (eye, target) = (Some(target + offset), Some(target));
                 Viewpoint { eye, target, ..viewpoint.clone() }.view()
             };
-            let least = least_distance(radius, from(radius * DVec3::Z)?);
-            let distance = self.distance.unwrap_or(least);
+            let least = || least_distance(radius, from(radius * DVec3::Z)?);
+            let distance = self.distance.map_or_else(least, Ok)?;
             let is_sound = distance.is_finite() && distance > 0.0;
             require!(is_sound, option("distance"), " must be finite and positive");
 
@@ -112,26 +113,13 @@ impl Viewpoint {
 }
 
 /// How far a camera such as this must be from the centre of a ball to see all of it.
-fn least_distance(radius: f64, View { camera, size, .. }: View) -> f64 {
+fn least_distance(radius: f64, View { camera, size, .. }: View) -> Result<f64> {
     if camera.projection.kind() == ProjectionKind::Orthographic {
-        return 2.0 * radius;
+        return Ok(2.0 * radius);
     }
-    let lens = camera.intrinsics(size);
-    let (width, height) = (f64::from(size.width), f64::from(size.height));
-    let across = lens.cx.min(width - lens.cx) / lens.fx.abs();
-    let down = lens.cy.min(height - lens.cy) / lens.fy.abs();
-    // A lens or a skew can narrow the view. One that widens it only leaves more room.
-    let projector = camera.with_depth_kind(DepthKind::Range).projector(size);
-    let sides = [[0.0, lens.cy], [width, lens.cy], [lens.cx, 0.0], [lens.cx, height]];
-    let rays = sides.into_iter().filter(|_| camera.distorts()).filter_map(|side| {
-        Some(camera.view.transform_point3(projector.unproject(side.into(), 1.0)?))
-    });
-    let slopes = rays.filter(|ray| ray.z > 0.0).map(|ray| ray.truncate().length() / ray.z);
-    let narrowest =
-        slopes.fold(across.min(down), f64::min) / (1.0 + camera.skew * camera.skew).sqrt();
     // The cone of this slope touches the ball.
-    let slope = FILL * narrowest;
-    radius * (1.0 + slope * slope).sqrt() / slope
+    let slope = FILL * clear_slopes(camera, size)?.min_element();
+    Ok(radius * (1.0 + slope * slope).sqrt() / slope)
 }
 
 /// Equal steps in height cut a sphere into bands of equal area. Each has one point, which is turned

@@ -79,7 +79,8 @@ impl VisibilityJob {
         check_view(&self.view)?;
         let (renderer, schedule) = (self.speed.renderer()?, Schedule::new(&self.view, observer)?);
         let given = self.query.read()?;
-        let mut subject = Subject::open_for(false, &self.input, &self.view, observer)?;
+        let mut subject =
+            Subject::open_for(false, self.speed.threads, &self.input, &self.view, observer)?;
         if schedule.is_still() {
             subject.pose_for_still();
         }

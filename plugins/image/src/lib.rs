@@ -1,7 +1,8 @@
-//! The image backend of trilane: PNG, luma as npy, and GIF and Y4M for sequences.
+//! The image backend of trilane: PNG and JPEG, luma as npy, and GIF and Y4M for sequences.
 
 mod gif;
 mod indexed;
+mod jpeg;
 mod look;
 mod pixels;
 mod y4m;
@@ -15,23 +16,31 @@ use trilane_api::{
 use trilane_support::{FORMAT_OPTION, Format, npy, png};
 
 use crate::gif::Gif;
+use crate::jpeg::Jpeg;
 use crate::look::Look;
 use crate::pixels::Pixels;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Png,
+    Jpeg,
     Y4m,
     Gif,
     Npy,
 }
 
 impl Format for Kind {
-    const EXTENSIONS: &[(&str, Self)] =
-        &[("png", Self::Png), ("y4m", Self::Y4m), ("gif", Self::Gif), ("npy", Self::Npy)];
+    const EXTENSIONS: &[(&str, Self)] = &[
+        ("png", Self::Png),
+        ("y4m", Self::Y4m),
+        ("gif", Self::Gif),
+        ("npy", Self::Npy),
+        ("jpg", Self::Jpeg),
+        ("jpeg", Self::Jpeg),
+    ];
 
     fn holds_sequences(self) -> bool {
-        self != Self::Png
+        !matches!(self, Self::Png | Self::Jpeg)
     }
 }
 
@@ -48,6 +57,7 @@ pub struct Image {
 enum Encoder {
     Png8(Pixels<u8>),
     Png16(Pixels<u16>),
+    Jpeg(Jpeg),
     Y4m(Pixels<u8>),
     Gif(Gif),
     Npy(Vec<f32>),
@@ -56,11 +66,12 @@ enum Encoder {
 impl Backend for Image {
     const NAME: &CStr = c"image";
     const DESCRIPTION: &CStr = c"Pictures and video, or luma as a NumPy array";
-    const EXTENSIONS: &CStr = c"png gif y4m npy";
+    const EXTENSIONS: &CStr = c"png jpg jpeg gif y4m npy";
     const OPTIONS: &[Setting] = &[
         Setting::new(c"tint", c"white", c"The colour of a fully lit white face"),
         Setting::new(c"background", c"black", c"A colour, or transparent in a PNG"),
         Setting::new(c"bits", c"8", c"The bits of a PNG's samples, 8 or 16"),
+        Setting::new(c"quality", c"90", c"The quality of a JPEG, 1 to 100"),
         FORMAT_OPTION,
     ];
     const TRAITS: Traits = Traits::BINARY;
@@ -82,10 +93,11 @@ impl Backend for Image {
                 npy::write_header::<f32>(host, &Vec::from_iter(frames.into_iter().chain(sides)))?;
                 Encoder::Npy(Vec::new())
             }
-            _ if deep => return Err("video has 8 bits a sample: use png for bits=16".into()),
+            _ if deep => return Err("this format has 8 bits a sample: use png for bits=16".into()),
             _ if look.background.is_none() => {
-                return Err("video has no alpha: use png for a transparent background".into());
+                return Err("this format has no alpha: use png for a transparent background".into());
             }
+            Kind::Jpeg => Encoder::Jpeg(Jpeg::new(request, look)?),
             Kind::Gif => Encoder::Gif(Gif::new(request, look)?),
             Kind::Y4m => {
                 y4m::write_header(host, request, look)?;
@@ -114,6 +126,7 @@ impl Backend for Image {
             Encoder::Png16(pixels) => {
                 png::write(host, width, height, pixels.channels(), pixels.paint(frame))?;
             }
+            Encoder::Jpeg(jpeg) => jpeg.write(host, frame)?,
             Encoder::Y4m(pixels) => y4m::write_frame(host, pixels.channels(), pixels.paint(frame))?,
             Encoder::Gif(gif) => gif.write_frame(host, frame)?,
             Encoder::Npy(values) => {
@@ -136,7 +149,7 @@ impl Backend for Image {
             Encoder::Png8(pixels) | Encoder::Y4m(pixels) => pixels.color_drawing(),
             Encoder::Png16(pixels) => pixels.color_drawing(),
             Encoder::Gif(gif) => gif.color_drawing(),
-            Encoder::Npy(_) => None,
+            Encoder::Jpeg(_) | Encoder::Npy(_) => None,
         })
     }
 
@@ -148,6 +161,8 @@ impl Backend for Image {
             Encoder::Png8(pixels) | Encoder::Y4m(pixels) => pixels.drawing(),
             Encoder::Png16(pixels) => pixels.drawing(),
             Encoder::Gif(gif) => gif.drawing(),
+            // Only a decoder could say what it shows.
+            Encoder::Jpeg(_) => return Ok(None),
             Encoder::Npy(values) => {
                 Drawing { luma: values.clone(), depth: None, tolerance: Tolerance::default() }
             }

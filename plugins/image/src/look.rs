@@ -15,7 +15,7 @@ pub(crate) struct Look {
 impl Look {
     pub(crate) fn new(request: &Request) -> Result<Self> {
         let background = match request.option::<String>("background")?.as_str() {
-            "transparent" => None,
+            "transparent" | "none" => None,
             _ => Some(request.option("background")?),
         };
         Ok(Self {

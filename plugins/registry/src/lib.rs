@@ -15,6 +15,7 @@ mod backend;
 mod error;
 #[expect(unsafe_code, reason = "the host's side of the ABI")]
 mod ffi;
+mod lines;
 mod output;
 mod pass;
 mod presentation;

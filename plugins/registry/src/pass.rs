@@ -10,6 +10,7 @@ use trilane::{
 use trilane_api::{Wants, abi};
 
 use crate::Presentation;
+use crate::lines::Lines;
 
 /// What an [`Output`](crate::Output), or the host itself, wants of each frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,14 +20,24 @@ pub struct Needs {
     buffers: Outputs,
     list: bool,
     list_colors: bool,
-    /// Whether the scene's own shading gives way to smooth.
-    smooth: bool,
+    /// The touches that its buffers get.
+    touches: Presentation,
 }
 
 impl Needs {
     /// Buffers for the host's own use, which [`Pass::buffers`] then has.
     pub fn buffers(size: Size, buffers: Outputs) -> Self {
-        Self { size, sample_aspect: 1.0, buffers, list: false, list_colors: false, smooth: false }
+        let touches = Presentation::default();
+        Self { size, sample_aspect: 1.0, buffers, list: false, list_colors: false, touches }
+    }
+
+    /// The same, with the touches of a preview. [`Pass::buffers_for`] then has the buffers.
+    #[must_use]
+    pub fn presented(self, mut presentation: Presentation) -> Self {
+        presentation.smooth &= !self.list;
+        presentation.lines &= !self.list;
+        let touches = presentation.for_buffers(self.buffers);
+        Self { buffers: self.buffers | touches.inputs(), touches, ..self }
     }
 
     pub(crate) fn of_backend(
@@ -35,11 +46,6 @@ impl Needs {
         wants: Wants,
         presentation: Presentation,
     ) -> Self {
-        let for_sheen = if presentation.sheen > 0.0 {
-            Outputs::LUMA | Outputs::COVERAGE
-        } else {
-            Outputs::NONE
-        };
         let planes = [
             (Wants::LUMA, Outputs::LUMA),
             (Wants::COVERAGE, Outputs::COVERAGE),
@@ -47,7 +53,7 @@ impl Needs {
             (Wants::OBJECT_IDS, Outputs::OBJECT_IDS),
             (Wants::FACE_IDS, Outputs::FACE_IDS),
             (Wants::NORMALS, Outputs::NORMALS),
-            (Wants::RGBA, Outputs::RGBA | for_sheen),
+            (Wants::RGBA, Outputs::RGBA),
         ];
         let wanted = planes.into_iter().filter(|&(plane, _)| wants.contains(plane));
         Self {
@@ -56,8 +62,9 @@ impl Needs {
             buffers: wanted.fold(Outputs::NONE, |all, (_, buffer)| all | buffer),
             list: wants.contains(Wants::DRAW_LIST),
             list_colors: wants.contains(Wants::DRAW_LIST | Wants::LIST_COLORS),
-            smooth: presentation.smooth && !wants.contains(Wants::DRAW_LIST),
+            touches: Presentation::default(),
         }
+        .presented(presentation)
     }
 
     /// Whether colour is wanted only as one for each triangle, and not for each sample.
@@ -81,8 +88,8 @@ impl Needs {
     }
 
     fn shares_target(&self, other: &Self) -> bool {
-        (self.size, self.sample_aspect, self.smooth)
-            == (other.size, other.sample_aspect, other.smooth)
+        (self.size, self.sample_aspect, self.touches)
+            == (other.size, other.sample_aspect, other.touches)
     }
 
     /// Both at once, for two that share a target.
@@ -106,6 +113,7 @@ pub struct Pass {
     pictures: Vec<Picture>,
     /// An effect of the last frame that no draw list can hold.
     unlisted_effect: Option<&'static str>,
+    lines: Lines,
 }
 
 /// One target's part of a frame.
@@ -120,8 +128,8 @@ pub(crate) struct Picture {
 impl Pass {
     /// A pass that draws with `renderer`.
     pub fn new(renderer: Renderer) -> Self {
-        let (targets, pictures) = Default::default();
-        Self { renderer, targets, pictures, unlisted_effect: None }
+        let (targets, pictures, lines) = Default::default();
+        Self { renderer, targets, pictures, unlisted_effect: None, lines }
     }
 
     /// Renders the frame at `time` of a shot, which gives the scene and camera at any time.
@@ -184,11 +192,21 @@ impl Pass {
                     false => shot(at).map(|(scene, camera)| (Moment::Other(scene), camera))?,
                 };
                 Ok::<_, E>((
-                    if needs.smooth { moment.smoothed() } else { moment },
+                    if needs.touches.smooth { moment.smoothed() } else { moment },
                     needs.fit(&camera),
                 ))
             };
             self.renderer.develop(film, fitted, time, &mut picture.buffers)?;
+            if needs.touches.sheen > 0.0 {
+                needs.touches.add_sheen(&mut picture.buffers);
+            }
+            let is_sharp = !film.blurs() && !distorts(&camera, film) && !measures_range(&camera);
+            if needs.touches.lines && is_sharp {
+                let (renderer, camera) = (&mut self.renderer, needs.fit(&camera));
+                let shares =
+                    self.lines.find(renderer, scene, &camera, needs.size, film.supersample)?;
+                needs.touches.draw_lines(&mut picture.buffers, shares);
+            }
         }
         Ok(())
     }
@@ -209,8 +227,12 @@ impl Pass {
 
     /// The last frame's buffers of this size with square pixels, if it had any.
     pub fn buffers(&self, size: Size) -> Option<&Buffers> {
-        let place = self.place_of(Needs::buffers(size, Outputs::NONE))?;
-        Some(&self.pictures[place].buffers)
+        self.buffers_for(Needs::buffers(size, Outputs::NONE))
+    }
+
+    /// The last frame's buffers for these needs, if they were among its own.
+    pub fn buffers_for(&self, needs: Needs) -> Option<&Buffers> {
+        Some(&self.pictures[self.place_of(needs)?].buffers)
     }
 
     /// Whether nothing showed in any buffer or list of the last frame.

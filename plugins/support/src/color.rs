@@ -35,13 +35,16 @@ impl FromStr for Color {
     type Err = &'static str;
 
     fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        let channels = match text {
+        let channels = match text.to_ascii_lowercase().as_str() {
+            "grey" | "gray" => Some([128; 3]),
             "black" => Some(Self::BLACK.0),
             "white" => Some(Self::WHITE.0),
             _ if text.contains(',') => decimal_channels(text),
             _ => hex_channels(text.strip_prefix('#').unwrap_or(text)),
         };
-        channels.map(Self).ok_or("expected #rrggbb, #rgb, R,G,B from 0 to 255, black or white")
+        channels
+            .map(Self)
+            .ok_or("expected #rrggbb, #rgb, R,G,B from 0 to 255, black, grey or white")
     }
 }
 

@@ -85,7 +85,7 @@ pub(crate) struct RenderArgs {
     #[arg(long, conflicts_with = "demo", help_heading = "Scene")]
     pub each: bool,
     /// Makes --each go into the folders within a folder
-    #[arg(long, requires = "each", help_heading = "Scene")]
+    #[arg(short, long, requires = "each", help_heading = "Scene")]
     pub recursive: bool,
     #[command(flatten)]
     pub outputs: OutputArgs,

@@ -163,7 +163,7 @@ impl TrialArgs {
             );
             return Ok(None);
         }
-        let (input, view) = (self.scene.input()?, self.view.options()?);
+        let (input, view) = (self.scene.input_on(self.speed.threads)?, self.view.options()?);
         Ok(Some(self.with_outputs(trilane_jobs::workload(&input, &view, &Reporter::default())?)))
     }
 

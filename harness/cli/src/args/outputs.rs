@@ -13,7 +13,7 @@ use super::values;
     next_help_heading = "Outputs (in a name, {} is the frame's number, {name} the view or model, and {path} that with its folders)"
 )]
 pub(crate) struct OutputArgs {
-    /// The picture: png, gif, y4m, mp4, mov, npy, svg, html, txt, tuiimg or tui3d; - is standard output
+    /// The picture: png, jpg, gif, y4m, mp4, mov, npy, svg, html, txt, tuiimg or tui3d; - is standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
 
@@ -59,7 +59,7 @@ pub(crate) struct BackendArgs {
     pub backend: Option<PathBuf>,
 
     /// Behind the picture: #rrggbb, R,G,B, black, white, or transparent in a PNG
-    #[arg(long, value_name = "COLOUR")]
+    #[arg(short, long, value_name = "COLOUR", aliases = ["background-color", "background-colour"])]
     pub background: Option<String>,
 
     /// An option of a backend; `trilane backends` lists them

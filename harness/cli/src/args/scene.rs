@@ -49,6 +49,15 @@ impl SceneArgs {
         Ok(self.demo.map_or_else(|| Input::Models(self.models.clone()), Input::Demo))
     }
 
+    /// The same, for a command that reads the models itself, and not through a job.
+    pub(crate) fn input_on(&self, threads: Option<usize>) -> Result<Input> {
+        let mut input = self.input()?;
+        if let Input::Models(models) = &mut input {
+            models.iter_mut().for_each(|model| model.options.threads = threads);
+        }
+        Ok(input)
+    }
+
     /// Fills `models`. Only the order on the command line says which file a pose belongs to.
     pub(super) fn pair_poses(&mut self, matches: &ArgMatches) -> Result<()> {
         let places = |id| matches.indices_of(id).into_iter().flatten();

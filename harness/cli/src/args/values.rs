@@ -141,7 +141,7 @@ pub(super) fn extrinsics(text: &str) -> Parsed<DAffine3> {
 }
 
 pub(super) fn size(text: &str) -> Parsed<Size> {
-    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let (width, height) = text.split_once(['x', 'X', '×', ',']).unwrap_or((text, text));
     let sides = width.trim().parse().ok().zip(height.trim().parse().ok());
     let size = sides.map(|(width, height)| Size::new(width, height));
     let size = expect(size, "WIDTHxHEIGHT, such as 640x480, or a square's side")?;

@@ -29,7 +29,8 @@ pub(crate) struct ViewArgs {
 #[command(group(ArgGroup::new("projection").args(["fov", "lens", "ortho", "intrinsics"])))]
 pub(crate) struct CameraArgs {
     /// In pixels, or in cells for text; N alone is a square [default: 640x480, or the terminal's]
-    #[arg(long, value_name = "WxH", value_parser = values::size, allow_hyphen_values = true)]
+    #[arg(short, long, alias = "resolution", value_name = "WxH")]
+    #[arg(value_parser = values::size, allow_hyphen_values = true)]
     pub size: Option<Size>,
 
     /// Where the camera is [default: where it frames the model]
@@ -219,7 +220,7 @@ pub(crate) struct SpeedArgs {
     pub engine: Option<Engine>,
 
     /// The most threads [default: one for each core; check and bench take several counts]
-    #[arg(long, value_name = "N", value_parser = values::threads, allow_hyphen_values = true)]
+    #[arg(short = 'j', long, value_name = "N", value_parser = values::threads, allow_hyphen_values = true)]
     pub threads: Option<usize>,
 }
 

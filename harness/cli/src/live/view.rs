@@ -53,7 +53,8 @@ pub(crate) fn run(args: &LiveArgs) -> Result<()> {
     // On a screen, the picture is no larger than the terminal.
     let checked = if is_live { film.check() } else { film.check_size(Size::new(width, height)) };
     checked.map_err(trilane_jobs::Error::from)?;
-    let mut subject = Subject::open(&args.scene.input()?, &view, &Reporter::default())?;
+    let mut subject =
+        Subject::open(&args.scene.input_on(args.speed.threads)?, &view, &Reporter::default())?;
     if !is_live {
         subject.pose_for_still();
     }

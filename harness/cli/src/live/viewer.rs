@@ -10,7 +10,7 @@ use trilane::{EMPTY_DEPTH, Outputs, Renderer, Size};
 use trilane_formats::DepthRange;
 use trilane_jobs::ViewOptions;
 use trilane_jobs::shots::{Schedule, ScheduledFrame, Shot, Subject, aspect_of, fit_cells};
-use trilane_registry::{Needs, Pass};
+use trilane_registry::{Needs, Pass, Presentation};
 use trilane_tui::{Grid, Mode, Style};
 
 use super::display::Display;
@@ -43,6 +43,7 @@ pub(super) struct Viewer<'a> {
     /// With the aspect that it is framed for.
     shot: Option<(f64, Shot<'a>)>,
     pass: Pass,
+    presentation: Presentation,
     style: Style,
     orbit: Orbit,
     /// The numbers of the camera file's views that can be drawn. The first is shown.
@@ -71,12 +72,16 @@ impl<'a> Viewer<'a> {
         views.front().with_context(|| {
             format!("no view can be drawn: {}", fault(&frames.first()).unwrap_or_default())
         })?;
+        let mut presentation = subject.presentation(&options.look, !options.is_calibrated());
+        // A terminal's picture is too coarse for them.
+        presentation.lines = false;
         Ok(Self {
             options,
             subject,
             frames,
             shot: None,
             pass: Pass::new(renderer),
+            presentation,
             style,
             orbit: Orbit::default(),
             views,
@@ -183,8 +188,7 @@ impl<'a> Viewer<'a> {
         size: Size,
         is_smooth: bool,
     ) -> trilane_jobs::Result<Vec<u8>> {
-        let mut output =
-            display.open(size, self.subject.presentation(&self.options.look, false))?;
+        let mut output = display.open(size, self.presentation)?;
         self.render(output.needs(), output.needs().aspect(), 1.0, is_smooth)?;
         output.draw(&mut self.pass)?;
         Ok(output.finish()?)
@@ -193,13 +197,13 @@ impl<'a> Viewer<'a> {
     pub(super) fn paint(&mut self, cells: Size, is_smooth: bool, grid: &mut Grid) -> Result<()> {
         let (width, height) = self.style.samples(cells.width, cells.height);
         let in_color =
-            self.style.mode == Mode::HalfBlock && !self.shows_depth && self.subject.has_color();
+            self.style.mode == Mode::HalfBlock && !self.shows_depth && self.presentation.color;
         let outputs = if in_color { Outputs::RGBA } else { Outputs::DEPTH | Outputs::LUMA };
-        let needs = Needs::buffers(Size::new(width, height), outputs);
+        let needs = Needs::buffers(Size::new(width, height), outputs).presented(self.presentation);
         let aspect = aspect_of(cells) * f64::from(self.style.cell_aspect);
         self.render(needs, aspect, self.style.sample_aspect(), is_smooth)?;
 
-        let buffers = self.pass.buffers(needs.size()).expect("the pass rendered this size");
+        let buffers = self.pass.buffers_for(needs).expect("the pass rendered these");
         if in_color {
             grid.paint_colors(cells.width, cells.height, buffers.rgba());
             return Ok(());

@@ -58,7 +58,7 @@ fn photographs_are_found_in_any_layout() {
         sandbox.write(&format!("{model}/images.txt"), "1 1 0 0 0 0 0 0 1 first.png\n\n");
         // An earlier run's masks are no photographs.
         for _ in 0..2 {
-            let outputs = "--mask ds/out/{name}.png -o ds/frames/{name}.png";
+            let outputs = "--mask ds/out/{name}.png -o ds/frames/{name}.png -o ds/out/{name}.jpg";
             sandbox.ok(&format!("render wall.obj --cameras {model} {outputs}"));
         }
         refuses(&sandbox, model, folder);

@@ -69,7 +69,7 @@ fn only_a_preview_is_smoothed_by_default() {
         sandbox.ok(&format!("render {call} -o a.png"));
         BTreeSet::from_iter(sandbox.png("a.png").values)
     };
-    let flat = Vec::from_iter(shades("cube.obj --supersample 1"));
+    let flat = Vec::from_iter(shades("cube.obj --supersample 1 --shading flat"));
     assert!(flat.len() == 4 && flat.windows(2).all(|pair| pair[1] - pair[0] > 20), "{flat:?}");
     assert!(shades("cube.obj").len() > 10);
     assert!(shades("--demo cube --duration 1 --frames 20..21").len() <= 4);

@@ -17,7 +17,11 @@ fn painted(sandbox: &Sandbox, color: &str, more: &str) {
 
 fn colors(sandbox: &Sandbox, arguments: &str) -> BTreeSet<Vec<u8>> {
     sandbox.ok(&format!("render {arguments} --size 64x48 --supersample 1 -o a.png"));
-    let mut reader = png::Decoder::new(Cursor::new(sandbox.read("a.png"))).read_info().unwrap();
+    pixels(sandbox, "a.png").into_iter().collect()
+}
+
+fn pixels(sandbox: &Sandbox, name: &str) -> Vec<Vec<u8>> {
+    let mut reader = png::Decoder::new(Cursor::new(sandbox.read(name))).read_info().unwrap();
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
     let channels = reader.next_frame(&mut bytes).unwrap().color_type.samples();
     bytes.chunks(channels).map(<[u8]>::to_vec).collect()
@@ -40,7 +44,7 @@ fn a_preview_has_the_files_colors_and_a_black_model_shows() {
     assert!(red.last().unwrap()[0] > 200 && red.iter().all(|color| color[1..] == [0, 0]));
     assert!(colors(&sandbox, "roof.obj --materials ignore").iter().all(|grey| grey.len() == 1));
     painted(&sandbox, "0 0 0", "");
-    let black = colors(&sandbox, "roof.obj");
+    let black = colors(&sandbox, "roof.obj --shading smooth");
     assert!(black.len() > 10 && (60..110).contains(&black.last().unwrap()[0]), "{black:?}");
 }
 
@@ -66,4 +70,95 @@ fn a_background_reaches_each_backend_that_has_one() {
     assert!(colors(&sandbox, "cube.obj --background transparent").contains(&vec![0; 4]));
     sandbox.fails(2, "render cube.obj --background white -o b.txt", "--background needs a picture");
     sandbox.fails(2, "render cube.obj --background mauve -o b.png", "expected #rrggbb");
+}
+
+#[test]
+fn a_jpeg_is_near_the_png() {
+    let sandbox = Sandbox::new();
+    painted(&sandbox, "1 0.5 0", "");
+    sandbox.ok("render roof.obj --resolution 64,48 -b white -o a.png -o a.JPG");
+    let file = Cursor::new(sandbox.read("a.JPG"));
+    let jpeg = zune_jpeg::JpegDecoder::new(file).decode().unwrap();
+    let png = pixels(&sandbox, "a.png").concat();
+    let error: usize = jpeg.iter().zip(&png).map(|(a, b)| usize::from(a.abs_diff(*b))).sum();
+    assert!(jpeg.len() == png.len() && error < 2 * png.len(), "{error}");
+    sandbox.fails(2, "render roof.obj --background transparent -o a.jpeg", "no alpha");
+    sandbox.fails(2, "render roof.obj --set image.quality=0 -o a.jpeg", "1 to 100");
+}
+
+#[test]
+fn the_thumbnailer_writes_a_png_under_any_name() {
+    let sandbox = Sandbox::new();
+    let mut lines = include_str!("../../trilane.thumbnailer").lines();
+    let call = lines.find_map(|line| line.strip_prefix("Exec=trilane ")).unwrap();
+    for name in ["a.png", ".thumbnail.XK3F", "thumbnail"] {
+        sandbox.write(name, "");
+        sandbox.ok(&call.replace("%i", "cube.obj").replace("%s", "32").replace("%o", name));
+        let pixels = pixels(&sandbox, name);
+        assert_eq!((pixels.len(), pixels[0][3], pixels[16 * 32 + 16][3]), (32 * 32, 0, 255));
+    }
+}
+
+#[test]
+fn a_shallow_step_shows_and_a_crease_or_a_plane_has_no_line() {
+    let sandbox = Sandbox::new();
+    let strips = |heights: [f64; 4]| {
+        let ends = [-1.0, 0.0, 0.0, 1.0].into_iter().zip(heights);
+        let vertices = String::from_iter(ends.map(|(x, z)| format!("v {x} -1 {z}\nv {x} 1 {z}\n")));
+        sandbox.write("a.obj", vertices + "f 1 3 4 2\nf 5 7 8 6\n");
+    };
+    let middle_row = |arguments: &str| {
+        sandbox.ok(&format!("render a.obj --view front --size 64 {arguments} -o a.png"));
+        pixels(&sandbox, "a.png")[32 * 64..][16..48].concat()
+    };
+    for camera in ["", "--ortho fit"] {
+        strips([0.0, 0.0, -0.01, -0.01]);
+        let row = middle_row(camera);
+        assert!(row[..14].iter().chain(&row[18..]).all(|&grey| grey == row[0]), "{row:?}");
+        assert!(row[14..18].iter().any(|&grey| grey < row[0] - 40), "{row:?}");
+        assert_eq!(middle_row(&format!("{camera} --shading flat")), [row[0]; 32]);
+        strips([-0.9, 0.0, 0.0, -0.6]);
+        assert_eq!(middle_row(camera), middle_row(&format!("{camera} --shading smooth")));
+    }
+}
+
+#[test]
+fn a_model_shows_on_a_background_of_its_own_shade() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    for color in ["0 0 0", "1 1 1"] {
+        sandbox.write("a.mtl", format!("newmtl a\nKd {color}\n"));
+        let grey = colors(&sandbox, "a.obj --shading flat").last().unwrap()[0];
+        let shown = colors(&sandbox, &format!("a.obj --background {grey},{grey},{grey}"));
+        assert!(shown.iter().any(|pixel| pixel[0].abs_diff(grey) > 40), "{shown:?}");
+    }
+}
+
+#[test]
+fn the_live_view_is_a_preview_too() {
+    let sandbox = Sandbox::new();
+    sandbox.write("roof.obj", ROOF);
+    let shown = |shading| sandbox.ok(&format!("view roof.obj --size 60x20 {shading}"));
+    assert!(shown("") == shown("--shading smooth") && shown("") != shown("--shading flat"));
+}
+
+#[test]
+fn nor_does_a_ground_that_holds_only_a_baked_shadow() {
+    let sandbox = Sandbox::new();
+    sandbox.write("roof.mtl", "newmtl ground\nmap_d shadow.png\n");
+    let ground = "usemtl ground\nv -5 -0.1 -5\nv 0 -0.1 5\nv 5 -0.1 -5\nf 6 7 8\n";
+    let middle = |more, darkest| {
+        let (mut file, mut alphas) = (Vec::new(), [0; 64]);
+        alphas[27] = darkest;
+        png::Encoder::new(&mut file, 8, 8)
+            .write_header()
+            .unwrap()
+            .write_image_data(&alphas)
+            .unwrap();
+        sandbox.write("shadow.png", file);
+        sandbox.write("roof.obj", format!("mtllib roof.mtl\n{ROOF}{more}"));
+        sandbox.depth("roof.obj --size 64x48")[24 * 64 + 32]
+    };
+    assert_eq!(middle(ground, 100), middle("", 100));
+    assert_ne!(middle(ground, 200), middle("", 200));
 }

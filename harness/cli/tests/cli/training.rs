@@ -73,3 +73,19 @@ fn two_ways_to_place_a_camera_are_refused() {
     sandbox.ok("render cube.obj --save-mesh cube.ply");
     sandbox.fails(2, "render cube.ply --save-mesh cube.ply", "cube.ply");
 }
+
+#[test]
+fn a_model_is_framed_through_its_lens() {
+    let sandbox = Sandbox::new();
+    for lens in [
+        "100,100,50,50 --camera-model SIMPLE_RADIAL --coefficients 1.5",
+        "60,60,50,50 --camera-model SIMPLE_FISHEYE",
+        "100,100,40,50",
+    ] {
+        let depth = sandbox.depth(&format!("cube.obj --size 100 --view front --intrinsics {lens}"));
+        let [left, right, top, bottom] = extent(100, depth.iter().map(|&depth| depth > 0.0));
+        assert!((1..11).contains(&left) && right < 99 && top > 0 && bottom < 99, "{lens}: {left}");
+    }
+    let outside = "render cube.obj --views 2 --size 100 --intrinsics 90,90,120,50 --depth d.npy";
+    sandbox.fails(2, outside, "the principal point of --intrinsics is outside");
+}

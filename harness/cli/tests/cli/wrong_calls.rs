@@ -84,7 +84,7 @@ fn outputs_that_cannot_be_written() {
         "render",
         &[
             ("-o a.png", "name a model"),
-            ("cube.obj -o a.jpg", "png"),
+            ("cube.obj -o a.bmp", "png"),
             ("cube.obj -o a", "extension"),
             ("cube.obj -o a.png --backend svg", "svg"),
             ("cube.obj --face-ids a.png", ".npy"),

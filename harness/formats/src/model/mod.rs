@@ -234,7 +234,7 @@ impl Model {
         self.salvaged.as_deref()
     }
 
-    /// A line for each texture or material library that [`MaterialDetail::Color`] had to leave out.
+    /// A line for each texture, material library or the like that had to be left out.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

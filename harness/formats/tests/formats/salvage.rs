@@ -86,6 +86,7 @@ fn text_that_nul_bytes_replaced_is_missed() {
     for (line, words) in [("# a\0f 1 2 3\n", "a NUL byte"), ("g a\0\0\0\0 2 3\n", "4 NUL bytes")] {
         assert_salvaged(format!("{start}{line}"), Obj, words, &[T]);
     }
+    assert_salvaged(format!("{start:511}\n{}", nuls(8)), Obj, "8 NUL bytes", &[T]);
     let text = stl::ascii().replace("endsolid first", &(nuls(99) + "endsolid"));
     assert_salvaged(text, Stl, "99 NUL bytes", &[T]);
 }

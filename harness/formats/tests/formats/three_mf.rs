@@ -206,3 +206,28 @@ fn implausible_claims_are_refused() {
     assert_refused(stating(1 << 30), ThreeMf, "passes this file's limit");
     assert_refused(stating(20), ThreeMf, "3dmodel.model");
 }
+
+#[test]
+fn the_layers_below_a_texture_show_through_it() {
+    let resources = r##"<m:colorgroup id="2"><m:color color="#0080FF"/></m:colorgroup>
+        <m:texture2d id="3" path="/a.png"/>
+        <m:texture2dgroup id="4" texid="3"><m:tex2coord u="0" v="0"/><m:tex2coord u="1" v="0"/></m:texture2dgroup>
+        <m:multiproperties id="5" pids="2 4"><m:multi pindices="0 0"/><m:multi pindices="0 1"/></m:multiproperties>"##;
+    let first_row = |resources: &str| {
+        let object = mesh(r#"id="1""#, &[r#"pid="5" p1="0" p2="1" p3="0""#]);
+        let xml = model(&format!("{resources}{object}"), ITEM);
+        let image = png(&[[255, 0, 0, 255], [255, 255, 0, 0]]);
+        let materials =
+            appearance(in_color(archive(&[(ROOT, xml.as_bytes()), ("a.png", &image)]))).materials;
+        materials[0].base_texture.as_ref().unwrap().texture.rows().next().unwrap().to_vec()
+    };
+    assert_eq!(first_row(resources), [[255, 0, 0, 255], [0, 128, 255, 255]]);
+    let multiplied = resources.replace(r#"pids="2 4""#, r#"pids="2 4" blendmethods="multiply""#);
+    assert_eq!(first_row(&multiplied), [[0, 0, 0, 255], [0, 128, 0, 255]]);
+}
+
+#[test]
+fn a_mesh_that_may_stand_in_for_slices_gets_a_warning() {
+    let xml = model(&mesh(r#"id="1" s:slicestackid="2""#, &[""]), ITEM);
+    assert!(parse(file(&xml), ThreeMf).warnings()[0].contains("slices are not read"));
+}

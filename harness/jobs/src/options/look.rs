@@ -44,10 +44,16 @@ impl Look {
         scene.shadow_map_size = self.shadow_map.or(scene.shadow_map_size);
     }
 
-    /// `files`, set to read as much of their materials as will be seen.
-    pub(crate) fn reading(&self, files: &[ModelFile], shows_color: bool) -> Vec<ModelFile> {
+    /// `files`, set to read as much of their materials as will be seen, on at most so many threads.
+    pub(crate) fn reading(
+        &self,
+        files: &[ModelFile],
+        shows_color: bool,
+        threads: Option<usize>,
+    ) -> Vec<ModelFile> {
         let mut files = files.to_vec();
         for ModelFile { options, .. } in &mut files {
+            options.threads = options.threads.or(threads);
             options.materials = match options.materials {
                 _ if self.materials == Some(Materials::Ignore) => MaterialDetail::Ignore,
                 MaterialDetail::Cutouts if shows_color => MaterialDetail::Color,

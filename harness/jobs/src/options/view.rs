@@ -35,7 +35,7 @@ pub struct ViewOptions {
 
 impl ViewOptions {
     /// Whether the pictures are meant to line up with a real camera's.
-    pub(crate) fn is_calibrated(&self) -> bool {
+    pub fn is_calibrated(&self) -> bool {
         self.cameras.is_some()
             || matches!(
                 self.viewpoint.projection,

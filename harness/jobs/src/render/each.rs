@@ -104,7 +104,8 @@ fn render(plan: &Plan, Entry { model, source }: &Entry, pass: &mut Pass) -> Resu
     if is_saved && plan.files().all(|(output, frame)| plan.skips(output, source, frame)) {
         return Ok(());
     }
-    let files = plan.job.view.look.reading(slice::from_ref(model), plan.shows_color());
+    // The other threads have models of their own.
+    let files = plan.job.view.look.reading(slice::from_ref(model), plan.shows_color(), Some(1));
     let loaded = LoadedScene::open(&files, plan.observer)?;
     let subject = Subject::of_models(loaded, &plan.job.view);
     let outcome = frames::run(plan, &subject, source, &mut Workers::One(pass));

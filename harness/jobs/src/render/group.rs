@@ -36,7 +36,9 @@ impl<'a> OpenGroup<'a> {
         group: &'a OutputGroup,
     ) -> Self {
         let (shared, shot) = Default::default();
-        let presentation = subject.presentation(&plan.job.view.look, group.sampling.is_preview);
+        let mut presentation = subject.presentation(&plan.job.view.look, group.sampling.is_preview);
+        // Text is too coarse for them.
+        presentation.lines &= group.sampling.cell.is_none();
         Self { plan, subject, source, group, shared, depth_range: ANY_RANGE, presentation, shot }
     }
 

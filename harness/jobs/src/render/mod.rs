@@ -93,8 +93,13 @@ pub(crate) fn first_picture(job: &Job, observer: &dyn Observer) -> Result<Vec<u8
 }
 
 fn open_subject(plan: &Plan) -> Result<Subject> {
-    let mut subject =
-        Subject::open_for(plan.shows_color(), &plan.job.input, &plan.job.view, plan.observer)?;
+    let mut subject = Subject::open_for(
+        plan.shows_color(),
+        Some(plan.threads),
+        &plan.job.input,
+        &plan.job.view,
+        plan.observer,
+    )?;
     if plan.schedule.is_still() {
         subject.pose_for_still();
     }

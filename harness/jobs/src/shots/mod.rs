@@ -3,12 +3,14 @@
 //! A [`Subject`] is what is drawn, and a [`Schedule`] says when, or from which calibrated views. A
 //! [`Shot`] aims a camera at the subject for one shape of picture.
 
+mod field_of_view;
 mod preflight;
 mod preview_look;
 mod schedule;
 mod shot;
 mod subject;
 
+pub(crate) use field_of_view::clear_slopes;
 pub use preflight::check_view;
 pub use schedule::{Schedule, ScheduledFrame};
 pub use shot::{Shot, about, with_any_depth};

@@ -6,59 +6,88 @@ use std::sync::Arc;
 
 use trilane::glam::DVec3;
 use trilane::{
-    Alpha, Appearance, Buffers, Camera, Engine, Material, Materials, Mesh, Object, Outputs,
-    Projection, Renderer, Scene, Size,
+    Alpha, Buffers, Camera, Engine, Material, Materials, Mesh, Object, Outputs, Projection,
+    Renderer, Scene, Size, Texture,
 };
 use trilane_formats::FAINT_ALPHA;
 
-/// The faces of a finer mesh are about as small as pixels, and its normals take long to find.
-const MOST_SMOOTH_TRIANGLES: usize = 200_000;
+/// The faces of a finer mesh are smaller than a preview's samples, so that flat ones look smooth.
+const MOST_SMOOTH_TRIANGLES: usize = 5_000_000;
 /// The sheen of a black scene. It falls to none as the scene's brightness rises to `DARK`.
 const MOST_SHEEN: f32 = 0.4;
 const DARK: f32 = 0.4;
-/// Enough pixels to tell a scene's mean brightness.
+/// A texture is nearly clear below this mean alpha, if less than this share of it is half solid.
+const CLEAR_ALPHA: f32 = 0.05;
+const CLEAR_SOLID_SHARE: f32 = 0.01;
+/// Enough pixels to tell a scene's mean brightness, or a texture's mean alpha.
 const GLIMPSE: Size = Size::new(32, 32);
 
 pub(crate) fn is_worth_smoothing(scene: &Scene) -> bool {
     scene.objects.iter().all(|object| object.mesh.triangles().len() <= MOST_SMOOTH_TRIANGLES)
 }
 
+/// A texture brings detail of its own, which lines would disturb, and an unlit surface wants none.
+pub(crate) fn needs_lines(scene: &Scene) -> bool {
+    let mut materials = scene.objects.iter().flat_map(|it| &it.mesh.appearance().materials);
+    scene.materials == Materials::Ignore
+        || materials.all(|it| it.base_texture.is_none() && !it.unlit)
+}
+
 /// The shape of a scene without what is all but invisible, such as a ground plane, unless that is
 /// all of it.
 pub(crate) fn plainly_visible(scene: &Scene) -> Cow<'_, Scene> {
-    let has_faint = |object: &Object| object.mesh.appearance().materials.iter().any(is_faint);
-    if scene.materials == Materials::Ignore || !scene.objects.iter().any(has_faint) {
+    let mut faint = HashMap::new();
+    for Object { mesh, .. } in scene.objects.iter().filter(|_| scene.materials == Materials::Use) {
+        let materials = &mesh.appearance().materials;
+        faint
+            .entry(Arc::as_ptr(mesh))
+            .or_insert_with(|| Vec::from_iter(materials.iter().map(is_faint)));
+    }
+    faint.retain(|_, materials| materials.contains(&true));
+    if faint.is_empty() {
         return Cow::Borrowed(scene);
     }
     let mut parts = HashMap::new();
     let mut visible = scene.clone();
     visible.objects.retain_mut(|object| {
-        if !has_faint(object) {
-            return true;
-        }
-        let part =
-            parts.entry(Arc::as_ptr(&object.mesh)).or_insert_with(|| visible_part(&object.mesh));
+        let key = Arc::as_ptr(&object.mesh);
+        let Some(faint) = faint.get(&key) else { return true };
+        let part = parts.entry(key).or_insert_with(|| visible_part(&object.mesh, faint));
         part.clone().map(|part| object.mesh = part).is_some()
     });
     if visible.bounds().is_some() { Cow::Owned(visible) } else { Cow::Borrowed(scene) }
 }
 
-/// The triangles whose materials are not faint, of a mesh that has a faint one.
-fn visible_part(mesh: &Mesh) -> Option<Arc<Mesh>> {
-    let Appearance { materials, triangle_materials, .. } = mesh.appearance();
-    let material =
-        |at: usize| &materials[triangle_materials.as_ref().map_or(0, |it| it[at] as usize)];
-    let kept = mesh.triangles().iter().enumerate().filter(|&(at, _)| !is_faint(material(at)));
+/// The triangles of a mesh whose materials are not `faint`.
+fn visible_part(mesh: &Mesh, faint: &[bool]) -> Option<Arc<Mesh>> {
+    let materials = mesh.appearance().triangle_materials.as_ref();
+    let is_kept = |at: usize| !faint[materials.map_or(0, |it| it[at] as usize)];
+    let kept = mesh.triangles().iter().enumerate().filter(|&(at, _)| is_kept(at));
     let triangles = Vec::from_iter(kept.map(|(_, &triangle)| triangle));
     Mesh::new(mesh.positions(), &triangles).ok().map(Arc::new)
 }
 
 fn is_faint(material: &Material) -> bool {
+    let alpha = material.base_factor[3];
+    let texture = material.base_texture.as_ref().map(|map| &*map.texture);
     match material.alpha {
         Alpha::Opaque => false,
-        Alpha::Mask { cutoff } => material.base_factor[3] < cutoff,
-        Alpha::Blend => material.base_factor[3] < FAINT_ALPHA,
+        Alpha::Mask { cutoff } => alpha < cutoff,
+        Alpha::Blend => alpha < FAINT_ALPHA || texture.is_some_and(is_nearly_clear),
     }
+}
+
+/// As a baked shadow is. Leaves, hair and lettering may be as clear on the whole, but are solid in
+/// more places.
+fn is_nearly_clear(texture: &Texture) -> bool {
+    let Size { width, height } = texture.size();
+    let [across, down] = [width, height].map(|side| side.div_ceil(GLIMPSE.width) as usize);
+    let texels = texture.rows().step_by(down).flat_map(|row| row.iter().step_by(across));
+    let (mut count, mut sum, mut solid) = (0.0, 0.0, 0.0);
+    for alpha in texels.map(|texel| f32::from(texel[3]) / 255.0) {
+        (count, sum, solid) = (count + 1.0, sum + alpha, solid + alpha.round());
+    }
+    sum < CLEAR_ALPHA * count && solid < CLEAR_SOLID_SHARE * count
 }
 
 /// How much of the light a scene must give back, whatever its colours, to show its shape.

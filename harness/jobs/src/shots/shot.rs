@@ -3,16 +3,17 @@
 use std::borrow::Cow;
 use std::f64::consts::TAU;
 
-use trilane::glam::{DAffine3, DVec3};
+use trilane::glam::{DAffine3, DVec2, DVec3};
 use trilane::lens::CameraModel;
 use trilane::{
-    Camera, DepthKind, Framing, Projection, Scene, Shadows, View, with_default_float_mode,
+    Camera, DepthKind, Framing, Intrinsics, Projection, Scene, Shadows, View,
+    with_default_float_mode,
 };
 use trilane_suite::Stage;
 
-use super::ScheduledFrame;
 use super::preview_look::plainly_visible;
 use super::subject::{Content, Subject};
+use super::{ScheduledFrame, clear_slopes};
 use crate::error::require;
 use crate::message::option;
 use crate::{Result, Sphere, ViewOptions, Viewpoint};
@@ -168,8 +169,26 @@ impl Viewpoint {
         if self.fits_orthographic {
             framing.projection = Projection::Orthographic { height: framing.orthographic_height() };
         }
+        let projection = framing.projection;
+        if let Some(slopes) = self.slopes_of_lens(projection) {
+            framing.projection = Projection::Perspective { fov_y: 2.0 * libm::atan(slopes.y) };
+            framing.aspect = slopes.x / slopes.y;
+        }
         let (eye, target) = framing.eye_and_target();
-        Ok(Camera::look_at_rh(eye, self.target.unwrap_or(target), up, framing.projection)?)
+        Ok(Camera::look_at_rh(eye, self.target.unwrap_or(target), up, projection)?)
+    }
+
+    /// What a calibrated camera sees around its axis, unless it is as good as a centred pinhole.
+    fn slopes_of_lens(&self, projection: Projection) -> Option<DVec2> {
+        /// The framing leaves this share of the picture free on each side.
+        const MARGIN: f64 = 0.05;
+        let Projection::Pinhole(Intrinsics { cx, cy, size, .. }) = projection else { return None };
+        let camera = Camera::new(DAffine3::IDENTITY, projection);
+        let camera = camera.with_model(self.model).with_skew(self.skew);
+        let offset = DVec2::new(cx / f64::from(size.width), cy / f64::from(size.height)) - 0.5;
+        let is_plain =
+            !camera.distorts() && self.skew == 0.0 && offset.abs().max_element() < MARGIN;
+        if is_plain { None } else { clear_slopes(camera, size).ok() }
     }
 
     /// A demo's own camera, which looks at the origin, with whatever was given instead.

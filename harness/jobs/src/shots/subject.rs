@@ -39,12 +39,13 @@ impl Subject {
     ///
     /// If a model cannot be read, or the input is not one scene.
     pub fn open(input: &Input, options: &ViewOptions, observer: &dyn Observer) -> Result<Self> {
-        Self::open_for(true, input, options, observer)
+        Self::open_for(true, None, input, options, observer)
     }
 
     /// Unless something `shows_color`, only the materials that depth depends on are read.
     pub(crate) fn open_for(
         shows_color: bool,
+        threads: Option<usize>,
         input: &Input,
         options: &ViewOptions,
         observer: &dyn Observer,
@@ -66,7 +67,7 @@ impl Subject {
         match input {
             Input::Models(files) => {
                 require!(!files.is_empty(), "name a model file");
-                let files = look.reading(files, shows_color);
+                let files = look.reading(files, shows_color, threads);
                 Ok(Self::of_models(LoadedScene::open(&files, observer)?, options))
             }
             Input::Scene(loaded) => Ok(Self::of_models(loaded.clone(), options)),
@@ -114,14 +115,10 @@ impl Subject {
         let mut presentation = Presentation::of(scene);
         if is_preview {
             presentation.smooth = look.shading.is_none() && preview_look::is_worth_smoothing(scene);
+            presentation.lines = look.shading.is_none() && preview_look::needs_lines(scene);
             presentation.sheen = if presentation.color { preview_look::sheen(scene) } else { 0.0 };
         }
         presentation
-    }
-
-    /// Whether it has colours of its own.
-    pub fn has_color(&self) -> bool {
-        matches!(&self.content, Content::Models(scene) if scene.has_color())
     }
 
     /// Its title, in pages and reports.

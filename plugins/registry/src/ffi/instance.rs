@@ -87,14 +87,11 @@ impl Instance {
         if wanted(Wants::NORMALS) {
             self.normals.extend(buffers.normals().iter().map(|&[x, y, z]| [x, 0.0 - y, z]));
         }
-        let (mut rgba, mut list_colors) =
-            (Cow::from(buffers.rgba()), Cow::from(picture.list.colors()));
-        if self.sheen > 0.0 && wanted(Wants::RGBA) {
-            let lumas = buffers.luma().iter().zip(buffers.coverage());
-            self.add_sheen(rgba.to_mut(), lumas.map(|(luma, coverage)| luma / coverage));
-        }
+        let mut list_colors = Cow::from(picture.list.colors());
         if self.sheen > 0.0 && wanted(Wants::LIST_COLORS) {
-            self.add_sheen(list_colors.to_mut(), picture.list.luma()[0].iter().copied());
+            for (color, luma) in list_colors.to_mut().iter_mut().zip(picture.list.luma()[0]) {
+                *color = lightened(*color, self.sheen * luma);
+            }
         }
         let frame = abi::Frame {
             size: record_size::<abi::Frame>(),
@@ -108,7 +105,7 @@ impl Instance {
             face_ids: lend(Wants::FACE_IDS, Plane::lend(buffers.face_ids(), width, height)),
             intrinsics: picture.intrinsics,
             normals: Plane::lend(&self.normals, width, height),
-            rgba: lend(Wants::RGBA, Plane::lend(&rgba[..], width, height)),
+            rgba: lend(Wants::RGBA, Plane::lend(buffers.rgba(), width, height)),
             list_colors: lend(
                 Wants::DRAW_LIST | Wants::LIST_COLORS,
                 Plane::lend(&list_colors[..], list_colors.len() as u32, 1),
@@ -116,12 +113,6 @@ impl Instance {
         };
         // SAFETY: the instance is open, and the frame's memory is borrowed for the whole call.
         host.call(|host| unsafe { (self.functions.draw)(self.state, host, &frame) })
-    }
-
-    fn add_sheen(&self, colors: &mut [[u8; 4]], lumas: impl Iterator<Item = f32>) {
-        for (color, luma) in colors.iter_mut().zip(lumas) {
-            *color = lightened(*color, self.sheen * luma);
-        }
     }
 
     pub(crate) fn finish(&mut self, host: Services) -> Result<(), Failure> {

@@ -135,7 +135,7 @@ fn what_cannot_be_written_is_refused_at_open_before_any_byte() {
         (Job::new("tui", "txt").set("ramp", "\x1b[2J"), "option ramp=\"\\u{1b}[2J\": expected"),
         (Job::new("tui", "txt").set("cell-aspect", "nan"), "from 0.01 to 100"),
         (Job::new("image", "png").set("bits", "12"), "expected 8 or 16"),
-        (Job::new("image", "gif").set("background", "transparent"), "video has no alpha"),
+        (Job::new("image", "gif").set("background", "transparent"), "has no alpha"),
         (Job::new("svg", "svg").set("levels", "1"), "expected 2 to 256"),
         (Job::new("svg", "svg").set("tint", "\"/><b>"), "expected #rrggbb"),
     ] {

@@ -15,7 +15,11 @@ fn each_backend_loaded_writes_what_it_does_linked_in() {
         assert!(loaded.path().is_some() && built_in(name).path().is_none());
         assert_eq!((loaded.name(), loaded.options()), (name, built_in(name).options()));
         for format in loaded.extensions() {
-            let frames = if ["png", "svg", "tuiimg"].contains(&format.as_str()) { 1 } else { 3 };
+            let frames = if ["png", "jpg", "jpeg", "svg", "tuiimg"].contains(&format.as_str()) {
+                1
+            } else {
+                3
+            };
             let linked = Job::new(name, format).frames(frames);
             let loaded = Job { backend: loaded.clone(), ..linked.clone() };
             assert!(linked.run(tangle).unwrap() == loaded.run(tangle).unwrap(), "{name}: {format}");
@@ -84,7 +88,7 @@ fn discovery_adds_what_loads_and_says_why_the_rest_does_not() {
 #[test]
 fn extensions_go_to_their_backends() {
     for (name, extensions) in [
-        ("image", "png gif y4m npy"),
+        ("image", "png jpg jpeg gif y4m npy"),
         ("canvas", "html"),
         ("svg", "SVG"),
         ("tui", "txt tuiimg tui3d"),
@@ -102,7 +106,7 @@ fn an_unknown_name_extension_or_option_lists_the_choices() {
         registry.find("png").unwrap_err().to_string(),
         "there is no backend named \"png\": choose canvas, image, svg, tui, or give a library's path"
     );
-    assert!(registry.for_extension("jpg").unwrap_err().to_string().contains("npy, png, svg"));
+    assert!(registry.for_extension("bmp").unwrap_err().to_string().contains("npy, png, svg"));
     assert_eq!(
         Job::new("canvas", "").set("colour", "red").error(),
         "backend canvas has no option \"colour\": it has background, levels, tint"

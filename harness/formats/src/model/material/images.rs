@@ -10,6 +10,7 @@ use std::{fs, thread};
 use trilane::{Size, Texture};
 
 use super::decode::{self, Header};
+use super::layers::Layer;
 use super::opacity::{self, Cutout};
 use super::{Image, Location, MaterialDetail, Recipe};
 use crate::error::{Error, ErrorKind, Result, bail};
@@ -88,7 +89,10 @@ impl Images {
         let for_size =
             with_opacity.flat_map(|recipe| &recipe.base).map(|map| (&map.image, Need::Header));
         let for_color = (recipes.iter().filter(|_| detail == MaterialDetail::Color))
-            .flat_map(|recipe| recipe.base.iter().chain(&recipe.emissive))
+            .flat_map(|recipe| {
+                let layers = recipe.layers.iter().filter_map(Layer::map);
+                recipe.base.iter().chain(&recipe.emissive).chain(layers)
+            })
             .map(|map| (&map.image, Need::Texels));
 
         let (mut entries, mut numbers) = (Vec::new(), HashMap::new());
@@ -192,7 +196,7 @@ fn alpha_is_lost(image: &Image, cause: &Error) -> Error {
 
 impl Image {
     /// Equal for two names of one image. Those that are lost are told apart by name.
-    fn key(&self) -> Location {
+    pub(super) fn key(&self) -> Location {
         match &self.location {
             Location::Nowhere(_) => Location::Nowhere(self.name.clone()),
             found => found.clone(),

@@ -6,16 +6,18 @@
 
 mod decode;
 mod images;
+pub(super) mod layers;
 mod opacity;
 
 use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use trilane::{Alpha, Material, Sampler, Texture, TextureMap, srgb};
+use trilane::{Alpha, Material, Sampler, Texture, TextureMap, Wrap, srgb};
 
 use self::images::Images;
 pub use self::images::MAX_TEXTURE_MEMORY;
+use self::layers::Layer;
 use super::ModelOptions;
 use crate::error::{Error, Result, quoted};
 
@@ -48,6 +50,9 @@ pub(super) struct Recipe {
     pub opacity: Option<Map>,
     /// Whether the base texture's alpha channel counts only where `opacity` names it.
     pub has_unused_alpha: bool,
+    /// Those of one triangle, from the bottom up. They replace `base`, which is the highest image
+    /// among them, and are placed by the second set of coordinates.
+    pub layers: Vec<Layer>,
 }
 
 /// One use of an image. Its fields are those of a [`TextureMap`].
@@ -130,8 +135,13 @@ impl Palette {
     ) -> Result<Self> {
         let mut images = Images::read(recipes, options, inside);
         let mut palette = Self::default();
-        for recipe in recipes {
-            palette.materials.push(recipe.make(&mut images, options.materials)?);
+        for (recipe, layered) in recipes.iter().zip(layers::textures(recipes, &images)?) {
+            let mut material = recipe.make(&mut images, options.materials)?;
+            if let Some(mut map) = layered.map(TextureMap::new) {
+                (map.sampler.wrap, map.coordinate_set) = ([Wrap::Clamp; 2], 1);
+                material.base_texture = Some(map);
+            }
+            palette.materials.push(material);
         }
         if options.materials == MaterialDetail::Color {
             palette.warnings = images.into_faults();

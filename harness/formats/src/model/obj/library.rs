@@ -82,7 +82,9 @@ impl<'a> Library<'a> {
         let (bytes, library) = (named::read_start(&path, LIBRARY_BYTES), self.paths.len());
         let text = without_bom(&bytes);
         let (_, nuls) = before_nuls(&text, |_, run| run == 1);
-        self.warnings.extend(nuls.map(|error| error.at(path.display())));
+        let is_empty = text.is_empty() && self.detail == MaterialDetail::Color;
+        let fault = nuls.or_else(|| is_empty.then(|| Error::new("the material library is empty")));
+        self.warnings.extend(fault.map(|error| error.at(path.display())));
         self.paths.push(path);
         let mut scanner = Scanner::new(&text);
         while scanner.more() {
@@ -137,7 +139,7 @@ impl<'a> Library<'a> {
         if definition.alpha() < 1.0 {
             material.alpha = Alpha::Blend;
         }
-        Recipe { material, base, emissive, opacity, has_unused_alpha: true }
+        Recipe { material, base, emissive, opacity, has_unused_alpha: true, layers: Vec::new() }
     }
 }
 

@@ -47,14 +47,18 @@ pub(super) fn read(file: &[u8], options: &ModelOptions) -> Result<Contents> {
         bail!("the file has no faces: its build is empty, as in a project that is saved sliced");
     }
     let items = items.iter().map(|item| linker.link(item, root, 0)).collect::<Result<Vec<_>>>()?;
-    let Linker { mut package, paints, nodes, .. } = linker;
+    let Linker { mut package, paints, nodes, parts, .. } = linker;
+    let has_slices = parts.into_values().any(|part| part.has_slices);
     Totals::of(&items, &nodes).check()?;
 
     let mut paints = paints.unwrap_or_default();
     let filaments = project.colors.iter().map(|color| color.map_or(0, |own| paints.plain(own)));
     let contents = Build::new(nodes, filaments.collect()).place(&items)?;
-    let recipes = paints.into_recipes(&package);
-    let palette = Palette::load(&recipes, options, |part| package.read(part).map(Cow::Owned))?;
+    let (warning, recipes) = (paints.warning(), paints.into_recipes(&package));
+    let mut palette = Palette::load(&recipes, options, |part| package.read(part).map(Cow::Owned))?;
+    let slices =
+        "its slices are not read, and the meshes that are drawn may only stand in for them";
+    palette.warnings.extend(warning.into_iter().chain(has_slices.then(|| Error::new(slices))));
     Ok(Contents { palette, unit: Some(unit).filter(|unit| !unit.is_empty()), ..contents })
 }
 

@@ -38,6 +38,8 @@ pub(super) struct Part {
     pub unit: &'static str,
     pub objects: HashMap<u32, Object>,
     pub items: Vec<Reference>,
+    /// Whether an object also comes as slices, beside which its mesh is often just a box.
+    pub has_slices: bool,
 }
 
 impl Part {
@@ -86,6 +88,7 @@ impl Reader<'_> {
             ("item", None) => self.part.items.push(reference(element)?),
             ("object", None) => {
                 let name = element.text("name")?.unwrap_or_default();
+                self.part.has_slices |= element.text("slicestackid")?.is_some();
                 let property = ["pid", "pindex"].map(|name| element.optional(name).ok().flatten());
                 let (id, object) = (element.required("id")?, Object { name, ..Object::default() });
                 self.object = Some(OpenObject { id, property, object });

@@ -10,17 +10,21 @@ use trilane::{Filter, Wrap, srgb};
 
 use super::package::{Element, Package};
 use crate::error::{Error, Result};
+use crate::model::material::layers::{self, Layer, Source};
 use crate::model::material::{Image, Location, Map, Recipe, WHITE};
 use crate::model::surface::Surface;
 
 /// Real files have two or three, and each costs time for every triangle.
 const MOST_LAYERS: usize = 8;
+/// Each triangle with a texture among its layers needs a material of its own.
+const MOST_LAYERED_TRIANGLES: usize = 50_000;
 
 /// The materials that a file's triangles use, each under its number in the palette.
 #[derive(Default)]
 pub(super) struct Paints {
     recipes: Vec<Recipe>,
     of_color: HashMap<[u32; 3], u32>,
+    layered_triangles: usize,
 }
 
 impl Paints {
@@ -31,9 +35,21 @@ impl Paints {
         })
     }
 
+    pub(super) fn warning(&self) -> Option<Error> {
+        let more = self.layered_triangles.saturating_sub(MOST_LAYERED_TRIANGLES);
+        let cause = format!("{more} triangles show only the highest texture among their layers");
+        (more > 0).then(|| Error::new(cause))
+    }
+
     /// Until now, the name of a texture's part has stood in for its place.
     pub(super) fn into_recipes(mut self, package: &Package) -> Vec<Recipe> {
-        for map in self.recipes.iter_mut().flat_map(|recipe| &mut recipe.base) {
+        let maps = self.recipes.iter_mut().flat_map(|Recipe { base, layers, .. }| {
+            base.iter_mut().chain(layers.iter_mut().filter_map(|layer| match &mut layer.source {
+                Source::Image { map, .. } => Some(map),
+                Source::Colors(_) => None,
+            }))
+        });
+        for map in maps {
             if let Location::Nowhere(name) = &map.image.location {
                 let part = package.find(name).ok_or_else(|| Error::new("there is no such part"));
                 map.image = Image::named(name.as_bytes(), part.map(Location::Inside));
@@ -70,8 +86,15 @@ pub(super) struct Properties<'a> {
     groups: HashMap<u32, Group>,
     /// The group that entries are being added to.
     open: u32,
-    /// Each with its number in the palette, once a triangle has used it.
-    textures: HashMap<u32, (Map, Option<u32>)>,
+    textures: HashMap<u32, Texture>,
+}
+
+struct Texture {
+    map: Map,
+    /// For each axis, whether the layers below show outside the image.
+    is_decal: [bool; 2],
+    /// Its number in the palette, once a triangle has used it.
+    number: Option<u32>,
 }
 
 impl<'a> Properties<'a> {
@@ -109,7 +132,7 @@ impl<'a> Properties<'a> {
                 Group::Layers { layers: layers.collect(), indices: Vec::new() }
             }
             "texture2d" => {
-                self.textures.insert(element.required("id")?, (texture(element)?, None));
+                self.textures.insert(element.required("id")?, texture(element)?);
                 return Ok(());
             }
             _ => return Ok(()),
@@ -142,7 +165,7 @@ impl<'a> Properties<'a> {
             }
             Group::Colors(all) => pick(all, indices)?,
             Group::Coordinates { texture, points } => {
-                let (map, number) = self.textures.get_mut(texture)?;
+                let Texture { map, number, .. } = self.textures.get_mut(texture)?;
                 surface.coordinates[0].fill_face(triangles, pick(points, indices)?.into_iter());
                 return Some(*number.get_or_insert_with(|| {
                     self.paints
@@ -156,7 +179,16 @@ impl<'a> Properties<'a> {
                 let is_texture =
                     |id| matches!(self.groups.get(id), Some(Group::Coordinates { .. }));
                 if let Some(top) = layers.iter().rposition(|(id, _)| is_texture(id)) {
-                    return self.apply(layers[top].0, corners.map(|corner| corner[top]), surface);
+                    let (group, layers) = (layers[top].0, self.layers(layers, corners));
+                    let number = self.apply(group, corners.map(|corner| corner[top]), surface)?;
+                    self.paints.layered_triangles += 1;
+                    if self.paints.layered_triangles > MOST_LAYERED_TRIANGLES {
+                        return Some(number);
+                    }
+                    surface.coordinates[1].fill_face(triangles, layers::CORNERS.into_iter());
+                    let recipes = &mut self.paints.recipes;
+                    recipes.push(Recipe { layers, ..recipes[number as usize - 1].clone() });
+                    return Some(recipes.len() as u32);
                 }
                 corners.map(|corner| self.flatten(layers, corner))
             }
@@ -170,10 +202,24 @@ impl<'a> Properties<'a> {
         let colors = layers.iter().zip(indices).filter_map(|(&(group, multiplies), index)| {
             Some((Vec4::from(self.color(group, index)?), multiplies))
         });
-        let top = colors.reduce(|(below, _), (above, multiplies)| {
-            (if multiplies { below * above } else { below + (above - below) * above.w }, false)
-        });
-        top.map_or(WHITE, |(color, _)| color.into())
+        layers::mix(colors).into()
+    }
+
+    /// Those of a triangle's layers that can be understood.
+    fn layers(&self, layers: &[(u32, bool)], corners: [[u32; MOST_LAYERS]; 3]) -> Vec<Layer> {
+        let layer = |(at, &(group, multiplies)): (usize, &(u32, bool))| {
+            let indices = corners.map(|corner| corner[at]);
+            let source = if let Group::Coordinates { texture, points } = self.groups.get(&group)? {
+                let Texture { map, is_decal, .. } = self.textures.get(texture)?;
+                let corners = pick(points, indices)?;
+                Source::Image { map: map.clone(), corners, is_decal: *is_decal }
+            } else {
+                let [a, b, c] = indices.map(|index| self.color(group, index));
+                Source::Colors([a?, b?, c?])
+            };
+            Some(Layer { source, multiplies })
+        };
+        layers.iter().enumerate().filter_map(layer).collect()
     }
 }
 
@@ -209,11 +255,12 @@ fn pick<T: Copy>(all: &[T], [a, b, c]: [u32; 3]) -> Option<[T; 3]> {
     Some([*all.get(a as usize)?, *all.get(b as usize)?, *all.get(c as usize)?])
 }
 
-fn texture(element: Element) -> Result<Map> {
+fn texture(element: Element) -> Result<Texture> {
     let location = Location::Nowhere(element.required("path")?);
     let mut map = Map::new(Image { name: String::new(), location, lacks_alpha: false });
-    for (wrap, name) in map.sampler.wrap.iter_mut().zip(["tilestyleu", "tilestylev"]) {
-        *wrap = match element.text(name)?.as_deref() {
+    let styles = [element.text("tilestyleu")?, element.text("tilestylev")?];
+    for (wrap, style) in map.sampler.wrap.iter_mut().zip(&styles) {
+        *wrap = match style.as_deref() {
             Some("mirror") => Wrap::Mirror,
             Some("clamp" | "none") => Wrap::Clamp,
             _ => Wrap::Repeat,
@@ -222,7 +269,8 @@ fn texture(element: Element) -> Result<Map> {
     if element.text("filter")?.as_deref() == Some("nearest") {
         map.sampler.magnify = Filter::Nearest;
     }
-    Ok(map.with_v_up())
+    let is_decal = styles.map(|style| style.as_deref() == Some("none"));
+    Ok(Texture { map: map.with_v_up(), is_decal, number: None })
 }
 
 /// `#RRGGBB` or `#RRGGBBAA` in sRGB, as linear light.
