@@ -1,19 +1,13 @@
-"""Depth from Open3D's ray caster and from vispy on llvmpipe, on one thread.
+"""Depth from Open3D's ray caster, and from vispy and pyrender on llvmpipe, on one thread.
 
 Each takes K with the first pixel's centre at 0.5, and gives depth that is 0 where empty.
 """
 
-import os
-
+import llvmpipe
 import numpy as np
-from numpy.typing import NDArray
-
-# Mesa reads these once, as it is loaded. With no workers it draws on the calling thread.
-os.environ.update(EGL_PLATFORM="surfaceless", GALLIUM_DRIVER="llvmpipe", LP_NUM_THREADS="0")
-os.environ.update(LIBGL_ALWAYS_SOFTWARE="1", PYOPENGL_PLATFORM="egl")
-
 import open3d as o3d
-from OpenGL import GL
+from llvmpipe import GL, pyrender
+from numpy.typing import NDArray
 from vispy import app, gloo
 
 Array = NDArray[np.float32]
@@ -77,6 +71,9 @@ class Vispy:
         gloo.set_state(depth_test=True, clear_color=(0, 0, 0, 0))
         gloo.set_viewport(0, 0, width, height)
 
+    def activate(self) -> None:
+        self.canvas.set_current()
+
     def move(self, vertices: Array) -> None:
         self.vertices.set_subdata(vertices)
 
@@ -87,3 +84,25 @@ class Vispy:
         depth = np.empty(self.size[::-1], np.float32)
         GL.glReadPixels(0, 0, *self.size, GL.GL_RED, GL.GL_FLOAT, depth)
         return depth
+
+
+class Pyrender:
+    """It has no call that moves vertices, so they are written straight to its buffer."""
+
+    def __init__(self, vertices: Array, triangles: Array, K: Array, size: tuple[int, int]) -> None:
+        self.renderer, self.scene = pyrender.OffscreenRenderer(*size), pyrender.Scene()
+        self.primitive = pyrender.Primitive(vertices, indices=triangles)
+        self.scene.add(pyrender.Mesh([self.primitive]))
+        extent = np.ptp(vertices, axis=0).max()
+        self.camera = self.scene.add(llvmpipe.camera(K, extent / 10, extent * 100))
+        self.depth(np.eye(4))
+
+    def move(self, vertices: Array) -> None:
+        self.renderer._platform.make_current()
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self.primitive._buffers[0])
+        GL.glBufferSubData(GL.GL_ARRAY_BUFFER, 0, vertices.nbytes, vertices)
+
+    def depth(self, pose: Array) -> Array:
+        self.scene.set_pose(self.camera, np.linalg.inv(pose) @ llvmpipe.FROM_OPENGL)
+        flags = pyrender.RenderFlags.DEPTH_ONLY | pyrender.RenderFlags.SKIP_CULL_FACES
+        return self.renderer.render(self.scene, flags)

@@ -1,4 +1,4 @@
-"""Times the Python package beside the Rust frame, Open3D and vispy. docs/python.md has the method."""
+"""Times the Python package beside the Rust frame and its peers. docs/python.md has the method."""
 
 import argparse
 import json
@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 import trilane as tl
-from peers import Array, Open3D, Vispy
+from peers import Array, Open3D, Pyrender, Vispy
 
 VIEWS = 8
 ROUNDS = 3
-# The share of the covered pixels in which a peer may disagree by more than a thousandth.
+# The share of the covered pixels in which a peer may disagree about the depth.
 MOST_DIFFERENT = 0.02
 
 
@@ -83,20 +83,30 @@ def beside_peers(model: Path, size: tuple[int, int], deforms: bool) -> None:
             mesh.vertices = shapes[view]
         return tl.render(mesh, tl.Cameras(K, size, poses[view], pixel_center=0.5), threads=1).depth
 
-    def timer(peer: Open3D | Vispy) -> Callable[[], float]:
+    def timer(peer: Open3D | Pyrender | Vispy) -> Callable[[], float]:
         def theirs(view: int) -> Array:
             if deforms:
                 peer.move(shapes[view])
             return peer.depth(poses[view].copy())
 
+        # pyrender reads the depth of one of its four samples, which is off the pixel's centre.
+        tolerance = 1e-2 if isinstance(peer, Pyrender) else 1e-3
         for view in range(VIEWS):
-            different = np.count_nonzero(~np.isclose(theirs(view), ours(view), rtol=1e-3))
+            different = np.count_nonzero(~np.isclose(theirs(view), ours(view), rtol=tolerance))
             if different > MOST_DIFFERENT * np.count_nonzero(ours(view)):
                 sys.exit(f"{type(peer).__name__} differs in {different} pixels of view {view}")
-        return lambda: median_ms(theirs)
+
+        def time_theirs() -> float:
+            # pyrender leaves no context current.
+            if isinstance(peer, Vispy):
+                peer.activate()
+            return median_ms(theirs)
+
+        return time_theirs
 
     peers = {
-        kind.__name__: timer(kind(vertices, scene.triangles, K, size)) for kind in (Open3D, Vispy)
+        kind.__name__: timer(kind(vertices, scene.triangles, K, size))
+        for kind in (Open3D, Pyrender, Vispy)
     }
     times = best_of({"trilane": lambda: median_ms(ours)} | peers)
     own = times.pop("trilane")

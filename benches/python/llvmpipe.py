@@ -1,0 +1,25 @@
+"""OpenGL and pyrender on llvmpipe, on one thread. Import it before anything that loads OpenGL."""
+
+import os
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Mesa reads these once, as it is loaded. With no workers it draws on the calling thread.
+os.environ.update(EGL_PLATFORM="surfaceless", GALLIUM_DRIVER="llvmpipe", LP_NUM_THREADS="0")
+os.environ.update(PYOPENGL_PLATFORM="egl")
+# pyrender 0.1.45 uses this name, which NumPy 2 dropped.
+vars(np).setdefault("infty", np.inf)
+
+import pyrender
+from OpenGL import GL
+
+__all__ = ["FROM_OPENGL", "GL", "camera", "pyrender"]
+
+FROM_OPENGL = np.diag([1.0, -1, -1, 1])
+"""From OpenGL's camera axes to OpenCV's."""
+
+
+def camera(K: NDArray[np.floating], near: float, far: float) -> pyrender.Camera:
+    """`K` has the first pixel's centre at 0.5."""
+    return pyrender.IntrinsicsCamera(K[0, 0], K[1, 1], K[0, 2], K[1, 2], near, far)
