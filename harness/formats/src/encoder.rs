@@ -13,6 +13,8 @@ use crate::error::{Error, ErrorKind, Result, bail, in_file};
 
 /// Converted values are written in runs that stay in the cache, yet make system calls rare.
 const RUN_BYTES: usize = 256 << 10;
+/// The pixels that are passed over together if all are empty.
+const SPAN_PIXELS: usize = 32;
 
 /// What a file shows of a frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -202,8 +204,15 @@ fn or_empty(depth: f32, empty: f32) -> f32 {
 fn scale_depths(depths: &[f32], scale: f64, empty: u16) -> Result<Vec<u16>> {
     let round = |depth: f32| (f64::from(depth) * scale + 0.5) as u32;
     let is_lost =
-        |z: f32| is_covered(z) && (round(z) > u16::MAX.into() || round(z) == u32::from(empty));
-    if depths.iter().any(|&depth| is_lost(depth)) {
+        |z: f32| is_covered(z) & ((round(z) > u16::MAX.into()) | (round(z) == u32::from(empty)));
+    let (mut samples, mut has_lost) = (vec![empty; depths.len()], false);
+    for (depths, samples) in covered_spans(depths, &mut samples, 1, EMPTY_DEPTH) {
+        for (&depth, sample) in depths.iter().zip(samples).filter(|it| is_covered(*it.0)) {
+            *sample = round(depth) as u16;
+            has_lost |= is_lost(depth);
+        }
+    }
+    if has_lost {
         let worst = depths.iter().copied().filter(|&depth| is_lost(depth)).fold(0.0, f32::max);
         let fault = match round(worst) == u32::from(empty) {
             true => format!("rounds to {empty}, which marks empty pixels"),
@@ -212,7 +221,40 @@ fn scale_depths(depths: &[f32], scale: f64, empty: u16) -> Result<Vec<u16>> {
         let error = Error::new(format_args!("the depth {worst} times {scale} {fault}"));
         return Err(error.of_kind(ErrorKind::DepthScale));
     }
-    Ok(map(depths, |depth| if is_covered(depth) { round(depth) as u16 } else { empty }))
+    Ok(samples)
+}
+
+/// Red, green and blue for x, y and z, with y turned down. No unit vector is black.
+fn color_normals(normals: &[[f32; 3]]) -> Vec<u8> {
+    // In a sum with this, a float is rounded to a whole number, which is then its lowest bits.
+    // Unlike a cast, that is done for many at once.
+    const ROUNDER: f32 = (1 << 23) as f32;
+    let scales = [[127.5, -127.5, 127.5]; SPAN_PIXELS];
+    let mut colors = vec![0; 3 * normals.len()];
+    for (normals, colors) in covered_spans(normals.as_flattened(), &mut colors, 3, 0.0) {
+        for ((color, part), scale) in colors.iter_mut().zip(normals).zip(scales.as_flattened()) {
+            *color = (part * scale + 127.5 + ROUNDER).to_bits() as u8;
+        }
+        // Only the zero vector has become grey.
+        let greys = colors.as_chunks_mut().0.iter_mut().filter(|color| **color == [128; 3]);
+        greys.for_each(|color| *color = [0; 3]);
+    }
+    colors
+}
+
+/// Short spans of pixels with their places in `samples`, except those in which every value is
+/// `empty`. That is most of a picture of one object, and is found much faster than it is converted.
+fn covered_spans<'a, S>(
+    values: &'a [f32],
+    samples: &'a mut [S],
+    channels: usize,
+    empty: f32,
+) -> impl Iterator<Item = (&'a [f32], &'a mut [S])> {
+    let spans =
+        values.chunks(SPAN_PIXELS * channels).zip(samples.chunks_mut(SPAN_PIXELS * channels));
+    spans.filter(move |(span, _)| {
+        span.iter().fold(0, |bits, it| bits | (it.to_bits() ^ empty.to_bits())) != 0
+    })
 }
 
 fn map<T>(depths: &[f32], convert: impl Fn(f32) -> T) -> Vec<T> {
@@ -248,15 +290,10 @@ fn write_layer_as_png(
     let channels = png_channels(layer).expect("only such layers have PNG among their containers");
     let shades = match layer.element() {
         Element::Bool => bytes.iter().map(|&flag| if flag == 0 { 0 } else { u8::MAX }).collect(),
-        Element::Float => Vec::from_iter(buffers.normals().iter().map(color_of)).into_flattened(),
+        Element::Float => color_normals(buffers.normals()),
         _ => return png::write(out, width, height, channels, bytes),
     };
     png::write(out, width, height, channels, &shades)
-}
-
-/// No unit vector is black.
-fn color_of(&[x, y, z]: &[f32; 3]) -> [u8; 3] {
-    if [x, y, z] == [0.0; 3] { [0; 3] } else { [x, -y, z].map(|it| (it * 127.5 + 128.0) as u8) }
 }
 
 fn write_layer_as_npy(
