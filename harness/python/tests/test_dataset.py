@@ -96,6 +96,12 @@ def test_a_second_run_may_add_outputs_but_not_change_settings(models, tmp_path):
             tl.make_dataset(models, folder, **SMALL | change)
 
 
+def test_namesakes_keep_their_extensions(models, tmp_path):
+    trimesh.creation.icosphere(1).export(models / "shelf0/box0.obj")
+    assert tl.make_dataset(models, tmp_path / "views", **SMALL).made == 4
+    assert sorted(os.listdir(tmp_path / "views/shelf0")) == ["box0.obj", "box0.ply", "box2"]
+
+
 def test_a_bad_model_fails_alone(models, tmp_path):
     (models / "cut.glb").write_bytes((models / "shelf0/box2.glb").read_bytes()[:-40])
     good = models / "shelf0/box0.ply"
@@ -119,7 +125,7 @@ def test_a_bad_model_fails_alone(models, tmp_path):
         ({"outputs": "rgba", "depth_scale": 10}, "depth_scale"),
         ({"supersample": 1000}, "supersampl"),
         ({"threads": 0}, "threads"),
-        ({"models": ["a.obj", "a.stl"]}, "both be named a"),
+        ({"models": ["a.obj", "../a.obj"]}, "both be named a"),
         ({"models": []}, "no model"),
     ],
 )

@@ -134,11 +134,14 @@ def find_models(models: Models, dataset: Path) -> dict[str, str]:
             models = [models]
         named = (pair for path in models for pair in models_at(os.fspath(path), dataset))
     files: dict[str, str] = {}
-    for name, file in named:
-        if files.setdefault(name, file) != file:
+    namesakes = [(name, file) for name, file in named if files.setdefault(name, file) != file]
+    namesakes += [(name, files.pop(name)) for name in dict(namesakes)]
+    for stem, file in namesakes:
+        name = os.path.join(os.path.dirname(stem), os.path.basename(file))
+        if isinstance(models, Mapping) or files.setdefault(name, file) != file:
             raise ValueError(
-                f"models: {files[name]} and {file} would both be named {name}: "
-                "give a dict from names to files"
+                f"models: {file} and another would both be named {stem}: "
+                "give a dict with a name for each"
             )
     if not files:
         raise ValueError("models has no model file")
@@ -190,5 +193,5 @@ def keep_record(path: Path, settings: Mapping[str, Any]) -> None:
         if given.get(key) != earlier.get(key):
             raise ValueError(
                 f"{path}: the dataset was made with {key}={earlier.get(key)!r}, and this call has "
-                f"{given.get(key)!r}: choose another folder"
+                f"{given.get(key)!r}: choose another folder, or delete this one"
             )

@@ -39,13 +39,13 @@ def run_here(files: Mapping[str, str], options: Mapping[str, Any]) -> Outcomes:
     """Each thread takes whole models, unless there are threads to spare for their views."""
     workers = min(options["threads"], len(files))
     dataset = Dataset(**{**options, "threads": options["threads"] // workers})
-    with ThreadPoolExecutor(workers) as pool:
-        try:
-            task = partial(attempt, dataset)
-            for name, future in completed(pool, task, files.items(), lambda: 2 * workers):
-                yield name, future.result()
-        finally:
-            dataset.cancel()
+    pool, task = ThreadPoolExecutor(workers), partial(attempt, dataset)
+    try:
+        for name, future in completed(pool, task, files.items(), lambda: 2 * workers):
+            yield name, future.result()
+    finally:
+        dataset.cancel()
+        pool.shutdown(cancel_futures=True)
 
 
 def run_on_cluster(
