@@ -1,4 +1,4 @@
-//! Running out of memory as a failed job, where Rust and the C library would abort.
+//! Running out of memory as a failed job, where Rust and the C library would abort; and huge pages.
 
 #![allow(unsafe_code, reason = "an allocator and a signal handler cannot be written without")]
 
@@ -24,17 +24,17 @@ pub struct Allocator;
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's duties are the same.
-        or_exit(unsafe { System.alloc(layout) })
+        or_exit(unsafe { System.alloc(layout) }, layout.size())
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's duties are the same.
-        or_exit(unsafe { System.alloc_zeroed(layout) })
+        or_exit(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller's duties are the same, and `System` made the block.
-        or_exit(unsafe { System.realloc(block, layout, size) })
+        or_exit(unsafe { System.realloc(block, layout, size) }, size)
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
@@ -43,9 +43,31 @@ unsafe impl GlobalAlloc for Allocator {
     }
 }
 
-fn or_exit(block: *mut u8) -> *mut u8 {
-    if block.is_null() { ran_out() } else { block }
+fn or_exit(block: *mut u8, size: usize) -> *mut u8 {
+    if block.is_null() {
+        ran_out();
+    }
+    ask_for_huge_pages(block, size);
+    block
 }
+
+/// A short run touches most of its memory once, and so spends a third of its time on page faults.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(block: *mut u8, size: usize) {
+    use rustix::mm::{Advice, madvise};
+    /// The least that surely holds a whole huge page.
+    const LEAST_BYTES: usize = 4 << 20;
+    if size >= LEAST_BYTES {
+        // With the first page left out, the mapping would be split, and could not grow in place.
+        let offset = block.addr() % rustix::param::page_size();
+        let start = block.wrapping_sub(offset).cast();
+        // SAFETY: the pages are mapped, and this advice changes nothing that they hold.
+        _ = unsafe { madvise(start, size + offset, Advice::LinuxHugepage) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ask_for_huge_pages(_: *mut u8, _: usize) {}
 
 /// Covers the memory that does not come from [`Allocator`]. A new thread panics if it cannot map
 /// its signal stack, and the C library or a plugin aborts if its own allocation fails. Either way
