@@ -17,8 +17,10 @@ const MOST_SCALE: u32 = 2;
 /// The heights of a step, in samples' widths, at which its line starts to show and is at its fullest.
 const FAINTEST: f32 = 0.04;
 const FULLEST: f32 = 0.2;
-/// The multiple of the change in slope. A generous one keeps the bumps of a scan from drawing specks.
+/// That multiple, for a high step and for one under a sample's width. The second keeps the bumps of
+/// a scan, and the zigzag of twisted quads, from drawing specks.
 const BEND: f32 = 6.0;
+const BEND_OF_SHALLOW: f32 = 40.0;
 /// Corners are snapped to 1/256 of a sample, so depth errs in proportion to its slope.
 const SLOPE_ERROR: f32 = 0.02;
 /// The relative error of a few depths together.
@@ -84,8 +86,8 @@ impl Lines {
 struct Window {
     rows: [Vec<f32>; STENCIL],
     is_orthographic: bool,
-    /// A sample's width at a depth of 1.
-    sample_width: f32,
+    /// The samples in a unit, at a depth of 1.
+    focal_length: f32,
 }
 
 impl Window {
@@ -93,7 +95,7 @@ impl Window {
         Self {
             rows: std::array::from_fn(|_| vec![0.0; size.width as usize + STENCIL - 1]),
             is_orthographic: camera.projection.kind() == ProjectionKind::Orthographic,
-            sample_width: camera.intrinsics(size).fy.abs().recip() as f32,
+            focal_length: camera.intrinsics(size).fy.abs() as f32,
         }
     }
 
@@ -119,12 +121,12 @@ impl Window {
         let [top, above, below, bottom] =
             [0, 1, 3, 4].map(|row| &self.rows[row][STENCIL / 2..][..width]);
         for x in 0..width {
-            let across = step([left[x], near_left[x], near_right[x], right[x]]);
-            let down = step([top[x], above[x], below[x], bottom[x]]);
-            let height = greater(across, down) - DEPTH_ERROR * own[x].abs();
-            let in_samples =
-                height * if self.is_orthographic { 1.0 } else { depths[x] } / self.sample_width;
-            let strength = greater((in_samples - FAINTEST) / (FULLEST - FAINTEST), 0.0);
+            let depth = if self.is_orthographic { 1.0 } else { depths[x] };
+            let to_samples = depth * self.focal_length;
+            let across = step([left[x], near_left[x], near_right[x], right[x]], to_samples);
+            let down = step([top[x], above[x], below[x], bottom[x]], to_samples);
+            let height = greater(across, down) - DEPTH_ERROR * own[x].abs() * to_samples;
+            let strength = greater((height - FAINTEST) * (FULLEST - FAINTEST).recip(), 0.0);
             let is_covered = if depths[x] == EMPTY_DEPTH { 0.0 } else { 1.0 };
             lines[x] += if strength < is_covered { strength } else { is_covered };
             covered[x] += is_covered;
@@ -132,12 +134,14 @@ impl Window {
     }
 }
 
-/// The least step that these samples around a middle one prove.
+/// The least step that these samples around a middle one prove, in samples' widths.
 #[inline(always)]
-fn step([a, b, d, e]: [f32; 4]) -> f32 {
+fn step([a, b, d, e]: [f32; 4], to_samples: f32) -> f32 {
     let (before, after) = (b - a, e - d);
     let slopes = before + after;
-    ((d - b) - slopes).abs() - BEND * (after - before).abs() - SLOPE_ERROR * slopes.abs()
+    let rest = (((d - b) - slopes).abs() - SLOPE_ERROR * slopes.abs()) * to_samples;
+    let bend = (after - before).abs() * to_samples;
+    rest + greater(-BEND_OF_SHALLOW * bend, -BEND * bend - 1.0)
 }
 
 /// Unlike `f32::max`, it is one instruction, which lets the loop run in lanes. NaN gives `b`.

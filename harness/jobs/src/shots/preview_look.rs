@@ -27,9 +27,11 @@ pub(crate) fn is_worth_smoothing(scene: &Scene) -> bool {
 }
 
 /// A texture brings detail of its own, which lines would disturb, and an unlit surface wants none.
-pub(crate) fn needs_lines(scene: &Scene) -> bool {
+/// But a scene that is so dark as to need much `sheen` needs its outline in any case.
+pub(crate) fn needs_lines(scene: &Scene, sheen: f32) -> bool {
     let mut materials = scene.objects.iter().flat_map(|it| &it.mesh.appearance().materials);
-    scene.materials == Materials::Ignore
+    sheen > MOST_SHEEN / 2.0
+        || scene.materials == Materials::Ignore
         || materials.all(|it| it.base_texture.is_none() && !it.unlit)
 }
 

@@ -115,8 +115,9 @@ impl Subject {
         let mut presentation = Presentation::of(scene);
         if is_preview {
             presentation.smooth = look.shading.is_none() && preview_look::is_worth_smoothing(scene);
-            presentation.lines = look.shading.is_none() && preview_look::needs_lines(scene);
             presentation.sheen = if presentation.color { preview_look::sheen(scene) } else { 0.0 };
+            presentation.lines =
+                look.shading.is_none() && preview_look::needs_lines(scene, presentation.sheen);
         }
         presentation
     }
