@@ -15,9 +15,19 @@
 //! - Buffers are row-major, top row first. Luma is linear, from 0 to 1.
 //! - A triangle's front is the side that `(b - a) × (c - a)` points to in its own mesh.
 
+/// `count!(Name, amount)` adds to one of the `counts`, or without that feature does nothing.
+macro_rules! count {
+    ($Name:ident, $amount:expr) => {
+        #[cfg(feature = "counts")]
+        $crate::counts::add($crate::counts::Count::$Name, $amount as u64);
+    };
+}
+
 mod aligned;
 pub mod batch;
 mod camera;
+#[cfg(feature = "counts")]
+pub mod counts;
 mod engine;
 mod error;
 pub mod film;

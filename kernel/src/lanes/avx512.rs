@@ -8,7 +8,7 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use super::avx2::Avx2;
-use super::{Floats, LANES, Lanes, Stage, Table, each};
+use super::{Floats, LANES, Lanes, Line, Stage, Table, Vector, each};
 
 /// Only [`Avx512::detect`] makes one.
 #[derive(Clone, Copy)]
@@ -53,15 +53,11 @@ fn mul_high(a: __m512i, b: __m512i) -> __m512i {
     product
 }
 
-impl Lanes for Avx512 {
+impl Vector for Avx512 {
+    const WIDTH: usize = LANES;
+
     type Raw = Raw;
     type RawMask = u16;
-
-    #[inline(always)]
-    fn run<S: Stage, R>(self, body: impl FnOnce() -> R) -> R {
-        // SAFETY: `detect` found the features.
-        unsafe { S::avx512(body) }
-    }
 
     intrinsics! {
         add_f32(a, b) -> Raw => _mm512_add_ps;
@@ -86,6 +82,8 @@ impl Lanes for Avx512 {
         gt_i32(a, b) -> u16 => _mm512_cmpgt_epi32_mask;
         eq_i32(a, b) -> u16 => _mm512_cmpeq_epi32_mask;
 
+        add_i16(a, b) -> Raw => _mm512_add_epi16;
+        sub_i16(a, b) -> Raw => _mm512_sub_epi16;
         min_i16(a, b) -> Raw => _mm512_min_epi16;
         max_i16(a, b) -> Raw => _mm512_max_epi16;
         dot_i16(a, b) -> Raw => _mm512_madd_epi16;
@@ -97,11 +95,6 @@ impl Lanes for Avx512 {
     fn raw_splat(self, value: i32) -> Raw {
         // SAFETY: `self` proves the instruction set.
         unsafe { _mm512_set1_epi32(value) }
-    }
-
-    #[inline(always)]
-    fn least_f32(self, a: Raw) -> f32 {
-        self.0.least_f32(cast(a))
     }
 
     #[inline(always)]
@@ -132,6 +125,12 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
+    fn mask_to_ints(self, mask: u16) -> Raw {
+        // SAFETY: `self` proves the instruction set.
+        unsafe { _mm512_movm_epi32(mask) }
+    }
+
+    #[inline(always)]
     fn mask_bits(self, mask: u16) -> u16 {
         mask
     }
@@ -143,10 +142,78 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
-    fn raw_compress(self, keep: u16, values: Raw, into: &mut [i32; LANES]) {
+    fn raw_compress(self, keep: u16, values: Raw, into: &mut [i32]) {
         // Compressing straight to memory is very slow on Zen 4.
         // SAFETY: `self` proves the instruction set.
-        *into = cast(unsafe { _mm512_mask_compress_epi32(values, keep, values) });
+        let words: [i32; LANES] = cast(unsafe { _mm512_mask_compress_epi32(values, keep, values) });
+        into[..LANES].copy_from_slice(&words);
+    }
+
+    #[inline(always)]
+    fn transpose_within_quads(self, [a, b, c, d]: [Raw; 4]) -> [Raw; 4] {
+        // SAFETY: `self` proves the instruction set.
+        unsafe {
+            let (ab01, ab23) = (_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b));
+            let (cd01, cd23) = (_mm512_unpacklo_epi32(c, d), _mm512_unpackhi_epi32(c, d));
+            [
+                _mm512_unpacklo_epi64(ab01, cd01),
+                _mm512_unpackhi_epi64(ab01, cd01),
+                _mm512_unpacklo_epi64(ab23, cd23),
+                _mm512_unpackhi_epi64(ab23, cd23),
+            ]
+        }
+    }
+
+    #[inline(always)]
+    fn join_quads(self, quad: impl Fn(usize) -> [i32; 4]) -> Raw {
+        let [low, high] = self.0.join_quads(quad);
+        // SAFETY: `self` proves the instruction set.
+        unsafe { _mm512_inserti64x4::<1>(_mm512_castsi256_si512(low), high) }
+    }
+
+    /// Keeps the columns as they are, for `look_up` to permute.
+    #[inline(always)]
+    fn fill_table(self, table: &mut Table, batch: usize, columns: [Floats<Self>; 4]) {
+        for (slot, column) in table.0[4 * (batch % 4)..][..4].iter_mut().zip(columns) {
+            *slot = column.store();
+        }
+    }
+
+    #[inline(always)]
+    fn look_up(self, table: &Table, triangles: &[u32], corner: usize) -> [Floats<Self>; 4] {
+        let vertices = self.load_first(triangles).bits() >> (8 * corner as i32 + 2);
+        let in_first_half = (vertices & 32).eq(0);
+        each!(column in [0, 1, 2, 3] => {
+            let [a, b, c, d] = each!(batch in [0, 1, 2, 3] => cast(table.0[4 * batch + column]));
+            // SAFETY: `self` proves the instruction set.
+            let [first, second] = unsafe {
+                [
+                    _mm512_permutex2var_ps(a, vertices.raw, b),
+                    _mm512_permutex2var_ps(c, vertices.raw, d),
+                ]
+            };
+            self.load(&first).when(in_first_half, self.load(&second))
+        })
+    }
+}
+
+impl Lanes for Avx512 {
+    type Native = Self;
+
+    #[inline(always)]
+    fn native(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn run<S: Stage, R>(self, body: impl FnOnce() -> R) -> R {
+        // SAFETY: `detect` found the features.
+        unsafe { S::avx512(body) }
+    }
+
+    #[inline(always)]
+    fn least_f32(self, a: Raw) -> f32 {
+        self.0.least_f32(cast(a))
     }
 
     #[inline(always)]
@@ -167,49 +234,7 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
-    fn transpose_within_quads(self, [a, b, c, d]: [Raw; 4]) -> [Raw; 4] {
-        // SAFETY: `self` proves the instruction set.
-        unsafe {
-            let (ab01, ab23) = (_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b));
-            let (cd01, cd23) = (_mm512_unpacklo_epi32(c, d), _mm512_unpackhi_epi32(c, d));
-            [
-                _mm512_unpacklo_epi64(ab01, cd01),
-                _mm512_unpackhi_epi64(ab01, cd01),
-                _mm512_unpacklo_epi64(ab23, cd23),
-                _mm512_unpackhi_epi64(ab23, cd23),
-            ]
-        }
-    }
-
-    #[inline(always)]
-    fn join_quads(self, quads: [[i32; 4]; 4]) -> Raw {
-        let [low, high] = self.0.join_quads(quads);
-        // SAFETY: `self` proves the instruction set.
-        unsafe { _mm512_inserti64x4::<1>(_mm512_castsi256_si512(low), high) }
-    }
-
-    /// Keeps the columns as they are, for `look_up` to permute.
-    #[inline(always)]
-    fn fill_table(self, table: &mut Table, batch: usize, columns: [Floats<Self>; 4]) {
-        for (slot, column) in table.0[4 * (batch % 4)..][..4].iter_mut().zip(columns) {
-            *slot = column.store();
-        }
-    }
-
-    #[inline(always)]
-    fn look_up(self, table: &Table, triangles: &[u32; LANES], corner: usize) -> [Floats<Self>; 4] {
-        let vertices = self.load_ints(triangles) >> (8 * corner as i32 + 2);
-        let in_first_half = (vertices & 32).eq(0);
-        each!(column in [0, 1, 2, 3] => {
-            let [a, b, c, d] = each!(batch in [0, 1, 2, 3] => cast(table.0[4 * batch + column]));
-            // SAFETY: `self` proves the instruction set.
-            let [first, second] = unsafe {
-                [
-                    _mm512_permutex2var_ps(a, vertices.raw, b),
-                    _mm512_permutex2var_ps(c, vertices.raw, d),
-                ]
-            };
-            self.load(&first).when(in_first_half, self.load(&second))
-        })
+    fn load_repeating(self, line: &Line) -> Floats<Self> {
+        self.load(line)
     }
 }

@@ -1,12 +1,14 @@
-//! Sixteen lanes of 32 bits, on any instruction set.
+//! Lanes of 32 bits, on any instruction set.
 //!
 //! The stages are written once, generic over [`Lanes`], with the operators of [`Floats`], [`Ints`]
 //! and [`Mask`]. A value of a `Lanes` type proves that the CPU has its instructions. Every
 //! operation gives the same bits on all of them: there is no fused multiply-add and nothing
 //! approximate.
 //!
-//! The width is fixed, so that a vector is always 16 triangles or a block of 4 x 4 pixels. It takes
-//! one register on AVX-512, two on AVX2 and four elsewhere.
+//! `Lanes` are sixteen, so that a vector is a block of 4 x 4 pixels or a node's 16 boxes. It takes one
+//! register on AVX-512, two on AVX2 and four elsewhere. A loop over vertices or triangles has many
+//! values alive at once, which at that width would not fit the registers. So those loops are generic
+//! over any [`Vector`], and are given the [`Lanes::Native`] one.
 //!
 //! Generic code gets the instructions only when it is inlined into a [`stage!`]. So mark it
 //! `#[inline(always)]`, and keep vectors out of closures and of `map`: [`three!`] does that job.
@@ -30,6 +32,9 @@ pub(crate) use self::vector::{Floats, Ints, Mask, Pair, Pairs};
 
 pub(crate) const LANES: usize = 16;
 
+/// The fewest lanes of any [`Vector`].
+pub(crate) const LEAST_WIDTH: usize = 4;
+
 /// A vector in memory, on a cache line of its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -49,7 +54,7 @@ pub(crate) struct Table([Line; 17]);
 impl Table {
     pub(crate) const VERTICES: usize = 64;
 
-    /// A triangle as [`Lanes::look_up`] takes it: a byte for each corner, which counts words.
+    /// A triangle as [`Vector::look_up`] takes it: a byte for each corner, which counts words.
     pub(crate) fn triangle([a, b, c]: [u8; 3]) -> u32 {
         u32::from_ne_bytes([4 * a, 4 * b, 4 * c, 0])
     }
@@ -61,15 +66,15 @@ impl Table {
     }
 }
 
-/// The operations that differ between instruction sets. Stages use them through [`Floats`],
-/// [`Ints`] and [`Mask`], which say what they do.
-pub(crate) trait Lanes: Copy + Send + Sync {
-    /// Sixteen floats or integers.
+/// The operations that differ between instruction sets, at any width. Stages use them through
+/// [`Floats`], [`Ints`] and [`Mask`], which say what they do.
+pub(crate) trait Vector: Copy + Send + Sync {
+    /// How many lanes it has: 4, 8 or 16.
+    const WIDTH: usize;
+
+    /// So many floats or integers.
     type Raw: Pod;
     type RawMask: Copy;
-
-    /// Calls `body` through the entry point of `S` that has these instructions.
-    fn run<S: Stage, R>(self, body: impl FnOnce() -> R) -> R;
 
     fn raw_splat(self, value: i32) -> Self::Raw;
 
@@ -80,7 +85,6 @@ pub(crate) trait Lanes: Copy + Send + Sync {
     fn min_f32(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
     fn max_f32(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
     fn sqrt_f32(self, a: Self::Raw) -> Self::Raw;
-    fn least_f32(self, a: Self::Raw) -> f32;
     fn lt_f32(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask;
     fn le_f32(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask;
     fn eq_f32(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask;
@@ -98,6 +102,8 @@ pub(crate) trait Lanes: Copy + Send + Sync {
     fn gt_i32(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask;
     fn eq_i32(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask;
 
+    fn add_i16(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn sub_i16(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
     fn min_i16(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
     fn max_i16(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
     fn dot_i16(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
@@ -107,39 +113,36 @@ pub(crate) trait Lanes: Copy + Send + Sync {
     fn and_mask(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask;
     fn or_mask(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask;
     fn not_mask(self, a: Self::RawMask) -> Self::RawMask;
+    fn mask_to_ints(self, mask: Self::RawMask) -> Self::Raw;
     fn mask_bits(self, mask: Self::RawMask) -> u16;
     fn raw_select(self, mask: Self::RawMask, yes: Self::Raw, no: Self::Raw) -> Self::Raw;
-    fn raw_compress(self, keep: u16, values: Self::Raw, into: &mut [i32; LANES]);
+    fn raw_compress(self, keep: u16, values: Self::Raw, into: &mut [i32]);
 
-    #[inline(always)]
-    fn raw_store_where(self, mask: Self::RawMask, values: Self::Raw, line: &mut Line) {
-        *line = cast(self.raw_select(mask, values, cast(*line)));
-    }
-
-    /// Seen as a 4 x 4 matrix of quads (four neighbouring lanes), transposes the vectors.
-    fn transpose_across_quads(self, vectors: [Self::Raw; 4]) -> [Self::Raw; 4];
-    /// Transposes the 4 x 4 matrix that the vectors' first quads make, and likewise the others.
+    /// Transposes the 4 x 4 matrix that the vectors' first quads (four neighbouring lanes) make, and
+    /// likewise the others.
     fn transpose_within_quads(self, vectors: [Self::Raw; 4]) -> [Self::Raw; 4];
-    fn join_quads(self, quads: [[i32; 4]; 4]) -> Self::Raw;
+    /// The vector whose quads are `quad(0)`, `quad(4)` and so on.
+    fn join_quads(self, quad: impl Fn(usize) -> [i32; 4]) -> Self::Raw;
 
-    /// Sets four values of the 16 vertices from `16 * batch` on.
+    /// Sets four values of one vector of vertices.
     #[inline(always)]
     fn fill_table(self, table: &mut Table, batch: usize, columns: [Floats<Self>; 4]) {
         let [a, b, c, d] = columns;
         let rows = self.transpose_within_quads([a.raw, b.raw, c.raw, d.raw]);
-        let lines = self.transpose_across_quads(rows);
-        for (slot, line) in table.0[4 * (batch % 4)..][..4].iter_mut().zip(lines) {
-            *slot = cast(line);
+        let vertices: &mut [[i32; 4]] = bytemuck::cast_slice_mut(&mut table.0);
+        let vertices = &mut vertices[batch * Self::WIDTH % Table::VERTICES..][..Self::WIDTH];
+        for (quad, vertices) in vertices.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            *vertices = each!(k in [0, 1, 2, 3] => bytemuck::cast_slice(&rows[k..=k])[quad]);
         }
     }
 
-    /// The four values of one corner of 16 triangles, each made by [`Table::triangle`].
+    /// The four values of one corner of a vector of triangles, each made by [`Table::triangle`].
     ///
     /// Hardware gathers are slow, so this loads a vertex for each lane and transposes.
     #[inline(always)]
-    fn look_up(self, table: &Table, triangles: &[u32; LANES], corner: usize) -> [Floats<Self>; 4] {
+    fn look_up(self, table: &Table, triangles: &[u32], corner: usize) -> [Floats<Self>; 4] {
         let words: &[i32; 17 * LANES] = bytemuck::cast_ref(&table.0);
-        let bytes: &[[u8; 4]; LANES] = bytemuck::cast_ref(triangles);
+        let bytes: &[[u8; 4]] = bytemuck::cast_slice(&triangles[..Self::WIDTH]);
         self.rows_to_columns(
             #[inline(always)]
             |lane| {
@@ -152,19 +155,10 @@ pub(crate) trait Lanes: Copy + Send + Sync {
     /// Turns a row of four words for each lane into four vectors.
     #[inline(always)]
     fn rows_to_columns(self, row: impl Fn(usize) -> [i32; 4]) -> [Floats<Self>; 4] {
-        let [a, b, c, d] = self.transpose_within_quads([
-            self.join_quads([row(0), row(4), row(8), row(12)]),
-            self.join_quads([row(1), row(5), row(9), row(13)]),
-            self.join_quads([row(2), row(6), row(10), row(14)]),
-            self.join_quads([row(3), row(7), row(11), row(15)]),
-        ]);
-        [self.load(&a), self.load(&b), self.load(&c), self.load(&d)]
-    }
-
-    /// Turns four blocks of 4 x 4 pixels that lie side by side into four rows of 16.
-    #[inline(always)]
-    fn blocks_to_rows(self, [a, b, c, d]: [Floats<Self>; 4]) -> [Floats<Self>; 4] {
-        let [a, b, c, d] = self.transpose_across_quads([a.raw, b.raw, c.raw, d.raw]);
+        let [a, b, c, d] = self.transpose_within_quads(each!(k in [0, 1, 2, 3] => self.join_quads(
+            #[inline(always)]
+            |first| row(first + k),
+        )));
         [self.load(&a), self.load(&b), self.load(&c), self.load(&d)]
     }
 
@@ -178,25 +172,67 @@ pub(crate) trait Lanes: Copy + Send + Sync {
         Ints { raw: self.raw_splat(value), lanes: self }
     }
 
-    /// Reads any 64 bytes, such as a [`Line`] or a `[f32; 16]`, as floats.
+    /// Reads anything of a vector's size, such as a [`Line`] or a `[f32; 16]`, as floats.
     #[inline(always)]
     fn load(self, from: &impl Pod) -> Floats<Self> {
         Floats { raw: cast(*from), lanes: self }
     }
 
-    /// Reads any 64 bytes as integers.
+    /// Reads anything of a vector's size as integers.
     #[inline(always)]
     fn load_ints(self, from: &impl Pod) -> Ints<Self> {
         Ints { raw: cast(*from), lanes: self }
     }
 
-    /// Reads the first 16 words of a slice that has at least so many.
+    /// Reads a vector from the start of a slice of words that is long enough.
     #[inline(always)]
     fn load_first<T: Pod>(self, from: &[T]) -> Floats<Self> {
-        Floats {
-            raw: bytemuck::pod_read_unaligned(bytemuck::cast_slice(&from[..LANES])),
-            lanes: self,
-        }
+        let raw = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&from[..Self::WIDTH]));
+        Floats { raw, lanes: self }
+    }
+
+    /// The first `count` lanes.
+    #[inline(always)]
+    fn first(self, count: usize) -> Mask<Self> {
+        self.splat_int(count as i32).gt(self.indices())
+    }
+
+    /// 0, 1, 2 and so on.
+    #[inline(always)]
+    fn indices(self) -> Ints<Self> {
+        self.load_first(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]).bits()
+    }
+}
+
+/// An instruction set, as vectors of 16 lanes.
+pub(crate) trait Lanes: Vector {
+    /// The same instructions, on vectors of one register.
+    type Native: Vector;
+
+    fn native(self) -> Self::Native;
+
+    /// Calls `body` through the entry point of `S` that has these instructions.
+    fn run<S: Stage, R>(self, body: impl FnOnce() -> R) -> R;
+
+    fn least_f32(self, a: Self::Raw) -> f32;
+
+    #[inline(always)]
+    fn raw_store_where(self, mask: Self::RawMask, values: Self::Raw, line: &mut Line) {
+        *line = cast(self.raw_select(mask, values, cast(*line)));
+    }
+
+    /// Seen as a 4 x 4 matrix of quads, transposes the vectors.
+    fn transpose_across_quads(self, vectors: [Self::Raw; 4]) -> [Self::Raw; 4];
+
+    /// Reads a line whose four quads are alike. It takes one register, and so does what is computed
+    /// from it alone.
+    fn load_repeating(self, line: &Line) -> Floats<Self>;
+
+    /// Turns four blocks of 4 x 4 pixels that lie side by side into four rows of 16.
+    #[inline(always)]
+    fn blocks_to_rows(self, [a, b, c, d]: [Floats<Self>; 4]) -> [Floats<Self>; 4] {
+        let [a, b, c, d] = self.transpose_across_quads([a.raw, b.raw, c.raw, d.raw]);
+        [self.load(&a), self.load(&b), self.load(&c), self.load(&d)]
     }
 
     /// Reads the first 16 words of a slice, with zeros for any that it lacks.
@@ -218,18 +254,6 @@ pub(crate) trait Lanes: Copy + Send + Sync {
             *word = cast(from[index as usize]);
         }
         self.load(&words)
-    }
-
-    /// The first `count` lanes.
-    #[inline(always)]
-    fn first(self, count: usize) -> Mask<Self> {
-        self.splat_int(count as i32).gt(self.indices())
-    }
-
-    /// 0, 1, ... 15.
-    #[inline(always)]
-    fn indices(self) -> Ints<Self> {
-        self.load_ints(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])
     }
 }
 

@@ -4,18 +4,18 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Shl, Shr, Sub};
 
 use bytemuck::{Pod, Zeroable, cast};
 
-use super::{LANES, Lanes, Line};
+use super::{LANES, Lanes, Line, Vector};
 
-/// Sixteen `f32`. An operand may also be one `f32` for all lanes.
+/// An `f32` in each lane. An operand may also be one `f32` for all lanes.
 #[derive(Clone, Copy)]
-pub(crate) struct Floats<L: Lanes> {
+pub(crate) struct Floats<L: Vector> {
     pub(super) raw: L::Raw,
     pub lanes: L,
 }
 
-/// Sixteen `i32`, whose arithmetic wraps. An operand may also be one `i32` for all lanes.
+/// An `i32` in each lane, whose arithmetic wraps. An operand may also be one `i32` for all lanes.
 #[derive(Clone, Copy)]
-pub(crate) struct Ints<L: Lanes> {
+pub(crate) struct Ints<L: Vector> {
     pub(super) raw: L::Raw,
     pub lanes: L,
 }
@@ -25,23 +25,23 @@ pub(crate) struct Ints<L: Lanes> {
 #[repr(transparent)]
 pub(crate) struct Pair(i32);
 
-/// Sixteen [`Pair`]s, so that one instruction works on both axes. An operand may also be one pair
-/// for all lanes. Sums and differences are of whole words, so their x must stay from 0 to 65535.
+/// A [`Pair`] in each lane, so that one instruction works on both axes. Each half wraps by itself. An
+/// operand may also be one pair for all lanes.
 #[derive(Clone, Copy)]
-pub(crate) struct Pairs<L: Lanes> {
+pub(crate) struct Pairs<L: Vector> {
     raw: L::Raw,
     lanes: L,
 }
 
-/// Sixteen `bool`.
+/// A `bool` in each lane.
 #[derive(Clone, Copy)]
-pub(crate) struct Mask<L: Lanes> {
+pub(crate) struct Mask<L: Vector> {
     raw: L::RawMask,
     lanes: L,
 }
 
 /// A vector of `T`, or one `T` for all lanes.
-pub(crate) trait Operand<L: Lanes, T>: Copy {
+pub(crate) trait Operand<L: Vector, T>: Copy {
     fn raw(self, lanes: L) -> L::Raw;
 }
 
@@ -51,21 +51,21 @@ macro_rules! vector {
         operators { $($Trait:ident $operator:ident $operator_op:ident),* }
         methods { $($(#[$doc:meta])* $method:ident $method_op:ident -> $Output:ident),* }
     ) => {
-        impl<L: Lanes> Operand<L, $Scalar> for $Vector<L> {
+        impl<L: Vector> Operand<L, $Scalar> for $Vector<L> {
             #[inline(always)]
             fn raw(self, _: L) -> L::Raw {
                 self.raw
             }
         }
 
-        impl<L: Lanes> Operand<L, $Scalar> for $Scalar {
+        impl<L: Vector> Operand<L, $Scalar> for $Scalar {
             #[inline(always)]
             fn raw(self, lanes: L) -> L::Raw {
                 lanes.raw_splat(cast(self))
             }
         }
 
-        $(impl<L: Lanes, T: Operand<L, $Scalar>> $Trait<T> for $Vector<L> {
+        $(impl<L: Vector, T: Operand<L, $Scalar>> $Trait<T> for $Vector<L> {
             type Output = Self;
 
             #[inline(always)]
@@ -74,7 +74,7 @@ macro_rules! vector {
             }
         })*
 
-        impl<L: Lanes> $Vector<L> {
+        impl<L: Vector> $Vector<L> {
             $($(#[$doc])*
             #[inline(always)]
             pub(crate) fn $method(self, other: impl Operand<L, $Scalar>) -> $Output<L> {
@@ -89,7 +89,7 @@ macro_rules! vector {
                 Self { raw, ..self }
             }
 
-            /// The lanes as any 64 bytes, such as a `Line` or an array.
+            /// The lanes as anything of their size, such as a `Line` or an array.
             #[inline(always)]
             pub(crate) fn store<T: Pod>(self) -> T {
                 cast(self.raw)
@@ -127,7 +127,7 @@ vector! {
 vector! {
     Pairs of Pair;
     operators {
-        Add add add_i32, Sub sub sub_i32,
+        Add add add_i16, Sub sub sub_i16,
         BitAnd bitand and_i32, BitOr bitor or_i32, BitXor bitxor xor_i32
     }
     methods {
@@ -166,11 +166,17 @@ impl Pair {
     }
 }
 
-impl<L: Lanes> Pairs<L> {
+impl<L: Vector> Pairs<L> {
     /// Keeps the low 16 bits of each.
     #[inline(always)]
     pub(crate) fn new(x: Ints<L>, y: Ints<L>) -> Self {
         ((x & 0xffff) | (y << 16)).as_pairs()
+    }
+
+    /// The low 16 bits of each, as both x and y.
+    #[inline(always)]
+    pub(crate) fn both(value: Ints<L>) -> Self {
+        Self::new(value, value)
     }
 
     /// The x, which must not be negative.
@@ -208,7 +214,7 @@ impl<L: Lanes> Pairs<L> {
     }
 }
 
-impl<L: Lanes> Floats<L> {
+impl<L: Vector> Floats<L> {
     #[inline(always)]
     pub(crate) fn gt(self, other: impl Operand<L, f32>) -> Mask<L> {
         Self { raw: other.raw(self.lanes), ..self }.lt(self)
@@ -235,6 +241,73 @@ impl<L: Lanes> Floats<L> {
         Self { raw: self.lanes.sqrt_f32(self.raw), ..self }
     }
 
+    /// Writes the lanes to the start of a slice of words that is long enough.
+    #[inline(always)]
+    pub(crate) fn store_first<T: Pod>(self, into: &mut [T]) {
+        let into: &mut [u8] = bytemuck::cast_slice_mut(&mut into[..L::WIDTH]);
+        into.copy_from_slice(bytemuck::bytes_of(&self.raw));
+    }
+
+    /// The whole part of a value that fits an `i32`.
+    #[inline(always)]
+    pub(crate) fn truncate(self) -> Ints<L> {
+        Ints { raw: self.lanes.truncate_f32(self.raw), lanes: self.lanes }
+    }
+
+    /// The nearest integer, with ties to even, of a value within ±2²².
+    #[inline(always)]
+    pub(crate) fn round(self) -> Ints<L> {
+        // At this magnitude a float's last bit is worth 1, so the addition does the rounding.
+        const SHIFT: f32 = (3 << 22) as f32;
+        (self + SHIFT).bits() - SHIFT.to_bits() as i32
+    }
+
+    #[inline(always)]
+    pub(crate) fn bits(self) -> Ints<L> {
+        Ints { raw: self.raw, lanes: self.lanes }
+    }
+}
+
+impl<L: Vector> Ints<L> {
+    /// The nearest floats.
+    #[inline(always)]
+    pub(crate) fn to_floats(self) -> Floats<L> {
+        Floats { raw: self.lanes.i32_to_f32(self.raw), lanes: self.lanes }
+    }
+
+    /// The floats that have these bits.
+    #[inline(always)]
+    pub(crate) fn as_floats(self) -> Floats<L> {
+        Floats { raw: self.raw, lanes: self.lanes }
+    }
+
+    /// The pairs that have these bits.
+    #[inline(always)]
+    pub(crate) fn as_pairs(self) -> Pairs<L> {
+        Pairs { raw: self.raw, lanes: self.lanes }
+    }
+
+    /// The product of numbers from 0 to 32767, which is twice as fast as that of any two.
+    #[inline(always)]
+    pub(crate) fn mul_small(self, other: impl Operand<L, i32>) -> Self {
+        Self { raw: self.lanes.dot_i16(self.raw, other.raw(self.lanes)), ..self }
+    }
+
+    /// Whether it is 0 or more.
+    #[inline(always)]
+    pub(crate) fn is_not_negative(self) -> Mask<L> {
+        self.gt(-1)
+    }
+
+    /// Writes the lanes that `keep` names to the front of `into`, and anything to the rest of its
+    /// first vector.
+    #[inline(always)]
+    pub(crate) fn compress<T: Pod>(self, keep: u16, into: &mut [T]) {
+        self.lanes.raw_compress(keep, self.raw, bytemuck::cast_slice_mut(&mut into[..L::WIDTH]));
+    }
+}
+
+impl<L: Lanes> Floats<L> {
     /// Replaces the lanes of `line` where `mask` is set.
     #[inline(always)]
     pub(crate) fn store_where(self, mask: Mask<L>, line: &mut Line) {
@@ -263,40 +336,9 @@ impl<L: Lanes> Floats<L> {
     pub(crate) fn greatest(self) -> f32 {
         -(self.bits() ^ i32::MIN).as_floats().least()
     }
-
-    /// The whole part of a value that fits an `i32`.
-    #[inline(always)]
-    pub(crate) fn truncate(self) -> Ints<L> {
-        Ints { raw: self.lanes.truncate_f32(self.raw), lanes: self.lanes }
-    }
-
-    /// The nearest integer, with ties to even, of a value within ±2²².
-    #[inline(always)]
-    pub(crate) fn round(self) -> Ints<L> {
-        // At this magnitude a float's last bit is worth 1, so the addition does the rounding.
-        const SHIFT: f32 = (3 << 22) as f32;
-        (self + SHIFT).bits() - SHIFT.to_bits() as i32
-    }
-
-    #[inline(always)]
-    pub(crate) fn bits(self) -> Ints<L> {
-        Ints { raw: self.raw, lanes: self.lanes }
-    }
 }
 
 impl<L: Lanes> Ints<L> {
-    /// The nearest floats.
-    #[inline(always)]
-    pub(crate) fn to_floats(self) -> Floats<L> {
-        Floats { raw: self.lanes.i32_to_f32(self.raw), lanes: self.lanes }
-    }
-
-    /// The floats that have these bits.
-    #[inline(always)]
-    pub(crate) fn as_floats(self) -> Floats<L> {
-        Floats { raw: self.raw, lanes: self.lanes }
-    }
-
     #[inline(always)]
     pub(crate) fn lane(self, lane: usize) -> i32 {
         self.store::<[i32; LANES]>()[lane % LANES]
@@ -321,37 +363,9 @@ impl<L: Lanes> Ints<L> {
         }
         self.lanes.load(&words)
     }
-
-    /// The pairs that have these bits.
-    #[inline(always)]
-    pub(crate) fn as_pairs(self) -> Pairs<L> {
-        Pairs { raw: self.raw, lanes: self.lanes }
-    }
-
-    /// The product of numbers from 0 to 32767, which is twice as fast as that of any two.
-    #[inline(always)]
-    pub(crate) fn mul_small(self, other: impl Operand<L, i32>) -> Self {
-        Self { raw: self.lanes.dot_i16(self.raw, other.raw(self.lanes)), ..self }
-    }
-
-    /// Whether it is 0 or more.
-    #[inline(always)]
-    pub(crate) fn is_not_negative(self) -> Mask<L> {
-        self.gt(-1)
-    }
-
-    /// Writes the lanes that `keep` names to the front of `into`, and anything to the rest of its
-    /// first 16 words.
-    #[inline(always)]
-    pub(crate) fn compress<T: Pod>(self, keep: u16, into: &mut [T]) {
-        let words: &mut [i32] = bytemuck::cast_slice_mut(&mut into[..LANES]);
-        if let Some(words) = words.first_chunk_mut() {
-            self.lanes.raw_compress(keep, self.raw, words);
-        }
-    }
 }
 
-impl<L: Lanes> Shl<i32> for Ints<L> {
+impl<L: Vector> Shl<i32> for Ints<L> {
     type Output = Self;
 
     #[inline(always)]
@@ -360,7 +374,7 @@ impl<L: Lanes> Shl<i32> for Ints<L> {
     }
 }
 
-impl<L: Lanes> Shr<i32> for Ints<L> {
+impl<L: Vector> Shr<i32> for Ints<L> {
     type Output = Self;
 
     #[inline(always)]
@@ -369,11 +383,17 @@ impl<L: Lanes> Shr<i32> for Ints<L> {
     }
 }
 
-impl<L: Lanes> Mask<L> {
+impl<L: Vector> Mask<L> {
     /// A bit for each lane.
     #[inline(always)]
     pub(crate) fn bits(self) -> u16 {
         self.lanes.mask_bits(self.raw)
+    }
+
+    /// All ones in the lanes that are set, and zeros in the others.
+    #[inline(always)]
+    pub(crate) fn to_ints(self) -> Ints<L> {
+        Ints { raw: self.lanes.mask_to_ints(self.raw), lanes: self.lanes }
     }
 
     #[inline(always)]
@@ -382,7 +402,7 @@ impl<L: Lanes> Mask<L> {
     }
 }
 
-impl<L: Lanes> BitAnd for Mask<L> {
+impl<L: Vector> BitAnd for Mask<L> {
     type Output = Self;
 
     #[inline(always)]
@@ -391,7 +411,7 @@ impl<L: Lanes> BitAnd for Mask<L> {
     }
 }
 
-impl<L: Lanes> BitOr for Mask<L> {
+impl<L: Vector> BitOr for Mask<L> {
     type Output = Self;
 
     #[inline(always)]
@@ -400,7 +420,7 @@ impl<L: Lanes> BitOr for Mask<L> {
     }
 }
 
-impl<L: Lanes> Not for Mask<L> {
+impl<L: Vector> Not for Mask<L> {
     type Output = Self;
 
     #[inline(always)]

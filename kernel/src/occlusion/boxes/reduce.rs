@@ -99,7 +99,7 @@ impl<'a> Image<'a> {
             let whole = row.get(left..).and_then(<[f32]>::first_chunk::<4>).copied();
             bytemuck::cast(whole.unwrap_or_else(|| each!(at in [0, 1, 2, 3] => row[(left + at).min(self.width - 1)])))
         });
-        let depths = self.with_default_empty(lanes.load(&lanes.join_quads(quads)));
+        let depths = self.with_default_empty(lanes.load(&lanes.join_quads(|lane| quads[lane / 4])));
         let depths =
             depths / depth_scale(&plane.uniforms, samples).when(depths.lt(EMPTY_DEPTH), 1.0);
         let cells = plane.cells(1, samples[1]) * level.stride as i32 + plane.cells(0, samples[0]);

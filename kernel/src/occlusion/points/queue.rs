@@ -65,7 +65,7 @@ impl Queue {
         &mut self,
         lanes: L,
         occluders: Occluders,
-        sources: &[u32; LANES],
+        sources: &[u32],
         present: u16,
         grid: &mut Grid,
         targets: &mut Targets,
@@ -80,7 +80,7 @@ impl Queue {
         let mut cells = grid.under([x[0], y[0]], [x[1], y[1]]);
         let (batch, slots) = (self.batches, lanes.indices() + (LANES * self.batches) as i32);
         (self.occluders[batch], self.widths[batch]) = (occluders, cells.width.store());
-        self.sources[batch] = *sources;
+        self.sources[batch].copy_from_slice(sources);
         self.batches += 1;
 
         while rest != 0 {

@@ -135,8 +135,8 @@ impl Worker {
         mut targets: Targets,
     ) {
         let uniforms = &face.uniforms;
-        for (batch, positions) in mesh.clusters().positions(cluster).enumerate() {
-            let moved = transform(&placement.position, three!(axis => lanes.load(positions[axis])));
+        for (batch, positions) in mesh.clusters().positions(lanes, cluster).enumerate() {
+            let moved = transform(&placement.position, three!(axis => lanes.load_first(positions[axis])));
             let (at, [u, v, depth]) = (Projected::new(uniforms, moved), moved);
             let reach = (u.abs() + v.abs()) * face.per_focal + depth.abs();
             let reach = reach.when(at.is_inside(uniforms), f32::INFINITY);
@@ -144,7 +144,7 @@ impl Worker {
         }
 
         let [scale, base] = face.margin(placement);
-        for (batch, (triangles, sources)) in mesh.clusters().triangles(cluster).enumerate() {
+        for (batch, (triangles, sources)) in mesh.clusters().triangles(lanes, cluster).enumerate() {
             let present = first_lanes(usize::from(cluster.triangles) - LANES * batch);
             let corners = three!(corner => lanes.look_up(&self.table, triangles, corner));
             let [x, y, q, reach] =

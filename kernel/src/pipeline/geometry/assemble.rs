@@ -17,13 +17,13 @@ use bytemuck::Zeroable;
 
 use super::snap::{is_facing, sign, snapped_area};
 use super::transform::{Projected, range, transform};
-use crate::lanes::{LANES, Lanes, Pair, Table, each, first_lanes, prefetch, stage, three};
+use crate::lanes::{LANES, Lanes, Pair, Table, Vector, each, first_lanes, prefetch, stage, three};
 use crate::pipeline::frame::{Frame, Instance};
 use crate::pipeline::raster::queue::{CAPACITY, Column, Queue};
 use crate::pipeline::shade::Shader;
 use crate::pipeline::shade::channels::Channels;
 use crate::pipeline::shade::light::{face_normal, to_camera};
-use crate::pipeline::tile::rect::{Rect, pixel_in};
+use crate::pipeline::tile::rect::{Rect, pixel_from};
 use crate::rule::{SNAP, TileSamples};
 use crate::scene::mesh::{CLUSTER_TRIANGLES, Cluster};
 
@@ -80,17 +80,18 @@ impl Assembler {
     ) {
         let Context { frame, channels, .. } = context;
         debug_assert!(clusters.len() <= MAX_CLUSTERS);
+        let native = lanes.native();
         stage!(lanes, ProjectVertices: for (slot, &pending) in self.slots.iter_mut().zip(clusters) {
-            slot.project(lanes, context, pending);
+            slot.project(native, context, pending);
         });
         let needs_sources = frame.has_face_shadows() || !channels.is_plain();
         // Two copies, so that the usual loop has no test for a lens in it.
         if context.lens.is_some() {
-            stage!(lanes, CullForLens: self.cull(lanes, context, clusters, needs_sources));
+            stage!(lanes, CullForLens: self.cull(native, context, clusters, needs_sources));
         } else {
-            stage!(lanes, CullTriangles: self.cull(lanes, Context { lens: None, ..context }, clusters, needs_sources));
+            stage!(lanes, CullTriangles: self.cull(native, Context { lens: None, ..context }, clusters, needs_sources));
         }
-        stage!(lanes, FetchCorners: self.fetch(lanes, context, clusters, queue));
+        stage!(lanes, FetchCorners: self.fetch(native, context, clusters, queue));
         if channels == Channels::NONE {
             return;
         }
@@ -106,7 +107,7 @@ impl Assembler {
     }
 
     #[inline(always)]
-    fn cull<L: Lanes>(
+    fn cull<L: Vector>(
         &mut self,
         lanes: L,
         context: Context,
@@ -136,7 +137,7 @@ impl Assembler {
 
     /// Queues the corners of what the cull kept, and settles its facing exactly.
     #[inline(always)]
-    fn fetch<L: Lanes>(
+    fn fetch<L: Vector>(
         &mut self,
         lanes: L,
         context: Context,
@@ -150,10 +151,10 @@ impl Assembler {
             let normals = needs_normals.then_some(&mut self.normals);
             slot.fetch(lanes, frame.instance(pending.object), queue, normals);
         }
-        for batch in queue.batches() {
+        for batch in queue.batches(lanes) {
             let area = snapped_area(queue.corners(lanes, 0, batch), queue.corners(lanes, 1, batch));
             let culled_sign = queue.area.load(lanes, batch);
-            queue.area.0[batch] = area.when(is_facing(area, culled_sign), 0.0).store();
+            queue.area.store(batch, area.when(is_facing(area, culled_sign), 0.0));
         }
     }
 
@@ -188,7 +189,7 @@ impl Assembler {
 
 impl Slot {
     #[inline(always)]
-    fn project<L: Lanes>(
+    fn project<L: Vector>(
         &mut self,
         lanes: L,
         context: Context,
@@ -196,11 +197,11 @@ impl Slot {
     ) {
         let (uniforms, Instance { mesh, placement, .. }) =
             (context.frame.uniforms, context.frame.instance(object));
-        for (batch, [x, y, z]) in mesh.clusters().positions(cluster).enumerate() {
-            let points = [lanes.load(x), lanes.load(y), lanes.load(z)];
+        for (batch, [x, y, z]) in mesh.clusters().positions(lanes, cluster).enumerate() {
+            let points = each!(axis in [x, y, z] => lanes.load_first(axis));
             let vertices = Projected::new(uniforms, transform(&placement.position, points));
             let Projected { mut x, y, nearness, .. } = vertices;
-            let pixel = pixel_in(context.tile, x, y);
+            let pixel = pixel_from(context.tile, x, y).max(Pair::both(0)).min(context.tile.size());
             if is_cut {
                 // The cull's test of facing fails on NaN.
                 x = x.when(vertices.is_inside(uniforms), f32::NAN);
@@ -213,7 +214,7 @@ impl Slot {
 
     /// Keeps the triangles that may cover a pixel of the tile, and their indices in `sources`.
     #[inline(always)]
-    fn cull<L: Lanes>(
+    fn cull<L: Vector>(
         &mut self,
         lanes: L,
         context: Context,
@@ -222,7 +223,7 @@ impl Slot {
         mut sources: Option<&mut [i32]>,
     ) {
         let (mut kept, mut left) = (0, usize::from(cluster.triangles));
-        for (triangles, indices) in instance.mesh.clusters().triangles(cluster) {
+        for (triangles, indices) in instance.mesh.clusters().triangles(lanes, cluster) {
             let corners = three!(corner => lanes.look_up(&self.screen, triangles, corner));
 
             let [x, y] = each!(axis in [0, 1] => three!(corner => corners[corner][axis] + SNAP));
@@ -243,28 +244,33 @@ impl Slot {
             let may_face = (area * instance.placement.culled_sign).le(0.0);
 
             let keep = (has_pixels & may_face).bits() & first_lanes(left);
-            lanes.load_ints(triangles).compress(keep, &mut self.triangles[kept..]);
+            lanes.load_first(triangles).bits().compress(keep, &mut self.triangles[kept..]);
             if let Some(sources) = &mut sources {
-                lanes.load_ints(indices).compress(keep, &mut sources[kept..]);
+                lanes.load_first(indices).bits().compress(keep, &mut sources[kept..]);
             }
             kept += keep.count_ones() as usize;
-            left = left.wrapping_sub(LANES);
+            left = left.wrapping_sub(L::WIDTH);
         }
         debug_assert!(kept <= CLUSTER_TRIANGLES);
+        count!(Clusters, 1);
+        count!(IdleClusters, kept == 0);
+        count!(Projected, cluster.triangles);
         self.kept = kept;
     }
 
     /// Adds the corners of the kept triangles to `queue`, and their normals to `normals`.
     #[inline(always)]
-    fn fetch<L: Lanes>(
+    fn fetch<L: Vector>(
         &self,
         lanes: L,
         instance: Instance,
         queue: &mut Queue,
         mut normals: Option<&mut [Column; 3]>,
     ) {
-        let batches = &self.triangles.as_chunks().0[..self.kept.div_ceil(LANES)];
-        for (first, triangles) in (queue.len..).step_by(LANES).zip(batches) {
+        let batches = self.triangles[..self.kept.next_multiple_of(L::WIDTH)].chunks_exact(L::WIDTH);
+        for (batch, triangles) in batches.enumerate() {
+            // The bound changes nothing, but spares a check of each index.
+            let first = (queue.len + batch * L::WIDTH).min(CAPACITY);
             three!(corner => {
                 let values = lanes.look_up(&self.screen, triangles, corner);
                 three!(axis => queue.corners[axis][corner].write(first, values[axis]))

@@ -41,7 +41,7 @@ impl<'a> Clipper<'a> {
     pub(crate) fn clip<L: Lanes>(
         &mut self,
         lanes: L,
-        triangles: &[u32; LANES],
+        triangles: &[u32],
         moved: &[[Line; 3]; 3],
         chosen: u16,
         columns: &mut Columns,

@@ -84,22 +84,22 @@ pub(crate) fn enqueue<L: Lanes>(
         let mut rows = [chunk[0]; LANES];
         rows[..chunk.len()].copy_from_slice(chunk);
         for (column, values) in queue.corners.as_flattened_mut().iter_mut().zip(columns) {
-            column.0[batch] = lanes.gather(values, &rows).store();
+            column.store(batch, lanes.gather(values, &rows));
         }
         for (channel, corner) in channels.slots() {
-            queue.attributes[channel][corner].0[batch] = match columns.get(column(channel, corner))
-            {
-                Some(values) => lanes.gather(values, &rows).store(),
+            let values = match columns.get(column(channel, corner)) {
+                Some(values) => lanes.gather(values, &rows),
                 // A list has no column of ranks, being in order.
-                None => rank(lanes.load_ints(&rows)).store(),
+                None => rank(lanes.load_ints(&rows)).as_floats(),
             };
+            queue.attributes[channel][corner].store(batch, values);
         }
     }
-    for batch in queue.batches() {
+    for batch in queue.batches(lanes) {
         for depth in &mut queue.corners[2] {
-            depth.0[batch] = invert(screen, depth.load(lanes, batch)).store();
+            depth.store(batch, invert(screen, depth.load(lanes, batch)));
         }
         let area = snapped_area(queue.corners(lanes, 0, batch), queue.corners(lanes, 1, batch));
-        queue.area.0[batch] = area.store();
+        queue.area.store(batch, area);
     }
 }

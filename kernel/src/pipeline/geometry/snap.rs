@@ -5,7 +5,7 @@
 
 use std::ops::Sub;
 
-use crate::lanes::{Floats, Ints, Lanes, Mask, each, three};
+use crate::lanes::{Floats, Ints, Vector, Mask, each, three};
 use crate::rule::{SNAP, SUBPIXELS};
 
 /// The bits of a snapped coordinate that lie below the pixel.
@@ -13,11 +13,17 @@ pub(crate) const SUBPIXEL_BITS: i32 = SUBPIXELS.ilog2() as i32;
 
 const _: () = assert!(f32::from_bits(SNAP.to_bits() + SUBPIXELS as u32) == SNAP + 1.0);
 
-/// Sixteen screen coordinates in 24.8 fixed point: in 256ths of a pixel.
-#[derive(Clone, Copy)]
-pub(crate) struct Subpixels<L: Lanes>(pub Ints<L>);
+/// One coordinate, as [`Subpixels::snap`] gives it.
+#[inline(always)]
+pub(crate) fn snap(at: f32) -> i32 {
+    (at + SNAP).to_bits() as i32 - SNAP.to_bits() as i32
+}
 
-impl<L: Lanes> Subpixels<L> {
+/// Screen coordinates in 24.8 fixed point: in 256ths of a pixel.
+#[derive(Clone, Copy)]
+pub(crate) struct Subpixels<L: Vector>(pub Ints<L>);
+
+impl<L: Vector> Subpixels<L> {
     /// The nearest to coordinates in the guard band, with ties to even.
     #[inline(always)]
     pub(crate) fn snap(at: Floats<L>) -> Self {
@@ -40,7 +46,7 @@ impl<L: Lanes> Subpixels<L> {
     }
 }
 
-impl<L: Lanes> Sub for Subpixels<L> {
+impl<L: Vector> Sub for Subpixels<L> {
     type Output = Ints<L>;
 
     /// The distance, in 256ths of a pixel.
@@ -52,7 +58,7 @@ impl<L: Lanes> Sub for Subpixels<L> {
 
 /// Twice the signed area of snapped triangles, in square pixels: the exact value, rounded once.
 #[inline(always)]
-pub(crate) fn snapped_area<L: Lanes>(x: [Floats<L>; 3], y: [Floats<L>; 3]) -> Floats<L> {
+pub(crate) fn snapped_area<L: Vector>(x: [Floats<L>; 3], y: [Floats<L>; 3]) -> Floats<L> {
     /// An area's last bit, and its 25th: the first that a float cannot hold with it.
     const LOW_UNIT: f32 = 1.0 / (SUBPIXELS * SUBPIXELS) as f32;
     const HIGH_UNIT: f32 = LOW_UNIT * (1 << 24) as f32;
@@ -72,12 +78,12 @@ pub(crate) fn snapped_area<L: Lanes>(x: [Floats<L>; 3], y: [Floats<L>; 3]) -> Fl
 
 /// -1 or 1, with the sign of each value.
 #[inline(always)]
-pub(crate) fn sign<L: Lanes>(values: Floats<L>) -> Floats<L> {
+pub(crate) fn sign<L: Vector>(values: Floats<L>) -> Floats<L> {
     ((values.bits() & i32::MIN) | 1_f32.to_bits() as i32).as_floats()
 }
 
 /// The triangles that have an area, and do not show the side that is culled.
 #[inline(always)]
-pub(crate) fn is_facing<L: Lanes>(area: Floats<L>, culled_sign: Floats<L>) -> Mask<L> {
+pub(crate) fn is_facing<L: Vector>(area: Floats<L>, culled_sign: Floats<L>) -> Mask<L> {
     area.abs().gt(area * culled_sign)
 }

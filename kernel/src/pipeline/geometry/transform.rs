@@ -1,39 +1,39 @@
-//! From a mesh's coordinates to the screen, 16 vertices or triangles at a time.
+//! From a mesh's coordinates to the screen, a vector of vertices or triangles at a time.
 //!
 //! Every sum is taken in the order that `docs/raster-rule.md` gives, and none is fused, so that each
 //! lane has the reference's bits.
 
 use crate::DepthKind;
-use crate::lanes::{Floats, Ints, LANES, Lanes, Mask, each, three};
+use crate::lanes::{Floats, Ints, LANES, Lanes, Mask, Vector, each, three};
 use crate::rule::{Screen, Uniforms};
 
-/// Sixteen points or directions.
+/// A point or a direction in each lane.
 pub(crate) type Vectors<L> = [Floats<L>; 3];
 
 #[inline(always)]
-pub(crate) fn dot<L: Lanes>(vectors: Vectors<L>, [x, y, z]: [f32; 3]) -> Floats<L> {
+pub(crate) fn dot<L: Vector>(vectors: Vectors<L>, [x, y, z]: [f32; 3]) -> Floats<L> {
     (vectors[0] * x + vectors[1] * y) + vectors[2] * z
 }
 
 /// The dot product of two vectors in each lane.
 #[inline(always)]
-pub(crate) fn inner<L: Lanes>(a: Vectors<L>, b: Vectors<L>) -> Floats<L> {
+pub(crate) fn inner<L: Vector>(a: Vectors<L>, b: Vectors<L>) -> Floats<L> {
     (a[0] * b[0] + a[1] * b[1]) + a[2] * b[2]
 }
 
 #[inline(always)]
-pub(crate) fn transform_row<L: Lanes>(row: &[f32; 4], points: Vectors<L>) -> Floats<L> {
+pub(crate) fn transform_row<L: Vector>(row: &[f32; 4], points: Vectors<L>) -> Floats<L> {
     dot(points, [row[0], row[1], row[2]]) + row[3]
 }
 
 #[inline(always)]
-pub(crate) fn transform<L: Lanes>(rows: &[[f32; 4]; 3], points: Vectors<L>) -> Vectors<L> {
+pub(crate) fn transform<L: Vector>(rows: &[[f32; 4]; 3], points: Vectors<L>) -> Vectors<L> {
     three!(row => transform_row(&rows[row], points))
 }
 
-/// Reads the point at each of 16 indices.
+/// Reads the point at each lane's index.
 #[inline(always)]
-pub(crate) fn gather_points<L: Lanes>(
+pub(crate) fn gather_points<L: Vector>(
     lanes: L,
     points: &[[f32; 3]],
     index: impl Fn(usize) -> usize,
@@ -71,14 +71,14 @@ pub(crate) fn gather_corners<L: Lanes>(
 
 /// [`Screen::invert`] in lanes.
 #[inline(always)]
-pub(crate) fn invert<L: Lanes>(screen: &Screen, values: Floats<L>) -> Floats<L> {
+pub(crate) fn invert<L: Vector>(screen: &Screen, values: Floats<L>) -> Floats<L> {
     let lanes = values.lanes;
     if screen.is_perspective() { lanes.splat(1.0) / values } else { lanes.splat(0.0) - values }
 }
 
 /// The (u, v, depth) that samples show at `nearness`.
 #[inline(always)]
-pub(crate) fn unproject<L: Lanes>(
+pub(crate) fn unproject<L: Vector>(
     uniforms: &Uniforms,
     samples: [Floats<L>; 2],
     nearness: Floats<L>,
@@ -91,15 +91,15 @@ pub(crate) fn unproject<L: Lanes>(
 
 /// The depth of the point on each sample's ray that is 1 along the plane's axis.
 #[inline(always)]
-pub(crate) fn depth_scale<L: Lanes>(uniforms: &Uniforms, samples: [Floats<L>; 2]) -> Floats<L> {
+pub(crate) fn depth_scale<L: Vector>(uniforms: &Uniforms, samples: [Floats<L>; 2]) -> Floats<L> {
     let [x, y] = each!(axis in [0, 1] => samples[axis] - uniforms.center[axis]);
     let ray = three!(row => dot([x, y, x.lanes.splat(1.0)], uniforms.to_ray[row]));
     if uniforms.depth_kind == DepthKind::Range { inner(ray, ray).sqrt() } else { ray[2] }
 }
 
-/// Sixteen vertices on the screen.
+/// A vertex in each lane, on the screen.
 #[derive(Clone, Copy)]
-pub(crate) struct Projected<L: Lanes> {
+pub(crate) struct Projected<L: Vector> {
     pub x: Floats<L>,
     pub y: Floats<L>,
     pub depth: Floats<L>,
@@ -114,7 +114,7 @@ const RIGHT: i32 = 8;
 const ABOVE: i32 = 16;
 const BELOW: i32 = 32;
 
-impl<L: Lanes> Projected<L> {
+impl<L: Vector> Projected<L> {
     #[inline(always)]
     pub(crate) fn new(uniforms: &Uniforms, [u, v, depth]: Vectors<L>) -> Self {
         let nearness = invert(&uniforms.screen, depth);
@@ -149,6 +149,6 @@ impl<L: Lanes> Projected<L> {
 
 /// The least and the greatest of three.
 #[inline(always)]
-pub(crate) fn range<L: Lanes>([a, b, c]: [Floats<L>; 3]) -> [Floats<L>; 2] {
+pub(crate) fn range<L: Vector>([a, b, c]: [Floats<L>; 3]) -> [Floats<L>; 2] {
     [a.min(b).min(c), a.max(b).max(c)]
 }

@@ -114,6 +114,8 @@ impl<'a> AlphaTest<'a> {
 }
 
 impl DepthTest for (Channels, &AlphaTest<'_>) {
+    const DISCARDS: bool = true;
+
     #[inline(always)]
     fn channels(self) -> Channels {
         self.0

@@ -11,10 +11,10 @@
 use std::hint::select_unpredictable;
 
 use super::setup::Triangles;
-use crate::lanes::{Floats, Ints, LANES, Lanes, Line};
+use crate::lanes::{Floats, LANES, Lanes, Line, Mask, Vector};
 use crate::pipeline::shade::channels::{Channels, RANK};
 use crate::pipeline::tile::Framebuffer;
-use crate::pipeline::tile::layout::{PATCH, SPARE_PIXEL, words};
+use crate::pipeline::tile::layout::{SPARE_PIXEL, words};
 
 /// One triangle over one block.
 #[derive(Clone, Copy)]
@@ -27,10 +27,10 @@ pub(super) struct Fragments<L: Lanes> {
     pub nearness: Floats<L>,
 }
 
-/// Makes `nearness` NaN wherever one of three edge values is negative.
+/// Makes `nearness` NaN in the lanes that are `outside`.
 #[inline(always)]
-pub(super) fn covered_only<L: Lanes>(nearness: Floats<L>, [a, b, c]: [Ints<L>; 3]) -> Floats<L> {
-    (nearness.bits() | (a | b | c) >> 31).as_floats()
+pub(super) fn covered_only<L: Vector>(nearness: Floats<L>, outside: Mask<L>) -> Floats<L> {
+    (nearness.bits() | outside.to_ints()).as_floats()
 }
 
 /// A set of channels that is known when compiling, so that its loops are unrolled.
@@ -53,6 +53,9 @@ impl DepthTest for Channels {
 
 /// The depth test for some set of channels.
 pub(super) trait DepthTest: Copy {
+    /// Whether [`DepthTest::discard`] does anything.
+    const DISCARDS: bool = false;
+
     fn channels(self) -> Channels;
 
     /// The nearness of `fragments`, with NaN for those that alpha takes out. The block had `_old`.
@@ -92,6 +95,9 @@ pub(super) trait DepthTest: Copy {
             }
         }
 
+        count!(Blocks, 1);
+        count!(CoveredLanes, nearness.is_number().bits().count_ones());
+        count!(WinningBlocks, wins.any());
         for channel in channels.flat() {
             lanes
                 .splat_int(value(channel))
@@ -99,27 +105,48 @@ pub(super) trait DepthTest: Copy {
                 .store_where(wins, &mut framebuffer.channels[channel][block]);
         }
         for channel in channels.smooth() {
-            let values = triangles.gradients.smooth((triangle, channel), offset, nearness);
+            let values = triangles.smooth(triangle, channel, offset, nearness);
             values.store_where(wins, &mut framebuffer.channels[channel][block]);
         }
         let nearest = nearness.max(old);
         framebuffer.nearness[block] = nearest.store();
-        framebuffer.touched[block / PATCH] = true;
+        framebuffer.touched[block] = true;
         nearest
     }
 
-    /// Writes one covered pixel if the triangle wins it. No channel may be smooth.
+    /// The same for a block that the triangle covers, and that nothing was drawn in.
+    #[inline(always)]
+    fn fill_block<L: Lanes>(
+        self,
+        triangles: &Triangles,
+        Fragments { triangle, block, offset, nearness }: Fragments<L>,
+        framebuffer: &mut Framebuffer,
+    ) -> Floats<L> {
+        for channel in self.channels().flat() {
+            let value = triangles.queue.attributes[channel][0].int(triangle);
+            framebuffer.channels[channel][block] = nearness.lanes.splat_int(value).store();
+        }
+        for channel in self.channels().smooth() {
+            let values = triangles.smooth(triangle, channel, offset, nearness);
+            framebuffer.channels[channel][block] = values.store();
+        }
+        framebuffer.nearness[block] = nearness.store();
+        framebuffer.touched[block] = true;
+        nearness
+    }
+
+    /// Writes one covered pixel if the triangle wins it. `smooth` gives each smooth channel's value.
     #[inline(always)]
     fn draw_pixel(
         self,
         triangles: &Triangles,
         triangle: usize,
         pixel: usize,
-        nearness: f32,
+        (nearness, smooth): (f32, impl Fn(usize) -> i32),
         framebuffer: &mut Framebuffer,
     ) {
         let channels = self.channels();
-        debug_assert!(!channels.is_smooth() && pixel < SPARE_PIXEL);
+        debug_assert!(pixel < SPARE_PIXEL);
         let value = |channel: usize| triangles.queue.attributes[channel][0].int(triangle);
         let old: f32 = bytemuck::cast(words(framebuffer.nearness)[pixel]);
 
@@ -129,6 +156,7 @@ pub(super) trait DepthTest: Copy {
             if channels.has(RANK) {
                 wins = words(&mut framebuffer.channels[RANK])[pixel] > value(RANK);
             } else {
+                *framebuffer.has_tie |= channels.is_smooth();
                 for channel in channels.flat() {
                     *framebuffer.has_tie |=
                         words(&mut framebuffer.channels[channel])[pixel] != value(channel);
@@ -141,8 +169,11 @@ pub(super) trait DepthTest: Copy {
         for channel in channels.flat() {
             words(&mut framebuffer.channels[channel])[at] = value(channel);
         }
+        for channel in channels.smooth() {
+            words(&mut framebuffer.channels[channel])[at] = smooth(channel);
+        }
         words(framebuffer.nearness)[at] = bytemuck::cast(nearness);
-        framebuffer.touched[pixel / (PATCH * LANES)] = true;
+        framebuffer.touched[pixel / LANES] = true;
     }
 }
 

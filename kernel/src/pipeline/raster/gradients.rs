@@ -8,7 +8,7 @@
 use bytemuck::Zeroable;
 
 use super::queue::{Column, Queue};
-use crate::lanes::{Floats, Lanes, Mask, each, three};
+use crate::lanes::{Floats, Lanes, Mask, Vector, each, three};
 use crate::pipeline::geometry::transform::range;
 use crate::pipeline::shade::channels::{CHANNELS, Channels};
 use crate::rule::{MAX_SLOPE, Rects, SNAP, Screen};
@@ -35,7 +35,7 @@ struct Gradient {
 
 impl Gradients {
     #[inline(always)]
-    pub(super) fn set_up<L: Lanes>(
+    pub(super) fn set_up<L: Vector>(
         &mut self,
         lanes: L,
         screen: &Screen,
@@ -43,7 +43,7 @@ impl Gradients {
         queue: &Queue,
     ) {
         self.is_perspective = screen.is_perspective();
-        for batch in queue.batches() {
+        for batch in queue.batches(lanes) {
             let [x, y, nearness] = three!(axis => queue.corners(lanes, axis, batch));
             let rotation = Rotation::to_farthest(nearness);
             let [q0, q1, q2] = rotation.apply(nearness);
@@ -53,7 +53,7 @@ impl Gradients {
                 rotation.apply(y),
                 queue.area.load(lanes, batch),
             );
-            each!(axis in [0, 1] => self.origin[axis].0[batch] = basis.origin[axis].store());
+            each!(axis in [0, 1] => self.origin[axis].store(batch, basis.origin[axis]));
             self.nearness.set(batch, q0, basis.slopes([q1 - q0, q2 - q0]), q1.max(q2));
 
             for channel in channels.smooth() {
@@ -65,22 +65,22 @@ impl Gradients {
                 }
                 let [least, most] = range(values);
                 self.smooth[channel].set(batch, values[0], basis.slopes(rise), most);
-                self.smooth[channel].least.0[batch] = least.store();
+                self.smooth[channel].least.store(batch, least);
             }
         }
     }
 
     /// The nearness of one triangle, in every lane.
     #[inline(always)]
-    pub(super) fn nearness<L: Lanes>(&self, lanes: L, triangle: usize) -> Nearness<L> {
+    pub(super) fn nearness<L: Vector>(&self, lanes: L, triangle: usize) -> Nearness<L> {
         let [x, y, least, across, down, most] =
             each!(k in [0, 1, 2, 3, 4, 5] => lanes.splat(self.columns()[k].float(triangle)));
         Nearness { origin: [x, y], slopes: [across, down], least, most }
     }
 
-    /// The nearness of 16 triangles, one in each lane.
+    /// The nearness of a batch of triangles, one in each lane.
     #[inline(always)]
-    pub(super) fn batch<L: Lanes>(&self, lanes: L, batch: usize) -> Nearness<L> {
+    pub(super) fn batch<L: Vector>(&self, lanes: L, batch: usize) -> Nearness<L> {
         let [x, y, least, across, down, most] =
             each!(k in [0, 1, 2, 3, 4, 5] => self.columns()[k].load(lanes, batch));
         Nearness { origin: [x, y], slopes: [across, down], least, most }
@@ -92,40 +92,50 @@ impl Gradients {
         [&self.origin[0], &self.origin[1], base, across, down, most]
     }
 
-    /// A smooth plane's value at offsets from a triangle's origin, where it has `nearness`.
+    /// A smooth value at offsets from its triangle's origin, where that has `nearness`. `read` takes
+    /// each lane's own triangle from a column.
     #[inline(always)]
-    pub(super) fn smooth<L: Lanes>(
+    pub(super) fn smooth<L: Vector>(
         &self,
-        (triangle, channel): (usize, usize),
+        channel: usize,
+        read: impl Fn(&Column) -> Floats<L>,
         [x, y]: [Floats<L>; 2],
         nearness: Floats<L>,
     ) -> Floats<L> {
         let Gradient { base, across, down, most, least } = &self.smooth[channel];
-        let mut change = y * down.float(triangle) + x * across.float(triangle);
+        let mut change = y * read(down) + x * read(across);
         if self.is_perspective {
             change = change / nearness;
         }
         // Adding zero turns -0 into 0.
-        (change + base.float(triangle)).max(least.float(triangle)).min(most.float(triangle)) + 0.0
+        (change + read(base)).max(read(least)).min(read(most)) + 0.0
     }
 }
 
 /// Planes of nearness.
 #[derive(Clone, Copy)]
-pub(super) struct Nearness<L: Lanes> {
+pub(super) struct Nearness<L: Vector> {
     origin: [Floats<L>; 2],
     pub slopes: [Floats<L>; 2],
     least: Floats<L>,
     most: Floats<L>,
 }
 
-impl<L: Lanes> Nearness<L> {
+impl<L: Vector> Nearness<L> {
     /// Screen positions along one axis, measured from the origin.
     #[inline(always)]
     pub(super) fn offset(self, axis: usize, at: Floats<L>) -> Floats<L> {
         at - self.origin[axis]
     }
 
+    /// The nearness at offsets from the origin.
+    #[inline(always)]
+    pub(super) fn at(self, [x, y]: [Floats<L>; 2]) -> Floats<L> {
+        ((y * self.slopes[1] + self.least) + x * self.slopes[0]).max(self.least).min(self.most)
+    }
+}
+
+impl<L: Lanes> Nearness<L> {
     /// The greatest nearness in each of 16 boxes. A plane is monotonic along each axis, rounding
     /// included, so that is at one of its corners.
     #[inline(always)]
@@ -136,38 +146,34 @@ impl<L: Lanes> Nearness<L> {
             self.offset(axis, high.when(self.slopes[axis].gt(0.0), low))
         }))
     }
-
-    /// The nearness at offsets from the origin.
-    #[inline(always)]
-    pub(super) fn at(self, [x, y]: [Floats<L>; 2]) -> Floats<L> {
-        ((y * self.slopes[1] + self.least) + x * self.slopes[0]).max(self.least).min(self.most)
-    }
 }
 
 impl Gradient {
     #[inline(always)]
-    fn set<L: Lanes>(
+    fn set<L: Vector>(
         &mut self,
         batch: usize,
         base: Floats<L>,
         [across, down]: [Floats<L>; 2],
         most: Floats<L>,
     ) {
-        (self.base.0[batch], self.most.0[batch]) = (base.store(), most.store());
-        (self.across.0[batch], self.down.0[batch]) = (across.store(), down.store());
+        self.base.store(batch, base);
+        self.across.store(batch, across);
+        self.down.store(batch, down);
+        self.most.store(batch, most);
     }
 }
 
 /// Brings each triangle's farthest corner to the front. From there, depth is as exact in `f32` as
 /// in `f64`.
 #[derive(Clone, Copy)]
-struct Rotation<L: Lanes> {
+struct Rotation<L: Vector> {
     /// Unless `twice` is also set.
     once: Mask<L>,
     twice: Mask<L>,
 }
 
-impl<L: Lanes> Rotation<L> {
+impl<L: Vector> Rotation<L> {
     #[inline(always)]
     fn to_farthest([q0, q1, q2]: [Floats<L>; 3]) -> Self {
         Self { once: q1.lt(q0), twice: q2.lt(q0.min(q1)) }
@@ -182,7 +188,7 @@ impl<L: Lanes> Rotation<L> {
 }
 
 /// What all planes across a triangle have in common.
-struct Basis<L: Lanes> {
+struct Basis<L: Vector> {
     origin: [Floats<L>; 2],
     /// The x and the y of the two edges from the origin.
     x: [Floats<L>; 2],
@@ -190,20 +196,24 @@ struct Basis<L: Lanes> {
     per_area: Floats<L>,
 }
 
-impl<L: Lanes> Basis<L> {
+impl<L: Vector> Basis<L> {
     #[inline(always)]
     fn new(screen: &Screen, x: [Floats<L>; 3], y: [Floats<L>; 3], snapped_area: Floats<L>) -> Self {
         let area = (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0]);
         let is_sliver =
             (area - snapped_area).abs().gt(snapped_area.abs() * screen.sliver_tolerance);
-        let [x, y] = each!(axis in [x, y] => three!(corner => {
-            ((axis[corner] + SNAP) - SNAP).when(is_sliver, axis[corner])
-        }));
+        let (mut x, mut y, mut area) = (x, y, area);
+        if is_sliver.any() {
+            [x, y] = each!(axis in [x, y] => three!(corner => {
+                ((axis[corner] + SNAP) - SNAP).when(is_sliver, axis[corner])
+            }));
+            area = snapped_area.when(is_sliver, area);
+        }
         Self {
             origin: [x[0], y[0]],
             x: [x[1] - x[0], x[2] - x[0]],
             y: [y[1] - y[0], y[2] - y[0]],
-            per_area: area.lanes.splat(1.0) / snapped_area.when(is_sliver, area),
+            per_area: area.lanes.splat(1.0) / area,
         }
     }
 

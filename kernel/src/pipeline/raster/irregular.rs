@@ -71,13 +71,13 @@ impl Candidates {
     #[inline(always)]
     pub(super) fn set_up<L: Lanes>(&mut self, lanes: L, queue: &Queue, samples: &TileSamples) {
         self.len = 0;
-        for batch in queue.batches() {
+        for batch in queue.batches(lanes) {
             let area = queue.area.load(lanes, batch);
             let [[left, right], [top, bottom]] = each!(axis in [0, 1] => {
                 let at = queue.corners(lanes, axis, batch);
                 let [a, b, c] = three!(corner => (at[corner] + SNAP) - SNAP);
                 let clockwise = [a, b.when(area.gt(0.0), c), c.when(area.gt(0.0), b)];
-                three!(corner => self.corners[axis][corner].0[batch] = clockwise[corner].store());
+                three!(corner => self.corners[axis][corner].store(batch, clockwise[corner]));
                 range(clockwise)
             });
             // A triangle that is not drawn gets a box that meets nothing.
@@ -86,7 +86,7 @@ impl Candidates {
             let [right, bottom] =
                 each!(side in [right, bottom] => side.when(is_live, f32::NEG_INFINITY));
             let boxes = Rects(each!(side in [left, top, right, bottom] => side.store()));
-            each!(side in [0, 1, 2, 3] => self.boxes[side].0[batch] = boxes.0[side]);
+            each!(side in [0, 1, 2, 3] => self.boxes[side].store(batch, lanes.load(&boxes.0[side])));
 
             let triangles = (lanes.indices() + (batch * LANES) as i32) << u16::BITS as i32;
             for index in set_bits(samples.meeting(lanes, boxes.bounds(lanes))) {

@@ -19,8 +19,8 @@ use bytemuck::Zeroable;
 use super::depth_test::{DepthTest, Fragments, covered_only};
 use super::gradients::Nearness;
 use super::setup::Triangles;
-use crate::lanes::{Ints, LANES, Lanes, each, first_lanes, set_bits, three};
-use crate::pipeline::geometry::snap::SUBPIXEL_BITS;
+use crate::lanes::{Ints, LANES, Lanes, Vector, each, first_lanes, set_bits, three};
+use crate::pipeline::geometry::snap::{SUBPIXEL_BITS, snap};
 use crate::pipeline::tile::Tile;
 use crate::pipeline::tile::layout::{
     BLOCK, BLOCK_X, BLOCK_Y, CELL, CELL_BLOCKS, CELL_COLUMNS, CELL_ROWS, TILE_HEIGHT, TILE_WIDTH,
@@ -68,8 +68,8 @@ impl Cells {
         triangles: &Triangles,
         tile: &mut Tile,
     ) {
-        for batch in triangles.queue.batches() {
-            for index in set_bits(triangles.large[batch]).map(|lane| batch * LANES + lane) {
+        for batch in triangles.queue.batches(lanes.native()) {
+            for index in set_bits(triangles.large[batch]).map(|lane| batch * L::Native::WIDTH + lane) {
                 if let [Some(a), Some(b), Some(c)] =
                     three!(from => Edge::new(triangles, index, from, tile.rect))
                 {
@@ -85,24 +85,33 @@ impl Cells {
     }
 
     #[inline(always)]
-    fn draw_one<L: Lanes>(&mut self, test: impl DepthTest, triangle: Triangle<L>, tile: &mut Tile) {
+    fn draw_one<L: Lanes, T: DepthTest>(&mut self, test: T, triangle: Triangle<L>, tile: &mut Tile) {
         let Triangle { lanes, edges, .. } = triangle;
         let (covered, crossed) = self.find(triangle, tile);
+        count!(CoveredCells, covered);
+        count!(CrossedCells, crossed);
         for &cell in &self.covered[..covered] {
-            triangle.draw_cell(test, cell, None, tile);
+            let block = cell_block(cell as usize % CELL_COLUMNS, cell as usize / CELL_COLUMNS % CELL_ROWS);
+            let [a, b, c, d] = each!(k in [0, 1, 2, 3] => tile.touched[block + CELL_BLOCKS[k]]);
+            if T::DISCARDS | a | b | c | d {
+                triangle.draw_cell::<false>(test, cell, None, tile);
+            } else {
+                triangle.draw_cell::<true>(test, cell, None, tile);
+            }
         }
 
         let (x, y) = (lanes.load_ints(&BLOCK_X), lanes.load_ints(&BLOCK_Y));
         let first_block = three!(edge => x * edges[edge].a + y * edges[edge].b + edges[edge].c);
         for &cell in &self.crossed[..crossed] {
-            triangle.draw_cell(test, cell, Some(first_block), tile);
+            triangle.draw_cell::<false>(test, cell, Some(first_block), tile);
         }
     }
 
     /// Lists the cells where the triangle may be seen, and returns how many of each kind.
     #[inline(always)]
     fn find<L: Lanes>(&mut self, triangle: Triangle<L>, tile: &Tile) -> (usize, usize) {
-        let Triangle { lanes, edges, nearness, .. } = triangle;
+        let (lanes, edges) = (triangle.lanes.native(), triangle.edges);
+        let nearness = triangle.triangles.gradients.nearness(lanes, triangle.index);
         let [columns, rows] = triangle.cells();
         // A plane is monotonic along each axis, so one corner of a cell is its nearest.
         let [near_x, near_y] = each!(axis in [(0, tile.rect.left), (1, tile.rect.top)] => {
@@ -113,7 +122,7 @@ impl Cells {
         let spreads = three!(edge => (edges[edge].a.abs() + edges[edge].b.abs()) * CELL_SPAN);
 
         let (mut covered, mut crossed) = (0, 0);
-        for column in columns.clone().step_by(LANES) {
+        for column in columns.clone().step_by(L::Native::WIDTH) {
             let (x, top) = (
                 (lanes.indices() + column as i32) << CELL.ilog2() as i32,
                 (rows.start * CELL) as i32,
@@ -128,10 +137,10 @@ impl Cells {
                 (nearness.offset(0, x.to_floats() + near_x), near_y + top as f32);
 
             for row in rows.clone() {
-                // It is NaN in the cells that are outside an edge, so they fail the test of Hi-Z.
-                let nearest = covered_only(nearness.at([offset_x, nearness.offset(1, y)]), most);
-                let hi_z = tile.hi_z.load(lanes, column, row);
-                let seen = nearest.ge(hi_z).bits() & first_lanes(columns.end - column);
+                let nearest = nearness.at([offset_x, nearness.offset(1, y)]);
+                let is_reached = (most[0] | most[1] | most[2]).is_not_negative();
+                let seen = is_reached & nearest.ge(tile.hi_z.load(lanes, column, row));
+                let seen = seen.bits() & first_lanes(columns.end - column);
                 let [a, b, c] = three!(edge => most[edge] - spreads[edge]);
                 let whole = seen & (a | b | c).is_not_negative().bits();
 
@@ -152,8 +161,10 @@ impl Edge {
     /// The edge from one corner to the next, unless the whole tile is outside it.
     #[inline(always)]
     fn new(triangles: &Triangles, index: usize, from: usize, tile: Rect) -> Option<Self> {
-        let [from, to] = each!(corner in [from, (from + 1) % 3] => {
-            each!(axis in [0, 1] => triangles.snapped[axis][corner].int(index))
+        let is_clockwise = triangles.queue.area.float(index) > 0.0;
+        let ends = if is_clockwise { [from, (from + 1) % 3] } else { [(from + 1) % 3, from] };
+        let [from, to] = each!(corner in [ends[0], ends[1]] => {
+            each!(axis in [0, 1] => snap(triangles.queue.corners[axis][corner].float(index)))
         });
         let (a, b) = (from[1] - to[1], to[0] - from[0]);
         let is_top_left = a > 0 || (a == 0 && b > 0);
@@ -173,13 +184,13 @@ impl<L: Lanes> Triangle<'_, L> {
     /// The columns and rows of the cells under its box.
     #[inline(always)]
     fn cells(&self) -> [Range<usize>; 2] {
-        let [first, last] = self.triangles.bounds(self.index);
+        let [first, last] = self.triangles.box_of(self.index);
         each!(axis in [0, 1] => first[axis] / CELL..last[axis] / CELL + 1)
     }
 
     /// `first_block` has the edges' values in the tile's first block, if any crosses the cell.
     #[inline(always)]
-    fn draw_cell(
+    fn draw_cell<const IS_EMPTY: bool>(
         &self,
         test: impl DepthTest,
         cell: u32,
@@ -189,7 +200,7 @@ impl<L: Lanes> Triangle<'_, L> {
         let Self { lanes, triangles, index: triangle, edges, nearness: plane } = *self;
         let (column, row) =
             (cell as usize % CELL_COLUMNS, cell as usize / CELL_COLUMNS % CELL_ROWS);
-        let x = each!(k in [0, 1] => plane.offset(0, lanes.load(&tile.center_x[2 * column + k])));
+        let x = each!(k in [0, 1] => plane.offset(0, lanes.load_repeating(&tile.center_x[2 * column + k])));
         let y = each!(k in [0, 1] => plane.offset(1, lanes.load(&tile.center_y[2 * row + k])));
 
         let (mut framebuffer, _) = tile.framebuffer();
@@ -197,14 +208,19 @@ impl<L: Lanes> Triangle<'_, L> {
             let (block, offset) = (cell_block(column, row) + CELL_BLOCKS[k], [x[k % 2], y[k / 2]]);
             let mut nearness = plane.at(offset);
             if let Some(first_block) = first_block {
-                nearness = covered_only(nearness, three!(edge => {
+                let [a, b, c] = three!(edge => {
                     let Edge { a, b, .. } = edges[edge];
                     let to_cell = (a * column as i32 + b * row as i32) * CELL as i32;
-                    let in_cell = first_block[edge] + to_cell;
-                    in_cell + (a * (k % 2) as i32 + b * (k / 2) as i32) * BLOCK as i32
-                }));
+                    let to_block = (a * (k % 2) as i32 + b * (k / 2) as i32) * BLOCK as i32;
+                    (lanes.splat_int(-to_cell) - to_block).gt(first_block[edge])
+                });
+                nearness = covered_only(nearness, a | b | c);
             }
-            test.draw_block(triangles, Fragments { triangle, block, offset, nearness }, &mut framebuffer)
+            let fragments = Fragments { triangle, block, offset, nearness };
+            match IS_EMPTY {
+                true => test.fill_block(triangles, fragments, &mut framebuffer),
+                false => test.draw_block(triangles, fragments, &mut framebuffer),
+            }
         });
         tile.hi_z.update(column, row, blocks);
     }

@@ -1,11 +1,11 @@
 //! Draws a queue of screen triangles into a tile.
 //!
-//! `setup` finds each triangle's box, edges and `gradients`, 16 triangles at a time. No one loop suits
+//! `setup` finds each triangle's box, edges and `gradients`, a vector of triangles at a time. No one loop suits
 //! every size of triangle, so each then goes one of three ways, all of which end in the `depth_test`:
 //!
 //! | Way | For a box of up to | A lane is first | And then |
 //! |---|---|---|---|
-//! | `tiny` | 3 x 3 pixels | A triangle, which lists its covered pixels | (a scalar loop) |
+//! | `tiny` | 4 x 4 pixels | A triangle, which lists its covered pixels | (a scalar loop) |
 //! | `small` | 40 blocks | A triangle, which lists the blocks that it may cover | A pixel of a block |
 //! | `large` | The tile | A cell, which is tried against the edges and Hi-Z | A pixel of a block |
 //!
@@ -72,13 +72,13 @@ impl Rasterizer {
         let way = match lens {
             Some(lens) => {
                 stage!(lanes, SetUpIrregular: {
-                    triangles.gradients.set_up(lanes, screen, channels, &triangles.queue);
+                    triangles.gradients.set_up(lanes.native(), screen, channels, &triangles.queue);
                     irregular.set_up(lanes, &triangles.queue, lens.samples);
                 });
                 Way::Irregular(lens)
             }
             None => Way::BySize(
-                stage!(lanes, SetUp: triangles.set_up(lanes, screen, channels, tile.rect, alpha.is_some())),
+                stage!(lanes, SetUp: triangles.set_up(lanes.native(), screen, channels, tile.rect, alpha.is_some())),
             ),
         };
 
@@ -103,7 +103,7 @@ impl Rasterizer {
         }
     }
 
-    fn draw_with<L: Lanes>(&mut self, lanes: L, test: impl DepthTest, way: Way, tile: &mut Tile) {
+    fn draw_with<L: Lanes, T: DepthTest>(&mut self, lanes: L, test: T, way: Way, tile: &mut Tile) {
         let Self { triangles, tiny, blocks, cells, irregular } = self;
         let classes = match way {
             Way::BySize(classes) => classes,
@@ -117,8 +117,8 @@ impl Rasterizer {
         if classes.small {
             stage!(lanes, DrawSmall: blocks.draw(lanes, test, triangles, tile));
         }
-        if classes.tiny {
-            stage!(lanes, DrawTiny: tiny.draw(lanes, test, triangles, tile));
+        if classes.tiny && !T::DISCARDS {
+            stage!(lanes, DrawTiny: tiny.draw(lanes.native(), test, triangles, tile));
         }
     }
 }

@@ -8,51 +8,59 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::lanes::{Floats, Ints, LANES, Lanes, Line, Pair, first_lanes, three};
+use crate::lanes::{Floats, Ints, LANES, LEAST_WIDTH, Line, Pair, Vector, first_lanes, three};
 use crate::pipeline::shade::channels::CHANNELS;
 
 /// The most triangles in a queue. Twice as many measured no faster.
 pub(crate) const CAPACITY: usize = 640;
 
-/// Vectors in a column, with one to spare for a store that starts at the last triangle.
-pub(crate) const BATCHES: usize = CAPACITY / LANES + 1;
+/// The length of a column, with a vector to spare for a store that starts at the last triangle.
+const WORDS: usize = CAPACITY + LANES;
+
+/// The most batches in a queue. A batch is as many triangles as a vector has lanes.
+pub(crate) const BATCHES: usize = CAPACITY / LEAST_WIDTH;
 
 /// A word for each triangle of a queue.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
-pub(crate) struct Column(pub [Line; BATCHES]);
+pub(crate) struct Column([Line; WORDS / LANES]);
 
 impl Column {
     #[inline(always)]
-    pub(crate) fn load<L: Lanes>(&self, lanes: L, batch: usize) -> Floats<L> {
-        lanes.load(&self.0[batch])
+    pub(crate) fn load<L: Vector>(&self, lanes: L, batch: usize) -> Floats<L> {
+        self.read(lanes, batch * L::WIDTH)
     }
 
     #[inline(always)]
-    pub(crate) fn ints<L: Lanes>(&self, lanes: L, batch: usize) -> Ints<L> {
-        lanes.load_ints(&self.0[batch])
+    pub(crate) fn ints<L: Vector>(&self, lanes: L, batch: usize) -> Ints<L> {
+        self.load(lanes, batch).bits()
     }
 
     #[inline(always)]
-    pub(crate) fn words(&mut self) -> &mut [i32; BATCHES * LANES] {
+    pub(crate) fn store<L: Vector>(&mut self, batch: usize, values: Floats<L>) {
+        self.write(batch * L::WIDTH, values);
+    }
+
+    #[inline(always)]
+    pub(crate) fn words(&mut self) -> &mut [i32; WORDS] {
         bytemuck::cast_mut(self)
     }
 
-    /// Reads 16 triangles' values, from any triangle on.
+    /// Reads a vector of values, from any triangle on.
     #[inline(always)]
-    pub(crate) fn read<L: Lanes>(&self, lanes: L, first: usize) -> Floats<L> {
-        lanes.load_first(&bytemuck::cast_ref::<_, [i32; BATCHES * LANES]>(self)[first..])
+    pub(crate) fn read<L: Vector>(&self, lanes: L, first: usize) -> Floats<L> {
+        lanes.load_first(&bytemuck::cast_ref::<_, [i32; WORDS]>(self)[first..])
     }
 
-    /// Writes 16 triangles' values, from any triangle on.
+    /// Writes a vector of values, from any triangle on.
     #[inline(always)]
-    pub(crate) fn write<L: Lanes>(&mut self, first: usize, values: Floats<L>) {
-        self.words()[first..first + LANES].copy_from_slice(&values.store::<[i32; LANES]>());
+    pub(crate) fn write<L: Vector>(&mut self, first: usize, values: Floats<L>) {
+        values.store_first(&mut self.words()[first..]);
     }
 
     #[inline(always)]
     pub(crate) fn int(&self, triangle: usize) -> i32 {
-        bytemuck::cast_ref::<_, [i32; BATCHES * LANES]>(self)[triangle]
+        bytemuck::cast_ref::<_, [i32; WORDS]>(self)[triangle]
     }
 
     #[inline(always)]
@@ -78,23 +86,22 @@ pub(crate) struct Queue {
 }
 
 impl Queue {
-    /// The vectors of 16 triangles that it has.
     #[inline(always)]
-    pub(crate) fn batches(&self) -> Range<usize> {
+    pub(crate) fn batches<L: Vector>(&self, _: L) -> Range<usize> {
         debug_assert!(self.len <= CAPACITY);
         // The bound spares the loops their checks of each index.
-        0..self.len.div_ceil(LANES).min(BATCHES)
+        0..self.len.min(CAPACITY).div_ceil(L::WIDTH)
     }
 
     /// One of x, y and nearness, by corner.
     #[inline(always)]
-    pub(crate) fn corners<L: Lanes>(&self, lanes: L, axis: usize, batch: usize) -> [Floats<L>; 3] {
+    pub(crate) fn corners<L: Vector>(&self, lanes: L, axis: usize, batch: usize) -> [Floats<L>; 3] {
         three!(corner => self.corners[axis][corner].load(lanes, batch))
     }
 
     /// The triangles of a batch that are drawn.
     #[inline(always)]
-    pub(crate) fn live<L: Lanes>(&self, lanes: L, batch: usize) -> u16 {
-        self.area.load(lanes, batch).abs().gt(0.0).bits() & first_lanes(self.len - batch * LANES)
+    pub(crate) fn live<L: Vector>(&self, lanes: L, batch: usize) -> u16 {
+        self.area.load(lanes, batch).abs().gt(0.0).bits() & first_lanes(self.len - batch * L::WIDTH)
     }
 }

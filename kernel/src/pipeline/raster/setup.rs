@@ -19,26 +19,31 @@
 //! The half pixel, the 256ths and the top-left rule are now all in `c`. For a triangle less than 128
 //! pixels across, `a` and `b` fit 16 bits, so `a·i + b·j` is one instruction on two [`Pairs`].
 
+use std::hint::select_unpredictable;
+
 use bytemuck::Zeroable;
 
 use super::gradients::Gradients;
 use super::queue::{BATCHES, Column, Queue};
-use crate::lanes::{Ints, Lanes, Pair, Pairs, each, three};
+use crate::lanes::{Floats, Ints, Mask, Pair, Pairs, Vector, each, three};
 use crate::pipeline::geometry::snap::{SUBPIXEL_BITS, Subpixels};
 use crate::pipeline::geometry::transform::range;
 use crate::pipeline::shade::channels::Channels;
 use crate::pipeline::tile::layout::BLOCK;
-use crate::pipeline::tile::rect::{Rect, pixel_in};
+use crate::pipeline::tile::rect::{Rect, pixel_from};
 use crate::rule::Screen;
 
-/// A batch is tiny if none of its boxes is wider or taller than this many pixels.
-pub(super) const TINY_SIDE: i32 = 3;
+/// A triangle is tiny if its box is no wider or taller than this many pixels.
+pub(super) const TINY_SIDE: i32 = 4;
+
+const SHARE: u32 = 3;
 
 /// A triangle whose box touches more blocks than this is large.
 pub(super) const SMALL_BLOCKS: i32 = 40;
 
-/// A triangle that is this wide or tall is large: its steps, in 256ths, might not fit an `i16`.
-const SMALL_SIDE: f32 = 127.0;
+/// A triangle whose box is wider or taller than this is large: its steps, in 256ths, might not fit
+/// an `i16`.
+const SMALL_SIDE: i32 = 126;
 
 /// Added to a block's first pixel, or or-ed into any of its pixels, this gives its last.
 pub(super) const LAST_IN_BLOCK: Pair = Pair::both(BLOCK as i32 - 1);
@@ -47,13 +52,11 @@ pub(super) const LAST_IN_BLOCK: Pair = Pair::both(BLOCK as i32 - 1);
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Triangles {
     pub queue: Queue,
-    /// The x and the y of the corners as [`Subpixels`], clockwise.
-    pub snapped: [[Column; 3]; 2],
-    /// [`Edges::first`], [`Edges::last`], [`Edges::steps`] and [`Edges::constants`].
+    /// [`Edges::first`], [`Edges::last`], [`Edges::steps`] and [`Edges::bounds`].
     first: Column,
     last: Column,
     steps: [Column; 3],
-    constants: [Column; 3],
+    bounds: [Column; 3],
     /// For each batch, a bit for each triangle of that size class.
     pub tiny: [u16; BATCHES],
     pub small: [u16; BATCHES],
@@ -69,31 +72,31 @@ pub(super) struct SizeClasses {
     pub large: bool,
 }
 
-/// The boxes and edge functions of 16 triangles that are not large. Pixels count from the tile's
+/// The boxes and edge functions of a batch of triangles that are not large. Pixels count from the tile's
 /// first.
 #[derive(Clone, Copy)]
-pub(super) struct Edges<L: Lanes> {
+pub(super) struct Edges<L: Vector> {
     /// The first pixel of the part of the box that is in the tile.
     pub first: Pairs<L>,
     /// Its last pixel.
     pub last: Pairs<L>,
     /// Each edge's `a` and `b`: what its value gains from one column, and one row, to the next.
     pub steps: [Pairs<L>; 3],
-    /// Each edge's `c`.
-    constants: [Ints<L>; 3],
+    /// Each edge's `-c`: the least `a·i + b·j` that is inside.
+    bounds: [Ints<L>; 3],
 }
 
-impl<L: Lanes> Edges<L> {
+impl<L: Vector> Edges<L> {
     /// An edge's value at a pixel. It is negative if the pixel is outside.
     #[inline(always)]
     pub(super) fn value(&self, edge: usize, pixel: Pairs<L>) -> Ints<L> {
-        pixel.dot(self.steps[edge]) + self.constants[edge]
+        pixel.dot(self.steps[edge]) - self.bounds[edge]
     }
 }
 
 impl Triangles {
     #[inline(always)]
-    pub(super) fn set_up<L: Lanes>(
+    pub(super) fn set_up<L: Vector>(
         &mut self,
         lanes: L,
         screen: &Screen,
@@ -101,11 +104,11 @@ impl Triangles {
         tile: Rect,
         tests_alpha: bool,
     ) -> SizeClasses {
-        // The tiny way writes one value to a pixel, and can neither interpolate nor discard.
-        let classes = self.classify(lanes, tile, !channels.is_smooth() && !tests_alpha);
+        // The tiny way cannot discard.
+        let classes = self.classify(lanes, tile, !tests_alpha);
         self.gradients.set_up(lanes, screen, channels, &self.queue);
         if classes.tiny || classes.small {
-            for batch in self.queue.batches() {
+            for batch in self.queue.batches(lanes) {
                 self.set_up_edges(lanes, batch, tile);
             }
         }
@@ -114,86 +117,111 @@ impl Triangles {
 
     /// The edges of a batch, with a triangle in each lane.
     #[inline(always)]
-    pub(super) fn edges<L: Lanes>(&self, lanes: L, batch: usize) -> Edges<L> {
+    pub(super) fn edges<L: Vector>(&self, lanes: L, batch: usize) -> Edges<L> {
         Edges {
             first: self.first.ints(lanes, batch).as_pairs(),
             last: self.last.ints(lanes, batch).as_pairs(),
             steps: three!(edge => self.steps[edge].ints(lanes, batch).as_pairs()),
-            constants: three!(edge => self.constants[edge].ints(lanes, batch)),
+            bounds: three!(edge => self.bounds[edge].ints(lanes, batch)),
         }
     }
 
-    /// The values of one triangle's edges at 16 pixels.
+    /// Which of some pixels are outside one triangle.
     #[inline(always)]
-    pub(super) fn edge_values<L: Lanes>(&self, triangle: usize, pixels: Pairs<L>) -> [Ints<L>; 3] {
-        three!(edge => {
-            pixels.dot(self.steps[edge].pair(triangle)) + self.constants[edge].int(triangle)
-        })
+    pub(super) fn outside<L: Vector>(&self, triangle: usize, pixels: Pairs<L>) -> Mask<L> {
+        let [a, b, c] = three!(edge => {
+            let products = pixels.dot(self.steps[edge].pair(triangle));
+            products.lanes.splat_int(self.bounds[edge].int(triangle)).gt(products)
+        });
+        a | b | c
+    }
+
+    /// One triangle's smooth value at offsets from its origin, where it has `nearness`.
+    #[inline(always)]
+    pub(super) fn smooth<L: Vector>(
+        &self,
+        triangle: usize,
+        channel: usize,
+        offset: [Floats<L>; 2],
+        nearness: Floats<L>,
+    ) -> Floats<L> {
+        self.gradients.smooth(
+            channel,
+            #[inline(always)]
+            |column| nearness.lanes.splat(column.float(triangle)),
+            offset,
+            nearness,
+        )
     }
 
     /// The first and the last pixel of one triangle's box, as column and row.
     #[inline(always)]
-    pub(super) fn bounds(&self, triangle: usize) -> [[usize; 2]; 2] {
+    pub(super) fn box_of(&self, triangle: usize) -> [[usize; 2]; 2] {
         [self.first.pair(triangle).unpack(), self.last.pair(triangle).unpack()]
     }
 
-    /// Snaps the corners, and finds each triangle's box and size class.
+    /// Finds each triangle's box and size class.
     #[inline(always)]
-    fn classify<L: Lanes>(&mut self, lanes: L, tile: Rect, allows_tiny: bool) -> SizeClasses {
-        let mut classes = SizeClasses::default();
-        for batch in self.queue.batches() {
-            let at = each!(axis in [0, 1] => self.queue.corners(lanes, axis, batch));
-            let is_clockwise = self.queue.area.load(lanes, batch).gt(0.0);
-            each!(axis in [0, 1] => {
-                let [a, b, c] = three!(corner => Subpixels::snap(at[axis][corner]).0);
-                let clockwise = [a, b.when(is_clockwise, c), c.when(is_clockwise, b)];
-                three!(corner => self.snapped[axis][corner].0[batch] = clockwise[corner].store())
-            });
-
-            let ([left, right], [top, bottom]) = (range(at[0]), range(at[1]));
-            let first = pixel_in(tile, left, top) - tile.top_left();
-            let last = pixel_in(tile, right, bottom) - tile.top_left() - Pair::both(1);
-            (self.first.0[batch], self.last.0[batch]) = (first.store(), last.store());
+    fn classify<L: Vector>(&mut self, lanes: L, tile: Rect, allows_tiny: bool) -> SizeClasses {
+        let (mut any_tiny, mut any_small, mut any_large) = (0, 0, 0);
+        for batch in self.queue.batches(lanes) {
+            let [[left, right], [top, bottom]] =
+                each!(axis in [0, 1] => range(self.queue.corners(lanes, axis, batch)));
+            let (start, end) = (pixel_from(tile, left, top), pixel_from(tile, right, bottom));
+            let (first, end_in_tile) = (start.max(Pair::both(0)), end.min(tile.size()));
+            let last = end_in_tile - Pair::both(1);
+            self.first.store(batch, first.bits().as_floats());
+            self.last.store(batch, last.bits().as_floats());
             let live = self.queue.live(lanes, batch);
             debug_assert!(live & !first.min(last).eq(first).bits() == 0, "a box has no pixel");
 
             let blocks = ((last | LAST_IN_BLOCK) - first).divided_by(BLOCK) + Pair::both(1);
             // With y alone in the low half, the dot product is the columns times the rows.
-            let has_few_blocks = !blocks.dot(blocks.y().as_pairs()).gt(SMALL_BLOCKS);
-            let small = ((right - left).max(bottom - top).lt(SMALL_SIDE) & has_few_blocks).bits();
+            let has_many_blocks = blocks.dot(blocks.y().as_pairs()).gt(SMALL_BLOCKS).bits();
+            let [is_small, is_tiny] = each!(side in [SMALL_SIDE, TINY_SIDE] => {
+                (end - start).saturating_sub(Pair::both(side)).eq(Pair::both(0))
+            });
+            let large = live & (has_many_blocks | !is_small.bits());
 
-            let span = last - first;
-            let is_tiny = span.min(Pair::both(TINY_SIDE - 1)).eq(span).bits() & small;
-            let tiny = if allows_tiny && live & !is_tiny == 0 { live } else { 0 };
-            let (small, large) = (live & small & !tiny, live & !small);
+            // The tiny way goes by the edges alone, so the tile must not cut the box short. And it
+            // works on a whole batch, which must be worth that.
+            let tiny = live & (is_tiny & end.eq(end_in_tile)).bits();
+            let is_worth = allows_tiny & (SHARE * tiny.count_ones() >= live.count_ones());
+            let tiny = select_unpredictable(is_worth, tiny, 0);
+            let small = live & !large & !tiny;
             (self.tiny[batch], self.small[batch], self.large[batch]) = (tiny, small, large);
-            classes.tiny |= tiny != 0;
-            classes.small |= small != 0;
-            classes.large |= large != 0;
+            (any_tiny, any_small, any_large) = (any_tiny | tiny, any_small | small, any_large | large);
+            count!(Queued, live.count_ones());
+            count!(Tiny, tiny.count_ones());
+            count!(Small, small.count_ones());
+            count!(Large, large.count_ones());
         }
-        classes
+        SizeClasses { tiny: any_tiny != 0, small: any_small != 0, large: any_large != 0 }
     }
 
     #[inline(always)]
-    fn set_up_edges<L: Lanes>(&mut self, lanes: L, batch: usize, tile: Rect) {
-        let [x, y] = each!(axis in [0, 1] => {
-            three!(corner => Subpixels(self.snapped[axis][corner].ints(lanes, batch)))
-        });
+    fn set_up_edges<L: Vector>(&mut self, lanes: L, batch: usize, tile: Rect) {
+        // Only differences matter, and those fit 16 bits, so the corners can wrap to that.
+        let [x, y] = each!(axis in [0, 1] => self.queue.corners(lanes, axis, batch));
+        let corners = three!(k => Pairs::new(Subpixels::snap(y[k]).0, Subpixels::snap(x[k]).0));
         // The tile's first pixel may be too far from the corners for 16 bits, but the box's is not.
         // So each edge is evaluated there, and its value is then stepped back to the tile's.
         let first = self.first.ints(lanes, batch).as_pairs();
-        let sample =
-            [Subpixels::centers(tile.left, first.x()), Subpixels::centers(tile.top, first.y())];
+        let sample = Pairs::new(
+            Subpixels::centers(tile.left, first.x()).0,
+            Subpixels::centers(tile.top, first.y()).0,
+        );
+        // From p to q, y and x grow by -a and b. To turn a triangle clockwise changes both signs.
+        // So one half is negated, by flipping its bits and taking -1 from it.
+        let negated = (self.queue.area.ints(lanes, batch) >> 31).as_pairs() ^ Pair::new(-1, 0);
         three!(from => {
-            let to = (from + 1) % 3;
-            let (a, b) = (y[from] - y[to], x[to] - x[from]);
-            let steps = Pairs::new(a, b);
+            let steps = ((corners[(from + 1) % 3] - corners[from]) ^ negated) - negated;
             // A left edge has a > 0, and a top edge a = 0 and b > 0. Those are the edges for which
-            // a·65536 + b is positive, and they get 0. The others get -1.
-            let bias = ((a << 16) + b - 1) >> 31;
-            let at_first = Pairs::new(sample[0] - x[from], sample[1] - y[from]).dot(steps) + bias;
-            self.steps[from].0[batch] = steps.store();
-            self.constants[from].0[batch] = ((at_first >> SUBPIXEL_BITS) - first.dot(steps)).store();
+            // 32767·a + b is positive, and they get 0. The others get -1.
+            let bias = (steps.dot(Pair::new(i16::MAX.into(), 1)) - 1) >> 31;
+            let at_first = (sample - Pairs::new(Subpixels::snap(x[from]).0, Subpixels::snap(y[from]).0)).dot(steps) + bias;
+            self.steps[from].store(batch, steps.bits().as_floats());
+            self.bounds[from].store(batch, (first.dot(steps) - (at_first >> SUBPIXEL_BITS)).as_floats());
         });
     }
 }

@@ -3,10 +3,10 @@
 //! The plain way is a loop over each triangle's own blocks. Its length changes from one triangle to
 //! the next, so it ends in a mispredicted branch, which costs more than the blocks do. Instead the
 //! work is done in two loops. The first runs as long as a batch's largest box, and so mispredicts once
-//! for 16 triangles. The second is one flat list:
+//! for a whole batch. The second is one flat list:
 //!
 //! ```text
-//! for each batch of 16 triangles, with a triangle in each lane:
+//! for each batch of triangles, with a triangle in each lane:
 //!     until every lane has left its box:
 //!         list the lane's block, unless it is wholly outside an edge
 //!         step to the next block of the box, in reading order
@@ -23,7 +23,7 @@ use bytemuck::{Pod, Zeroable};
 use super::depth_test::{DepthTest, Fragments, covered_only};
 use super::queue::{BATCHES, CAPACITY};
 use super::setup::{Edges, LAST_IN_BLOCK, SMALL_BLOCKS, Triangles};
-use crate::lanes::{LANES, Lanes, Pair, Pairs, each, three};
+use crate::lanes::{LANES, Lanes, Pair, Pairs, Vector, each, three};
 use crate::pipeline::tile::Tile;
 use crate::pipeline::tile::layout::{BLOCK, BLOCK_X, BLOCK_Y, STRIDE, TILE_HEIGHT, TILE_WIDTH};
 
@@ -60,27 +60,28 @@ impl Blocks {
         tile: &mut Tile,
     ) {
         let mut len = 0;
-        for batch in triangles.queue.batches().filter(|&batch| triangles.small[batch] != 0) {
-            len = self.list_blocks(lanes, triangles, batch, len);
+        for batch in triangles.queue.batches(lanes.native()).filter(|&batch| triangles.small[batch] != 0) {
+            len = self.list_blocks(lanes.native(), triangles, batch, len);
         }
 
+        count!(SmallBlocks, len);
         let (mut framebuffer, [center_x, center_y]) = tile.framebuffer();
         let within_block = Pairs::new(lanes.load_ints(&BLOCK_X), lanes.load_ints(&BLOCK_Y));
         for entry in &self.list[..len] {
-            let triangle = usize::from(entry.batch) * LANES + usize::from(entry.lane);
+            let triangle = usize::from(entry.batch) * L::Native::WIDTH + usize::from(entry.lane);
             // `% TILE_HEIGHT` changes nothing, but spares a check of the index.
             let [column, row] =
                 [usize::from(entry.x) / BLOCK, usize::from(entry.y) % TILE_HEIGHT / BLOCK];
             // A block starts at a multiple of 4, so or-ing in a pixel's place within it adds that.
-            let pixels = (within_block | bytemuck::cast::<_, Pair>(*entry)) & PIXEL_OF_ENTRY;
-            let edges = triangles.edge_values(triangle, pixels);
+            let pixels = within_block | (lanes.splat_int(bytemuck::cast(*entry)).as_pairs() & PIXEL_OF_ENTRY);
+            let outside = triangles.outside(triangle, pixels);
 
             // Nearness is a plane about the triangle's origin. Pixels that are not covered get NaN,
             // which loses the depth test.
             let plane = triangles.gradients.nearness(lanes, triangle);
-            let centers = [lanes.load(&center_x[column]), lanes.load(&center_y[row])];
+            let centers = [lanes.load_repeating(&center_x[column]), lanes.load(&center_y[row])];
             let offset = each!(axis in [0, 1] => plane.offset(axis, centers[axis]));
-            let (block, nearness) = (row * STRIDE + column, covered_only(plane.at(offset), edges));
+            let (block, nearness) = (row * STRIDE + column, covered_only(plane.at(offset), outside));
             test.draw_block(
                 triangles,
                 Fragments { triangle, block, offset, nearness },
@@ -91,7 +92,7 @@ impl Blocks {
 
     /// Adds the blocks that a batch may cover a pixel of to the first `len`, and returns the total.
     #[inline(always)]
-    fn list_blocks<L: Lanes>(
+    fn list_blocks<L: Vector>(
         &mut self,
         lanes: L,
         triangles: &Triangles,
@@ -131,7 +132,7 @@ impl Blocks {
             block = below.when(to_the_right.x().gt(last.x()), to_the_right);
             walking &= !block.is_after(last).bits();
         }
-        debug_assert!(len <= (batch + 1) * LANES * SMALL_BLOCKS as usize);
+        debug_assert!(len <= (batch + 1) * L::WIDTH * SMALL_BLOCKS as usize);
         len
     }
 }

@@ -107,7 +107,7 @@ impl Blender {
                 let nearness = lanes.splat(tile.empty).when(is_open, f32::INFINITY);
                 tile.nearness[row * STRIDE + column] = nearness.store();
             }
-            tile.touched[row * STRIDE / PATCH..][..patches].fill(true);
+            tile.touched[row * STRIDE..][..patches * PATCH].fill(true);
         }
     }
 

@@ -14,7 +14,7 @@ use super::layout::{
     BLOCK, CELL, CELL_BLOCKS, CELL_COLUMNS, CELL_ROWS, STRIDE, TileBuffer, cell_block,
 };
 use super::rect::Rect;
-use crate::lanes::{Floats, LANES, Lanes, Line, Mask, each, first_lanes, set_bits};
+use crate::lanes::{Floats, LANES, Lanes, Line, Mask, Vector, each, first_lanes, set_bits};
 use crate::rule::{SUPERBLOCKS, TileSamples};
 
 /// Rows end in padding, so that a vector can be read from any cell.
@@ -22,9 +22,9 @@ use crate::rule::{SUPERBLOCKS, TileSamples};
 pub(crate) struct HiZ([[f32; CELL_COLUMNS + LANES]; CELL_ROWS]);
 
 impl HiZ {
-    /// The values of 16 cells of a row, from `column` on.
+    /// The values of a vector of cells of a row, from `column` on.
     #[inline(always)]
-    pub(crate) fn load<L: Lanes>(&self, lanes: L, column: usize, row: usize) -> Floats<L> {
+    pub(crate) fn load<L: Vector>(&self, lanes: L, column: usize, row: usize) -> Floats<L> {
         debug_assert!(column < CELL_COLUMNS && row < CELL_ROWS);
         lanes.load_first(&self.0[row % CELL_ROWS][column % CELL_COLUMNS..])
     }

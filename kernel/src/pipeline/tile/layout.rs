@@ -10,7 +10,7 @@
 //! A triangle covers more of a square block than of a row of 16 pixels, and a patch is the least
 //! that turns back into whole vectors of rows.
 
-use crate::lanes::{Ints, LANES, Lanes, Line};
+use crate::lanes::{Ints, LANES, Line, Vector};
 
 pub(crate) const TILE_WIDTH: usize = 256;
 pub(crate) const TILE_HEIGHT: usize = 128;
@@ -58,12 +58,12 @@ pub(crate) fn cell_block(column: usize, row: usize) -> usize {
 
 /// The index of a row's first pixel among the words of a buffer.
 #[inline(always)]
-pub(crate) fn place_of_row<L: Lanes>(y: Ints<L>) -> Ints<L> {
+pub(crate) fn place_of_row<L: Vector>(y: Ints<L>) -> Ints<L> {
     (y >> BLOCK_BITS).mul_small((STRIDE * LANES) as i32) + ((y & (BLOCK as i32 - 1)) << BLOCK_BITS)
 }
 
 /// How many words a column's pixel is from the first of its row.
 #[inline(always)]
-pub(crate) fn place_in_row<L: Lanes>(x: Ints<L>) -> Ints<L> {
+pub(crate) fn place_in_row<L: Vector>(x: Ints<L>) -> Ints<L> {
     ((x & -(BLOCK as i32)) << BLOCK_BITS) + (x & (BLOCK as i32 - 1))
 }

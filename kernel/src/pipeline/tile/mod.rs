@@ -43,8 +43,8 @@ pub(crate) struct Tile {
     pub center_y: [Line; TILE_HEIGHT / BLOCK],
     pub hi_z: HiZ,
     pub lens_hi_z: LensHiZ,
-    /// Whether each patch was drawn in.
-    pub touched: [bool; BLOCKS / PATCH],
+    /// Whether each block was drawn in.
+    pub touched: [bool; BLOCKS],
     /// Whether two triangles were equally near in a pixel, with no ranks to choose between them.
     pub has_tie: bool,
 }
@@ -53,7 +53,7 @@ pub(crate) struct Tile {
 pub(crate) struct Framebuffer<'a> {
     pub nearness: &'a mut TileBuffer,
     pub channels: &'a mut [TileBuffer],
-    pub touched: &'a mut [bool; BLOCKS / PATCH],
+    pub touched: &'a mut [bool; BLOCKS],
     pub has_tie: &'a mut bool,
 }
 
@@ -120,12 +120,8 @@ impl Tile {
     /// A bit for each patch in a row of blocks that was drawn in.
     #[inline(always)]
     pub(crate) fn touched_in<L: Lanes>(&self, lanes: L, row: usize) -> u16 {
-        let mut patches = [0; LANES];
-        for (patch, &touched) in
-            patches.iter_mut().zip(&self.touched[row * STRIDE / PATCH..][..LANES])
-        {
-            *patch = touched.into();
-        }
+        let blocks = &self.touched[row * STRIDE..][..LANES * PATCH];
+        let patches: Line = bytemuck::pod_read_unaligned(bytemuck::cast_slice(blocks));
         lanes.load_ints(&patches).gt(0).bits()
     }
 
@@ -136,7 +132,7 @@ impl Tile {
         for patch in set_bits(touched) {
             self.nearness[row * STRIDE + patch * PATCH..][..PATCH].fill(empty);
         }
-        self.touched[row * STRIDE / PATCH..][..LANES].fill(false);
+        self.touched[row * STRIDE..][..LANES * PATCH].fill(false);
         self.hi_z.clear_row(row * BLOCK / CELL, self.empty);
     }
 }

@@ -1,8 +1,8 @@
 //! Rectangles of pixels, and the pixels that screen positions reach.
 
-use crate::lanes::{Floats, Ints, Lanes, Line, Pair, Pairs, each};
+use crate::lanes::{Floats, Ints, Lanes, Line, Pair, Pairs, Vector, each};
 use crate::pipeline::geometry::snap::Subpixels;
-use crate::rule::Screen;
+use crate::rule::{SUBPIXELS, Screen};
 
 /// Pixels from `left` and `top` up to, and not including, `right` and `bottom`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,8 +22,8 @@ impl Rect {
     }
 
     #[inline(always)]
-    pub(crate) fn top_left(self) -> Pair {
-        Pair::new(self.left as i32, self.top as i32)
+    pub(crate) fn size(self) -> Pair {
+        Pair::new(self.width() as i32, self.height() as i32)
     }
 
     #[inline(always)]
@@ -76,9 +76,11 @@ pub(crate) fn pixels_under<L: Lanes>(
     })
 }
 
-/// The first pixel at or after each position in the guard band, clamped to `tile`.
+/// The first pixel at or after each position in the guard band, counted from the first of `tile`.
 #[inline(always)]
-pub(crate) fn pixel_in<L: Lanes>(tile: Rect, x: Floats<L>, y: Floats<L>) -> Pairs<L> {
-    let [x, y] = each!(at in [x, y] => Subpixels::snap(at).first_pixel());
-    Pairs::new(x, y).max(tile.top_left()).min(Pair::new(tile.right as i32, tile.bottom as i32))
+pub(crate) fn pixel_from<L: Vector>(tile: Rect, x: Floats<L>, y: Floats<L>) -> Pairs<L> {
+    let [x, y] = each!(axis in [(x, tile.left), (y, tile.top)] => {
+        Subpixels(Subpixels::snap(axis.0).0 - axis.1 as i32 * SUBPIXELS).first_pixel()
+    });
+    Pairs::new(x, y)
 }

@@ -144,6 +144,7 @@ impl Worker {
             if !std::mem::take(&mut tile.has_tie) {
                 break;
             }
+            count!(TilesRedrawn, 1);
             for row in tile.rows() {
                 tile.clear_row(lanes, row, tile.touched_in(lanes, row));
             }
@@ -232,6 +233,7 @@ impl<L: Lanes> Attempt<'_, L> {
     /// Whether all of the tile that is in `rect` is nearer than `depth` already.
     #[inline(always)]
     fn is_hidden(&mut self, rect: Rect, depth: f32) -> bool {
+        count!(BoxesTried, 1);
         let (lanes, nearness) = (self.lanes, self.screen.invert(depth));
         let Tile { hi_z, lens_hi_z, nearness: pixels, rect: tile, .. } = self.tile;
         if let Some(samples) = self.plane.lens {

@@ -7,12 +7,14 @@
 //! There are no normal cones. One can be trusted only where snapping cannot flip a face, and the
 //! back of an object is mostly hidden by its front, which the tiles find out anyway.
 
+use std::slice::ChunksExact;
+
 use glam::Vec3A;
 
 use super::extent::Extent;
 use super::partition::{CLUSTER_TRIANGLES, Entry, Triangles, halve};
 use crate::Bounds;
-use crate::lanes::{LANES, Line, Table, each, prefetch, three};
+use crate::lanes::{LANES, Line, Table, Vector, each, prefetch, three};
 
 /// Sixteen boxes: the least and then the greatest x, y and z.
 /// A box with a vertex that is not finite is infinite.
@@ -124,22 +126,28 @@ impl Clusters {
             .map(move |&it| Table::corners(it).map(position))
     }
 
-    /// The x, y and z of a cluster's vertices, 16 at a time. Spare lanes hold anything.
+    /// The x, y and z of a cluster's vertices, a vector at a time. Spare lanes hold anything.
     #[inline(always)]
-    pub(crate) fn positions(&self, cluster: Cluster) -> impl Iterator<Item = [&[f32; LANES]; 3]> {
+    pub(crate) fn positions<L: Vector>(
+        &self,
+        _: L,
+        cluster: Cluster,
+    ) -> impl Iterator<Item = [&[f32]; 3]> {
         let (first, count) = (3 * cluster.first_vertex as usize, usize::from(cluster.vertices));
-        let [x, y, z] = three!(axis => vectors(&self.positions, first + axis * count, count));
-        x.iter().zip(y).zip(z).map(|((x, y), z)| [x, y, z])
+        let [x, y, z] = three!(axis => vectors::<L, _>(&self.positions, first + axis * count, count));
+        x.zip(y).zip(z).map(|((x, y), z)| [x, y, z])
     }
 
     /// A cluster's triangles and their indices in the mesh, likewise.
     #[inline(always)]
-    pub(crate) fn triangles(
+    pub(crate) fn triangles<L: Vector>(
         &self,
+        _: L,
         cluster: Cluster,
-    ) -> impl Iterator<Item = (&[u32; LANES], &[u32; LANES])> {
+    ) -> impl Iterator<Item = (&[u32], &[u32])> {
         let (first, count) = (cluster.first_triangle as usize, usize::from(cluster.triangles));
-        vectors(&self.triangles, first, count).iter().zip(vectors(&self.sources, first, count))
+        let [triangles, sources] = each!(words in [&self.triangles, &self.sources] => vectors::<L, _>(words, first, count));
+        triangles.zip(sources)
     }
 
     /// Starts to bring a cluster into the cache.
@@ -160,8 +168,8 @@ impl Clusters {
 
 /// The vectors that hold `count` words from `first` on.
 #[inline(always)]
-fn vectors<T>(words: &[T], first: usize, count: usize) -> &[[T; LANES]] {
-    words[first..first + count.next_multiple_of(LANES)].as_chunks().0
+fn vectors<L: Vector, T>(words: &[T], first: usize, count: usize) -> ChunksExact<'_, T> {
+    words[first..first + count.next_multiple_of(L::WIDTH)].chunks_exact(L::WIDTH)
 }
 
 /// Fills `columns` with the x, y and z of `vertices`, and returns their box.
