@@ -14,7 +14,7 @@ use super::setup::Triangles;
 use crate::lanes::{Floats, LANES, Lanes, Line, Mask, Vector};
 use crate::pipeline::shade::channels::{Channels, RANK};
 use crate::pipeline::tile::Framebuffer;
-use crate::pipeline::tile::layout::{SPARE_PIXEL, words};
+use crate::pipeline::tile::layout::{TileBuffer, words};
 
 /// One triangle over one block.
 #[derive(Clone, Copy)]
@@ -114,7 +114,7 @@ pub(super) trait DepthTest: Copy {
         nearest
     }
 
-    /// The same for a block that the triangle covers, and that nothing was drawn in.
+    /// The same for a block in which the triangle is known to win every pixel.
     #[inline(always)]
     fn fill_block<L: Lanes>(
         self,
@@ -146,7 +146,6 @@ pub(super) trait DepthTest: Copy {
         framebuffer: &mut Framebuffer,
     ) {
         let channels = self.channels();
-        debug_assert!(pixel < SPARE_PIXEL);
         let value = |channel: usize| triangles.queue.attributes[channel][0].int(triangle);
         let old: f32 = bytemuck::cast(words(framebuffer.nearness)[pixel]);
 
@@ -164,15 +163,14 @@ pub(super) trait DepthTest: Copy {
             }
         }
 
-        // A loser writes to a pixel that nobody sees, which is cheaper than a branch.
-        let at = select_unpredictable(wins, pixel, SPARE_PIXEL);
-        for channel in channels.flat() {
-            words(&mut framebuffer.channels[channel])[at] = value(channel);
-        }
-        for channel in channels.smooth() {
-            words(&mut framebuffer.channels[channel])[at] = smooth(channel);
-        }
-        words(framebuffer.nearness)[at] = bytemuck::cast(nearness);
+        // A loser writes back what was there, which is cheaper than a branch.
+        let keep = |buffer: &mut TileBuffer, value: i32| {
+            let word = &mut words(buffer)[pixel];
+            *word = select_unpredictable(wins, value, *word);
+        };
+        channels.flat().for_each(|it| keep(&mut framebuffer.channels[it], value(it)));
+        channels.smooth().for_each(|it| keep(&mut framebuffer.channels[it], smooth(it)));
+        words(framebuffer.nearness)[pixel] = bytemuck::cast(if nearness > old { nearness } else { old });
         framebuffer.touched[pixel / LANES] = true;
     }
 }

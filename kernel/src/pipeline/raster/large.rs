@@ -12,6 +12,7 @@
 //!
 //! The edges are those of `setup`, but their steps need up to 23 bits, so they are not pairs.
 
+use std::hint::black_box;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
@@ -19,7 +20,7 @@ use bytemuck::Zeroable;
 use super::depth_test::{DepthTest, Fragments, covered_only};
 use super::gradients::Nearness;
 use super::setup::Triangles;
-use crate::lanes::{Ints, LANES, Lanes, Vector, each, first_lanes, set_bits, three};
+use crate::lanes::{LANES, Lanes, Line, Vector, each, first_lanes, set_bits, three};
 use crate::pipeline::geometry::snap::{SUBPIXEL_BITS, snap};
 use crate::pipeline::tile::Tile;
 use crate::pipeline::tile::layout::{
@@ -102,8 +103,14 @@ impl Cells {
 
         let (x, y) = (lanes.load_ints(&BLOCK_X), lanes.load_ints(&BLOCK_Y));
         let first_block = three!(edge => x * edges[edge].a + y * edges[edge].b + edges[edge].c);
+        let first_cell = each!(k in [0, 1, 2, 3] => three!(edge => {
+            let Edge { a, b, .. } = edges[edge];
+            (first_block[edge] + (a * (k % 2) + b * (k / 2)) * BLOCK as i32).store()
+        }));
+        // The compiler would work these out again for each cell, rather than keep them in memory.
+        let first_cell = black_box(&first_cell);
         for &cell in &self.crossed[..crossed] {
-            triangle.draw_cell::<false>(test, cell, Some(first_block), tile);
+            triangle.draw_cell::<false>(test, cell, Some(first_cell), tile);
         }
     }
 
@@ -188,13 +195,13 @@ impl<L: Lanes> Triangle<'_, L> {
         each!(axis in [0, 1] => first[axis] / CELL..last[axis] / CELL + 1)
     }
 
-    /// `first_block` has the edges' values in the tile's first block, if any crosses the cell.
+    /// `first_cell` has the edges' values in each block of the tile's first cell, if any crosses this one.
     #[inline(always)]
     fn draw_cell<const IS_EMPTY: bool>(
         &self,
         test: impl DepthTest,
         cell: u32,
-        first_block: Option<[Ints<L>; 3]>,
+        first_cell: Option<&[[Line; 3]; 4]>,
         tile: &mut Tile,
     ) {
         let Self { lanes, triangles, index: triangle, edges, nearness: plane } = *self;
@@ -207,12 +214,11 @@ impl<L: Lanes> Triangle<'_, L> {
         let blocks = each!(k in [0, 1, 2, 3] => {
             let (block, offset) = (cell_block(column, row) + CELL_BLOCKS[k], [x[k % 2], y[k / 2]]);
             let mut nearness = plane.at(offset);
-            if let Some(first_block) = first_block {
+            if let Some(first_cell) = first_cell {
                 let [a, b, c] = three!(edge => {
                     let Edge { a, b, .. } = edges[edge];
                     let to_cell = (a * column as i32 + b * row as i32) * CELL as i32;
-                    let to_block = (a * (k % 2) as i32 + b * (k / 2) as i32) * BLOCK as i32;
-                    (lanes.splat_int(-to_cell) - to_block).gt(first_block[edge])
+                    lanes.splat_int(-to_cell).gt(lanes.load_ints(&first_cell[k][edge]))
                 });
                 nearness = covered_only(nearness, a | b | c);
             }

@@ -19,8 +19,6 @@
 //! The half pixel, the 256ths and the top-left rule are now all in `c`. For a triangle less than 128
 //! pixels across, `a` and `b` fit 16 bits, so `a·i + b·j` is one instruction on two [`Pairs`].
 
-use std::hint::select_unpredictable;
-
 use bytemuck::Zeroable;
 
 use super::gradients::Gradients;
@@ -35,8 +33,6 @@ use crate::rule::Screen;
 
 /// A triangle is tiny if its box is no wider or taller than this many pixels.
 pub(super) const TINY_SIDE: i32 = 4;
-
-const SHARE: u32 = 3;
 
 /// A triangle whose box touches more blocks than this is large.
 pub(super) const SMALL_BLOCKS: i32 = 40;
@@ -183,11 +179,8 @@ impl Triangles {
             });
             let large = live & (has_many_blocks | !is_small.bits());
 
-            // The tiny way goes by the edges alone, so the tile must not cut the box short. And it
-            // works on a whole batch, which must be worth that.
-            let tiny = live & (is_tiny & end.eq(end_in_tile)).bits();
-            let is_worth = allows_tiny & (SHARE * tiny.count_ones() >= live.count_ones());
-            let tiny = select_unpredictable(is_worth, tiny, 0);
+            // The tiny way goes by the edges alone, so the tile must not cut the box short.
+            let tiny = if allows_tiny { live & (is_tiny & end.eq(end_in_tile)).bits() } else { 0 };
             let small = live & !large & !tiny;
             (self.tiny[batch], self.small[batch], self.large[batch]) = (tiny, small, large);
             (any_tiny, any_small, any_large) = (any_tiny | tiny, any_small | small, any_large | large);

@@ -20,8 +20,7 @@ use super::setup::{TINY_SIDE, Triangles};
 use crate::lanes::{Ints, LANES, Pairs, Vector, each, three};
 use crate::pipeline::shade::channels::{CHANNELS, Channels};
 use crate::pipeline::tile::Tile;
-use crate::pipeline::tile::layout::{SPARE_PIXEL, place_in_row, place_of_row};
-use crate::pipeline::tile::rect::Rect;
+use crate::pipeline::tile::layout::{BLOCKS, place_in_row, place_of_row};
 
 /// Pixels are drawn once this many are listed, while the list is still in the L1 cache.
 const WAITING_PIXELS: usize = 256;
@@ -38,7 +37,7 @@ struct Entry {
     triangle: u16,
 }
 
-const _: () = assert!(SPARE_PIXEL <= u16::MAX as usize);
+const _: () = assert!(BLOCKS * LANES <= 1 << u16::BITS);
 
 /// The pixels that a queue's tiny triangles cover.
 #[derive(Clone, Copy, Zeroable)]
@@ -63,12 +62,13 @@ impl Pixels {
         for batch in batches.clone() {
             self.coverage.store(batch, coverage(lanes, triangles, batch).as_floats());
         }
+        let center = [tile.rect.left as f32 + 0.5, tile.rect.top as f32 + 0.5];
         loop {
             let mut len = 0;
             while len < WAITING_PIXELS
                 && let Some(batch) = batches.next()
             {
-                len = self.list_pixels(lanes, test.channels(), triangles, (batch, tile.rect), len);
+                len = self.list_pixels(lanes, test.channels(), triangles, (batch, center), len);
             }
             count!(TinyPixels, len);
             let (mut framebuffer, _) = tile.framebuffer();
@@ -82,14 +82,15 @@ impl Pixels {
         }
     }
 
-    /// Adds the pixels that a batch covers to the first `len`, and returns the total.
+    /// Adds the pixels that a batch covers to the first `len`, and returns the total. `center` is that of
+    /// the tile's first pixel.
     #[inline(always)]
     fn list_pixels<L: Vector>(
         &mut self,
         lanes: L,
         channels: Channels,
         triangles: &Triangles,
-        (batch, tile): (usize, Rect),
+        (batch, center): (usize, [f32; 2]),
         mut len: usize,
     ) -> usize {
         let (first, plane) = (triangles.edges(lanes, batch).first, triangles.gradients.batch(lanes, batch));
@@ -101,9 +102,7 @@ impl Pixels {
             // As a float, the lowest bit has its own number in the exponent.
             let bit = ((left - rest).to_floats().bits() - 1_f32.to_bits() as i32) >> 23;
             let [x, y] = [first.x() + (bit & 3), first.y() + (bit >> 2)];
-            let offset = each!(axis in [(0, x, tile.left), (1, y, tile.top)] => {
-                plane.offset(axis.0, axis.1.to_floats() + (axis.2 as f32 + 0.5))
-            });
+            let offset = each!(axis in [0, 1] => plane.offset(axis, [x, y][axis].to_floats() + center[axis]));
             let nearness = plane.at(offset);
 
             // The bound changes nothing, but spares a check of each index.

@@ -27,13 +27,10 @@ pub(crate) const PATCH: usize = 4;
 pub(crate) const STRIDE: usize = TILE_WIDTH / BLOCK + PATCH;
 
 /// The extra blocks keep the same block of different channels in different sets, too.
-pub(super) const BLOCKS: usize = STRIDE * TILE_HEIGHT / BLOCK + 3 * PATCH;
+pub(crate) const BLOCKS: usize = STRIDE * TILE_HEIGHT / BLOCK + 3 * PATCH;
 
 /// A value for every pixel of a tile, block by block.
 pub(crate) type TileBuffer = [Line; BLOCKS];
-
-/// A place in a channel that is no pixel's.
-pub(crate) const SPARE_PIXEL: usize = BLOCKS * LANES - 1;
 
 /// Each pixel's column and row within a block.
 pub(crate) const BLOCK_X: [i32; LANES] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
