@@ -10,26 +10,27 @@ use super::{Ints, Lanes, Line, each};
 ///
 /// # Panics
 ///
-/// If any of them is out of range.
+/// If any of them is not followed by three more.
 #[inline(always)]
 pub(crate) fn gather_pairs<L: Lanes>(
     lanes: L,
     words: &[i32],
-    indices: &[Line; 2],
+    indices: [&Line; 2],
 ) -> [[Ints<L>; 2]; 2] {
-    let [first, second] = each!(k in [0, 1] => lanes.load_ints(&indices[k]));
-    let last = i32::try_from(words.len()).unwrap_or(i32::MAX) - 2;
-    let is_outside = !(first | second).is_not_negative() | first.gt(last) | second.gt(last);
-    assert!(!is_outside.any(), "a lane's index is out of range");
+    let [first, second] = each!(k in [0, 1] => lanes.load_ints(indices[k]));
+    let last = i32::try_from(words.len()).unwrap_or(i32::MAX) - 4;
+    let margins =
+        (first | second) | (lanes.splat_int(last) - first) | (lanes.splat_int(last) - second);
+    assert!(!lanes.splat_int(0).gt(margins).any(), "a lane's index is out of range");
 
-    // The compiler would pick each index out of its vector, which is slower than to load it again.
-    let [first, second] = black_box(indices);
-    // SAFETY: every index was just found to have a word, and another after it.
-    let pair =
-        |at: i32| unsafe { words.as_ptr().add(at as u32 as usize).cast::<u64>().read_unaligned() };
-    let [a, b, c, d] = lanes.rows_to_columns(
-        #[inline(always)]
-        |lane| bytemuck::cast([pair(first.0[lane]), pair(second.0[lane])]),
-    );
-    [[a.bits(), b.bits()], [c.bits(), d.bits()]]
+    each!(k in [0, 1] => {
+        // The compiler would pick each index out of its vector, which is slower than to load it again.
+        let indices = black_box(indices[k]);
+        let [a, b, ..] = lanes.rows_to_columns(
+            #[inline(always)]
+            // SAFETY: every index was just found to start four words.
+            |lane| unsafe { *words.as_ptr().add(indices.0[lane] as u32 as usize).cast() },
+        );
+        [a.bits(), b.bits()]
+    })
 }

@@ -18,6 +18,7 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod cache;
+mod column;
 mod gather;
 mod portable;
 mod stage;
@@ -26,6 +27,7 @@ mod vector;
 use bytemuck::{Pod, Zeroable, cast};
 
 pub(crate) use self::cache::{Stream, prefetch, streaming};
+pub(crate) use self::column::Column;
 pub(crate) use self::gather::gather_pairs;
 pub(crate) use self::stage::{Simd, Stage, stage, with_lanes};
 pub(crate) use self::vector::{Floats, Ints, Mask, Pair, Pairs};
@@ -127,13 +129,13 @@ pub(crate) trait Vector: Copy + Send + Sync {
     /// Sets four values of one vector of vertices.
     #[inline(always)]
     fn fill_table(self, table: &mut Table, batch: usize, columns: [Floats<Self>; 4]) {
-        let [a, b, c, d] = columns;
-        let rows = self.transpose_within_quads([a.raw, b.raw, c.raw, d.raw]);
         let vertices: &mut [[i32; 4]] = bytemuck::cast_slice_mut(&mut table.0);
         let vertices = &mut vertices[batch * Self::WIDTH % Table::VERTICES..][..Self::WIDTH];
-        for (quad, vertices) in vertices.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-            *vertices = each!(k in [0, 1, 2, 3] => bytemuck::cast_slice(&rows[k..=k])[quad]);
-        }
+        self.columns_to_rows(
+            columns,
+            #[inline(always)]
+            |lane, row| vertices[lane] = row,
+        );
     }
 
     /// The four values of one corner of a vector of triangles, each made by [`Table::triangle`].
@@ -160,6 +162,19 @@ pub(crate) trait Vector: Copy + Send + Sync {
             |first| row(first + k),
         )));
         [self.load(&a), self.load(&b), self.load(&c), self.load(&d)]
+    }
+
+    /// Calls `put` with each lane, and its row of four words.
+    #[inline(always)]
+    fn columns_to_rows(
+        self,
+        [a, b, c, d]: [Floats<Self>; 4],
+        mut put: impl FnMut(usize, [i32; 4]),
+    ) {
+        let rows = self.transpose_within_quads([a.raw, b.raw, c.raw, d.raw]);
+        for quad in 0..Self::WIDTH / 4 {
+            each!(k in [0, 1, 2, 3] => put(4 * quad + k, bytemuck::cast_slice(&rows[k..=k])[quad]));
+        }
     }
 
     #[inline(always)]

@@ -339,11 +339,6 @@ impl<L: Lanes> Floats<L> {
 }
 
 impl<L: Lanes> Ints<L> {
-    #[inline(always)]
-    pub(crate) fn lane(self, lane: usize) -> i32 {
-        self.store::<[i32; LANES]>()[lane % LANES]
-    }
-
     /// The low byte of each lane.
     #[inline(always)]
     pub(crate) fn narrow(self) -> [u8; LANES] {

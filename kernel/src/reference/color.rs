@@ -29,7 +29,7 @@ impl<'a> Point<'a> {
         sample: Sample,
     ) -> Self {
         let [x, y] = [0, 1].map(|axis| sample.position()[axis] - center[axis]);
-        let Surface { divisor, second, third, .. } = *surface;
+        let [divisor, second, third] = surface.planes;
         let value = |[across, down, base, _]: [f32; 4]| (across * x + down * y) + base;
         let scale = 1.0 / value(divisor);
         let b1 = min(max(value(second) * scale, 0.0), 1.0);
@@ -60,7 +60,7 @@ impl<'a> Point<'a> {
         if material.unlit {
             return [albedo; 2];
         }
-        let emitted = self.texture(&material.emissive_texture, self.surface.places[1]);
+        let emitted = self.texture(&material.emissive_texture, self.surface.emissive);
         let lit = |k: usize| {
             let emission = to_srgb(clamp(material.emissive_factor[k] * emitted[k]));
             byte(min(f32::from(albedo[k]) * luma + f32::from(emission), 255.0))
@@ -76,7 +76,7 @@ impl<'a> Point<'a> {
             Some(_) => (first[k] + b1 * to_second[k]) + b2 * to_third[k],
             None => 1.0,
         };
-        let texture = self.texture(&material.base_texture, self.surface.places[0]);
+        let texture = self.texture(&material.base_texture, self.surface.base());
         [0, 1, 2, 3].map(|k| clamp((material.base_factor[k] * color(k)) * texture[k]))
     }
 

@@ -11,33 +11,31 @@
 //! So three planes over the screen give both weights, with perspective, and their derivatives too
 //! (Olano and Greer, 1997). Without perspective, every depth is taken to be 1.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::{Vec3A, Vec3Swizzles, Vec4};
 
 use super::{Placement, Screen};
 use crate::{Mesh, TextureMap};
 
-/// It is made of rows of four words, which lanes load whole. A row that the material has no use
-/// for holds anything.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(16))]
+/// It is made of rows of four words, which lanes load whole. All that a textured surface needs is in
+/// the first cache line. A word that the material has no use for holds anything.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C, align(64))]
 pub(crate) struct Surface {
-    /// `e1 × e2`, and the index of its object.
-    pub divisor: Plane,
-    /// `e2 × p`, and the index of its material in the mesh.
-    pub second: Plane,
-    /// `p × e1`.
-    pub third: Plane,
+    /// `e1 × e2`, `e2 × p` and `p × e1`: what a step across and down adds, and the value at the
+    /// principal point. Their fourth words are the base texture's [`Place::origin`], and a spare.
+    pub planes: [[f32; 4]; 3],
+    /// The base texture's [`Place::edges`].
+    pub base_edges: [f32; 4],
     /// The colour of the first corner, and how much greater those of the other two are.
     pub colors: [[f32; 4]; 3],
-    /// Where it lies in the base texture, and in the emissive one.
-    pub places: [Place; 2],
+    /// The index of its object, and that of its material in the mesh.
+    pub owner: [u32; 2],
+    pub emissive: Place,
 }
 
-/// What a step across and down adds, the value at the principal point, and a spare word.
-pub(crate) type Plane = [f32; 4];
-
-#[derive(Clone, Copy, Pod, Zeroable)]
+/// Where a triangle lies in a texture.
+#[derive(Clone, Copy, Zeroable)]
 #[repr(C)]
 pub(crate) struct Place {
     /// The u and v of the first corner, twice.
@@ -96,16 +94,20 @@ impl Surface {
                 let [a, b, c] = colors.at_corners(triangle, vertices).map(Vec4::from);
                 self.colors = [a.into(), (b - a).into(), (c - a).into()];
             }
-            let maps = [&material.base_texture, &material.emissive_texture];
-            for (place, map) in self.places.iter_mut().zip(maps) {
-                if let Some(map) = map {
-                    let set = appearance.coordinates[map.coordinate_set % 2].as_ref();
-                    let corners = set.map_or([[0.0; 2]; 3], |it| it.at_corners(triangle, vertices));
-                    *place = Place::new(map, corners);
-                }
+            let place = |map: &TextureMap| {
+                let set = appearance.coordinates[map.coordinate_set % 2].as_ref();
+                Place::new(map, set.map_or([[0.0; 2]; 3], |it| it.at_corners(triangle, vertices)))
+            };
+            if let Some(map) = &material.base_texture {
+                let Place { origin, edges } = place(map);
+                (self.planes[0][3], self.planes[1][3], self.base_edges) =
+                    (origin[0], origin[1], edges);
+            }
+            if let Some(map) = &material.emissive_texture {
+                self.emissive = place(map);
             }
         }
-        (self.divisor[3], self.second[3]) = (f32::from_bits(placed.object), f32::from_bits(index));
+        self.owner = [placed.object, index];
     }
 
     #[inline(always)]
@@ -118,17 +120,16 @@ impl Surface {
         let scale = f32::from_bits(EXPONENT - greatest.max(f32::MIN_POSITIVE.to_bits()));
         let (p, e1, e2) = (corner * scale, placed.turn(b - a) * scale, placed.turn(c - a) * scale);
         let cross = |a: Vec3A, b: Vec3A| (a * b.yzx() - a.yzx() * b).yzx().extend(0.0).into();
-        (self.divisor, self.second, self.third) = (cross(e1, e2), cross(e2, p), cross(p, e1));
+        self.planes = [cross(e1, e2), cross(e2, p), cross(p, e1)];
     }
 
-    #[inline(always)]
-    pub(crate) fn object(&self) -> usize {
-        self.divisor[3].to_bits() as usize
+    pub(crate) fn base(&self) -> Place {
+        let [u, v] = [self.planes[0][3], self.planes[1][3]];
+        Place { origin: [u, v, u, v], edges: self.base_edges }
     }
 
-    #[inline(always)]
     pub(crate) fn material(&self) -> u32 {
-        self.second[3].to_bits()
+        self.owner[1]
     }
 }
 

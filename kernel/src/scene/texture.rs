@@ -2,7 +2,7 @@
 //!
 //! A texel stays the four sRGB bytes that it came as. Each level is stored by rows, with a copy of
 //! its first column after the last, and of its first row after the last. So the four texels of any
-//! bilinear footprint are two loads of eight bytes, one row apart, even where the texture repeats.
+//! bilinear footprint are two loads, one row apart, even where the texture repeats.
 //! The odd length of a row also keeps the rows of a power of two out of each other's cache sets.
 
 use std::fmt;
@@ -14,6 +14,9 @@ use crate::{Error, MAX_TEXTURE_SIDE, Result, Size};
 
 /// Red, green and blue in sRGB, and straight alpha.
 pub(crate) type Texel = [u8; 4];
+
+/// Lanes load four texels to get two, so this many follow the last level.
+const SPARE_TEXELS: usize = 2;
 
 /// An sRGB image with straight alpha, and its mip levels.
 ///
@@ -31,7 +34,8 @@ pub(crate) type Texel = [u8; 4];
 pub struct Texture {
     texels: Vec<Texel>,
     levels: Vec<Level>,
-    level_rows: [[i32; 4]; 16],
+    level_rows: [[i32; 4]; 17],
+    sides: [f32; 2],
     least_alpha: u8,
 }
 
@@ -86,12 +90,19 @@ impl Texture {
             }
             texels.extend_from_within(coarse.start..coarse.start + coarse.stride());
         }
+        texels.extend([[0; 4]; SPARE_TEXELS]);
         let level_rows = std::array::from_fn(|index| {
             let level = levels[index.min(levels.len() - 1)];
             let [width, height] = [level.width, level.height].map(|side| side as i32 * STEP);
             [width, height, level.start as i32, level.stride() as i32]
         });
-        Ok(Self { texels, levels, level_rows, least_alpha })
+        Ok(Self {
+            texels,
+            levels,
+            level_rows,
+            sides: [size.width as f32, size.height as f32],
+            least_alpha,
+        })
     }
 
     /// The bytes that a texture of `size` takes, so that a reader can refuse one by its header.
@@ -104,7 +115,7 @@ impl Texture {
         if !sides.contains(&size.width) || !sides.contains(&size.height) {
             return Err(Error::TextureSize(size));
         }
-        Ok(Level::all(size).map(|level| level.len() * size_of::<Texel>()).sum())
+        Ok((Level::all(size).map(Level::len).sum::<usize>() + SPARE_TEXELS) * size_of::<Texel>())
     }
 
     /// Its width and height in texels.
@@ -130,6 +141,11 @@ impl Texture {
         size_of_val(&self.texels[..])
     }
 
+    #[inline]
+    pub(crate) fn sides(&self) -> [f32; 2] {
+        self.sides
+    }
+
     pub(crate) fn least_alpha(&self) -> u8 {
         self.least_alpha
     }
@@ -147,7 +163,7 @@ impl Texture {
     /// For lanes to look up: each level's width and height in fixed point, its start and its stride.
     /// The last level is repeated.
     #[inline]
-    pub(crate) fn level_rows(&self) -> &[[i32; 4]; 16] {
+    pub(crate) fn level_rows(&self) -> &[[i32; 4]; 17] {
         &self.level_rows
     }
 }

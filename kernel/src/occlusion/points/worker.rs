@@ -136,7 +136,8 @@ impl Worker {
     ) {
         let uniforms = &face.uniforms;
         for (batch, positions) in mesh.clusters().positions(lanes, cluster).enumerate() {
-            let moved = transform(&placement.position, three!(axis => lanes.load_first(positions[axis])));
+            let moved =
+                transform(&placement.position, three!(axis => lanes.load_first(positions[axis])));
             let (at, [u, v, depth]) = (Projected::new(uniforms, moved), moved);
             let reach = (u.abs() + v.abs()) * face.per_focal + depth.abs();
             let reach = reach.when(at.is_inside(uniforms), f32::INFINITY);

@@ -108,7 +108,8 @@ impl Measured<'_> {
         let mut most = [lanes.splat(f32::NEG_INFINITY); 2];
         let mut is_cut = false;
         for (batch, points) in mesh.clusters().positions(lanes, self.cluster).enumerate() {
-            let moved = transform(&placement.position, three!(axis => lanes.load_first(points[axis])));
+            let moved =
+                transform(&placement.position, three!(axis => lanes.load_first(points[axis])));
             let vertices = Projected::new(uniforms, moved);
             let is_inside = vertices.is_inside(uniforms);
             let exists = lanes.first(usize::from(self.cluster.vertices) - batch * LANES);
@@ -132,7 +133,9 @@ impl Measured<'_> {
     fn clip<L: Lanes>(self, lanes: L, table: &Table, pieces: &mut Columns) {
         let Self { frame, instance, cluster } = self;
         let mut clipper = Clipper::new(frame, instance, frame.channels.with(RANK));
-        for (batch, (packed, sources)) in instance.mesh.clusters().triangles(lanes, cluster).enumerate() {
+        for (batch, (packed, sources)) in
+            instance.mesh.clusters().triangles(lanes, cluster).enumerate()
+        {
             let corners = three!(corner => lanes.look_up(table, packed, corner));
             let [a, b, c] = three!(corner => corners[corner][3].bits());
             let is_cut = (a | b | c).gt(OUTSIDE - 1) & (a & b & c & (OUTSIDE - 1)).eq(0);

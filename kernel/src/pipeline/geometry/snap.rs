@@ -5,7 +5,7 @@
 
 use std::ops::Sub;
 
-use crate::lanes::{Floats, Ints, Vector, Mask, each, three};
+use crate::lanes::{Floats, Ints, Mask, Vector, each, three};
 use crate::rule::{SNAP, SUBPIXELS};
 
 /// The bits of a snapped coordinate that lie below the pixel.

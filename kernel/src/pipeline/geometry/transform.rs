@@ -4,7 +4,7 @@
 //! lane has the reference's bits.
 
 use crate::DepthKind;
-use crate::lanes::{Floats, Ints, LANES, Lanes, Mask, Vector, each, three};
+use crate::lanes::{Floats, Ints, LANES, Mask, Vector, each, three};
 use crate::rule::{Screen, Uniforms};
 
 /// A point or a direction in each lane.
@@ -55,15 +55,15 @@ fn last_point(words: &[f32]) -> [f32; 4] {
     [words[0], words[1], words[2], 0.0]
 }
 
-/// The three corners of each of 16 triangles of a mesh.
+/// The three corners of each lane's triangle of a mesh.
 #[inline(always)]
-pub(crate) fn gather_corners<L: Lanes>(
+pub(crate) fn gather_corners<L: Vector>(
     lanes: L,
     mesh: &crate::Mesh,
     triangles: &[u32; LANES],
 ) -> [Vectors<L>; 3] {
     let mut vertices = [[0; 3]; LANES];
-    for (vertices, &triangle) in vertices.iter_mut().zip(triangles) {
+    for (vertices, &triangle) in vertices.iter_mut().zip(&triangles[..L::WIDTH]) {
         *vertices = mesh.triangles()[triangle as usize];
     }
     three!(corner => gather_points(lanes, mesh.positions(), |lane| vertices[lane][corner] as usize))

@@ -14,10 +14,10 @@ use crate::pipeline::frame::Frame;
 use crate::pipeline::shade::blend::Blender;
 use crate::pipeline::shade::channels::{Channels, RANK, triangle_of_rank};
 use crate::pipeline::shade::material::{BlockSamples, Points};
-use crate::pipeline::shade::surfaces::{Seen, Surfaces};
+use crate::pipeline::shade::ring::{Ring, Seen};
 use crate::pipeline::tile::layout::{BLOCK, BLOCK_X, BLOCK_Y, STRIDE};
 use crate::pipeline::tile::rect::Rect;
-use crate::rule::TileSamples;
+use crate::rule::{Surface, TileSamples};
 
 /// Which layer of a tile's pixels is drawn.
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ pub(crate) struct AlphaTest<'a> {
     tile: Rect,
     lens: Option<&'a TileSamples>,
     peel: Peel<'a>,
-    surfaces: RefCell<&'a mut Surfaces>,
+    surfaces: RefCell<&'a mut Ring<Surface>>,
     /// For each triangle, the alpha below which it does not exist. Nothing is below 0.
     cutoffs: [f32; CAPACITY],
     has_cutouts: bool,
@@ -49,7 +49,7 @@ impl<'a> AlphaTest<'a> {
         frame: &'a Frame<'a>,
         (tile, lens): (Rect, Option<&'a TileSamples>),
         peel: Peel<'a>,
-        surfaces: &'a mut Surfaces,
+        surfaces: &'a mut Ring<Surface>,
         queue: &mut Queue,
     ) -> Self {
         let (mut cutoffs, mut has_cutouts, mut has_blended) = ([0.0; CAPACITY], false, false);
@@ -106,8 +106,8 @@ impl<'a> AlphaTest<'a> {
             let (center, is_irregular) = (self.frame.uniforms.center, self.lens.is_some());
             let mut surfaces = self.surfaces.borrow_mut();
             let surface = surfaces.get(self.frame, triangle_of_rank(rank));
+            let mesh = &self.frame.objects[surface.owner[0] as usize].mesh;
             let points = Points::new(lanes, Seen::One(surface), BlockSamples { at, center, is_irregular });
-            let mesh = &self.frame.objects[surface.object()].mesh;
             wanted & points.alpha(mesh, surface.material(), wanted).ge(cutoff)
         })
     }

@@ -170,7 +170,8 @@ pub(super) trait DepthTest: Copy {
         };
         channels.flat().for_each(|it| keep(&mut framebuffer.channels[it], value(it)));
         channels.smooth().for_each(|it| keep(&mut framebuffer.channels[it], smooth(it)));
-        words(framebuffer.nearness)[pixel] = bytemuck::cast(if nearness > old { nearness } else { old });
+        words(framebuffer.nearness)[pixel] =
+            bytemuck::cast(if nearness > old { nearness } else { old });
         framebuffer.touched[pixel / LANES] = true;
     }
 }

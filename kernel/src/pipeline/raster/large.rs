@@ -70,7 +70,9 @@ impl Cells {
         tile: &mut Tile,
     ) {
         for batch in triangles.queue.batches(lanes.native()) {
-            for index in set_bits(triangles.large[batch]).map(|lane| batch * L::Native::WIDTH + lane) {
+            for index in
+                set_bits(triangles.large[batch]).map(|lane| batch * L::Native::WIDTH + lane)
+            {
                 if let [Some(a), Some(b), Some(c)] =
                     three!(from => Edge::new(triangles, index, from, tile.rect))
                 {
@@ -86,13 +88,19 @@ impl Cells {
     }
 
     #[inline(always)]
-    fn draw_one<L: Lanes, T: DepthTest>(&mut self, test: T, triangle: Triangle<L>, tile: &mut Tile) {
+    fn draw_one<L: Lanes, T: DepthTest>(
+        &mut self,
+        test: T,
+        triangle: Triangle<L>,
+        tile: &mut Tile,
+    ) {
         let Triangle { lanes, edges, .. } = triangle;
         let (covered, crossed) = self.find(triangle, tile);
         count!(CoveredCells, covered);
         count!(CrossedCells, crossed);
         for &cell in &self.covered[..covered] {
-            let block = cell_block(cell as usize % CELL_COLUMNS, cell as usize / CELL_COLUMNS % CELL_ROWS);
+            let block =
+                cell_block(cell as usize % CELL_COLUMNS, cell as usize / CELL_COLUMNS % CELL_ROWS);
             let [a, b, c, d] = each!(k in [0, 1, 2, 3] => tile.touched[block + CELL_BLOCKS[k]]);
             if T::DISCARDS | a | b | c | d {
                 triangle.draw_cell::<false>(test, cell, None, tile);

@@ -6,73 +6,19 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
-use crate::lanes::{Floats, Ints, LANES, LEAST_WIDTH, Line, Pair, Vector, first_lanes, three};
+use crate::lanes::{Floats, LANES, LEAST_WIDTH, Vector, first_lanes, three};
 use crate::pipeline::shade::channels::CHANNELS;
 
 /// The most triangles in a queue. Twice as many measured no faster.
 pub(crate) const CAPACITY: usize = 640;
 
-/// The length of a column, with a vector to spare for a store that starts at the last triangle.
-const WORDS: usize = CAPACITY + LANES;
-
 /// The most batches in a queue. A batch is as many triangles as a vector has lanes.
 pub(crate) const BATCHES: usize = CAPACITY / LEAST_WIDTH;
 
-/// A word for each triangle of a queue.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(transparent)]
-pub(crate) struct Column([Line; WORDS / LANES]);
-
-impl Column {
-    #[inline(always)]
-    pub(crate) fn load<L: Vector>(&self, lanes: L, batch: usize) -> Floats<L> {
-        self.read(lanes, batch * L::WIDTH)
-    }
-
-    #[inline(always)]
-    pub(crate) fn ints<L: Vector>(&self, lanes: L, batch: usize) -> Ints<L> {
-        self.load(lanes, batch).bits()
-    }
-
-    #[inline(always)]
-    pub(crate) fn store<L: Vector>(&mut self, batch: usize, values: Floats<L>) {
-        self.write(batch * L::WIDTH, values);
-    }
-
-    #[inline(always)]
-    pub(crate) fn words(&mut self) -> &mut [i32; WORDS] {
-        bytemuck::cast_mut(self)
-    }
-
-    /// Reads a vector of values, from any triangle on.
-    #[inline(always)]
-    pub(crate) fn read<L: Vector>(&self, lanes: L, first: usize) -> Floats<L> {
-        lanes.load_first(&bytemuck::cast_ref::<_, [i32; WORDS]>(self)[first..])
-    }
-
-    /// Writes a vector of values, from any triangle on.
-    #[inline(always)]
-    pub(crate) fn write<L: Vector>(&mut self, first: usize, values: Floats<L>) {
-        values.store_first(&mut self.words()[first..]);
-    }
-
-    #[inline(always)]
-    pub(crate) fn int(&self, triangle: usize) -> i32 {
-        bytemuck::cast_ref::<_, [i32; WORDS]>(self)[triangle]
-    }
-
-    #[inline(always)]
-    pub(crate) fn pair(&self, triangle: usize) -> Pair {
-        bytemuck::cast(self.int(triangle))
-    }
-
-    #[inline(always)]
-    pub(crate) fn float(&self, triangle: usize) -> f32 {
-        bytemuck::cast(self.int(triangle))
-    }
-}
+/// A word for each triangle of a queue, with a line to spare for a store that starts at the last.
+pub(crate) type Column = crate::lanes::Column<{ CAPACITY / LANES + 1 }>;
 
 #[derive(Clone, Copy, Zeroable)]
 pub(crate) struct Queue {

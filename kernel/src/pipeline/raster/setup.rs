@@ -183,7 +183,8 @@ impl Triangles {
             let tiny = if allows_tiny { live & (is_tiny & end.eq(end_in_tile)).bits() } else { 0 };
             let small = live & !large & !tiny;
             (self.tiny[batch], self.small[batch], self.large[batch]) = (tiny, small, large);
-            (any_tiny, any_small, any_large) = (any_tiny | tiny, any_small | small, any_large | large);
+            (any_tiny, any_small, any_large) =
+                (any_tiny | tiny, any_small | small, any_large | large);
             count!(Queued, live.count_ones());
             count!(Tiny, tiny.count_ones());
             count!(Small, small.count_ones());

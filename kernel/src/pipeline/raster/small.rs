@@ -60,7 +60,9 @@ impl Blocks {
         tile: &mut Tile,
     ) {
         let mut len = 0;
-        for batch in triangles.queue.batches(lanes.native()).filter(|&batch| triangles.small[batch] != 0) {
+        for batch in
+            triangles.queue.batches(lanes.native()).filter(|&batch| triangles.small[batch] != 0)
+        {
             len = self.list_blocks(lanes.native(), triangles, batch, len);
         }
 
@@ -73,7 +75,8 @@ impl Blocks {
             let [column, row] =
                 [usize::from(entry.x) / BLOCK, usize::from(entry.y) % TILE_HEIGHT / BLOCK];
             // A block starts at a multiple of 4, so or-ing in a pixel's place within it adds that.
-            let pixels = within_block | (lanes.splat_int(bytemuck::cast(*entry)).as_pairs() & PIXEL_OF_ENTRY);
+            let pixels = within_block
+                | (lanes.splat_int(bytemuck::cast(*entry)).as_pairs() & PIXEL_OF_ENTRY);
             let outside = triangles.outside(triangle, pixels);
 
             // Nearness is a plane about the triangle's origin. Pixels that are not covered get NaN,
@@ -81,7 +84,8 @@ impl Blocks {
             let plane = triangles.gradients.nearness(lanes, triangle);
             let centers = [lanes.load_repeating(&center_x[column]), lanes.load(&center_y[row])];
             let offset = each!(axis in [0, 1] => plane.offset(axis, centers[axis]));
-            let (block, nearness) = (row * STRIDE + column, covered_only(plane.at(offset), outside));
+            let (block, nearness) =
+                (row * STRIDE + column, covered_only(plane.at(offset), outside));
             test.draw_block(
                 triangles,
                 Fragments { triangle, block, offset, nearness },

@@ -58,7 +58,8 @@ impl Pixels {
         triangles: &Triangles,
         tile: &mut Tile,
     ) {
-        let mut batches = triangles.queue.batches(lanes).filter(|&batch| triangles.tiny[batch] != 0);
+        let mut batches =
+            triangles.queue.batches(lanes).filter(|&batch| triangles.tiny[batch] != 0);
         for batch in batches.clone() {
             self.coverage.store(batch, coverage(lanes, triangles, batch).as_floats());
         }
@@ -93,7 +94,8 @@ impl Pixels {
         (batch, center): (usize, [f32; 2]),
         mut len: usize,
     ) -> usize {
-        let (first, plane) = (triangles.edges(lanes, batch).first, triangles.gradients.batch(lanes, batch));
+        let (first, plane) =
+            (triangles.edges(lanes, batch).first, triangles.gradients.batch(lanes, batch));
         let triangle = (lanes.indices() + (batch * L::WIDTH) as i32) << u16::BITS as i32;
         let mut left = self.coverage.ints(lanes, batch);
         let mut keep = triangles.tiny[batch] & left.gt(0).bits();

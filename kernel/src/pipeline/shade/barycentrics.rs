@@ -10,13 +10,17 @@
 //! needle that keeps the weights' errors in step, so that they still lead back to the point.
 
 use super::light::edge_scale;
-use crate::lanes::{Floats, Lanes, Mask, each, three};
+use super::ring::Seen;
+use crate::lanes::{Floats, Lanes, Mask, Vector, each, three};
 use crate::pipeline::geometry::transform::{Vectors, inner};
 use crate::rule::BARYCENTRIC_SLACK;
 
+/// One lane of a [`Basis`], as rows of four words. Only a point outside its triangle needs the last.
+pub(super) type BasisRows = [[f32; 4]; 5];
+
 /// A triangle in each lane, set up for any number of points.
 #[derive(Clone, Copy)]
-pub(super) struct Basis<L: Lanes> {
+pub(super) struct Basis<L: Vector> {
     /// The first corner.
     origin: Vectors<L>,
     /// The power of two that the rest is scaled by, so that no square overflows.
@@ -31,7 +35,7 @@ pub(super) struct Basis<L: Lanes> {
     per_square_across: Floats<L>,
 }
 
-impl<L: Lanes> Basis<L> {
+impl<L: Vector> Basis<L> {
     #[inline(always)]
     pub(super) fn new([origin, b, c]: [Vectors<L>; 3]) -> Self {
         let edges = each!(end in [b, c] => three!(axis => end[axis] - origin[axis]));
@@ -42,6 +46,28 @@ impl<L: Lanes> Basis<L> {
         let c_across = step_back(to_c, to_b, c_along);
         let per_square_across = one / inner(c_across, c_across);
         Self { origin, scale, to_b, to_c, per_square, c_along, c_across, per_square_across }
+    }
+
+    /// Writes each lane to its `rows`.
+    #[inline(always)]
+    pub(super) fn store(&self, rows: &mut [BasisRows]) {
+        let Self { origin, scale, to_b, to_c, per_square, c_along, c_across, per_square_across } =
+            *self;
+        let columns = [
+            (origin, scale),
+            (to_b, per_square),
+            (c_across, per_square_across),
+            ([c_along; 3], c_along),
+            (to_c, scale),
+        ];
+        each!(row in [0, 1, 2, 3, 4] => {
+            let ([x, y, z], w) = columns[row];
+            scale.lanes.columns_to_rows(
+                [x, y, z, w],
+                #[inline(always)]
+                |lane, words| rows[lane][row] = bytemuck::cast(words),
+            )
+        });
     }
 
     /// The weights for `points`. Only the lanes that are `wanted` need be right.
@@ -92,8 +118,25 @@ impl<L: Lanes> Basis<L> {
     }
 }
 
+impl<L: Lanes> Basis<L> {
+    #[inline(always)]
+    pub(super) fn load(lanes: L, seen: Seen<BasisRows>) -> Self {
+        let [
+            (origin, scale),
+            (to_b, per_square),
+            (c_across, per_square_across),
+            ([c_along, ..], _),
+            (to_c, _),
+        ] = each!(row in [0, 1, 2, 3, 4] => {
+            let [x, y, z, w] = seen.load(lanes, |rows| rows[row]);
+            ([x, y, z], w)
+        });
+        Self { origin, scale, to_b, to_c, per_square, c_along, c_across, per_square_across }
+    }
+}
+
 /// `from - by * times`.
 #[inline(always)]
-fn step_back<L: Lanes>(from: Vectors<L>, by: Vectors<L>, times: Floats<L>) -> Vectors<L> {
+fn step_back<L: Vector>(from: Vectors<L>, by: Vectors<L>, times: Floats<L>) -> Vectors<L> {
     three!(axis => from[axis] - by[axis] * times)
 }

@@ -1,10 +1,9 @@
 //! The deferred pass of colour: the albedo and the picture of each pixel that is seen.
 //!
 //! ```text
-//! for each run of 16 blocks in a row:
-//!     find each pixel's triangle among the `surfaces`, by its rank
-//!     set up those that are new
-//!     for a few parts at a time, each of which is one material in one block:
+//! for each row of blocks:
+//!     find each pixel's triangle by its rank, and set up those that are new to the `ring`
+//!     for a few `parts` at a time, all of one material:
 //!         interpolate their vertex colours and texture coordinates
 //!         locate their texels, and start to bring those into the cache
 //!         filter the texels
@@ -15,55 +14,31 @@
 //! on it. A core cannot see past that to the next block. So each step is a short loop of its own over
 //! several parts, whose rounds overlap.
 
-use arrayvec::ArrayVec;
 use bytemuck::Zeroable;
 
-use super::channels::{LUMA, RANK, place_of_rank};
+use super::channels::LUMA;
 use super::deferred::BlockRow;
-use super::material::{BlockSamples, Points, Terms, white};
-use super::surfaces::{MOST_WAITING, Surfaces};
-use super::texture::{Coordinates, Footprints};
-use crate::lanes::{LANES, Lanes, Line, Mask, each, set_bits, stage};
+use super::material::{BlockSamples, Points, Terms, Usage, white};
+use super::parts::{Listed, MOST_PARTS, Parts};
+use super::ring::{Ring, with_seen};
+use super::texture::Sampling;
+use crate::TextureMap;
+use crate::lanes::{Lanes, each, set_bits, stage};
 use crate::pipeline::frame::Frame;
 use crate::pipeline::tile::Tile;
 use crate::pipeline::tile::layout::{PATCH, STRIDE};
 use crate::pipeline::tile::picture::TilePlane;
-use crate::{Material, TextureMap};
+use crate::rule::Surface;
 
 /// The packed albedo and picture of a row of blocks. They mean nothing where no triangle was drawn.
 pub(crate) type ColorRow = [BlockRow; 2];
 
-/// So many blocks cannot show more triangles than may wait to be set up.
-const RUN: usize = MOST_WAITING / LANES;
-
-/// Parts are finished once this many are waiting. Their scratch space then still fits the L1 cache.
-const WAITING_PARTS: usize = 8;
-
-/// The last block may add a part for each of its pixels.
-const MOST_PARTS: usize = WAITING_PARTS + LANES;
-
-/// The pixels of one block that have one material.
-struct Part<'a, L: Lanes> {
-    column: usize,
-    pixels: Mask<L>,
-    material: &'a Material,
-    blends: bool,
-    /// The base texture and the emissive one, if they are needed.
-    maps: [Option<&'a TextureMap>; 2],
-    /// Whether the emissive texture can use the base one's footprints.
-    shares_footprints: bool,
-}
-
-type Parts<'a, L> = ArrayVec<Part<'a, L>, MOST_PARTS>;
-
-/// What each waiting part takes from one step to the next.
+/// What the parts take from one step to the next.
 #[derive(Clone, Copy, Zeroable)]
-pub(super) struct ColorScratch([PartScratch; MOST_PARTS]);
-
-#[derive(Clone, Copy, Zeroable)]
-struct PartScratch {
-    coordinates: [Coordinates; 2],
-    footprints: [Footprints; 2],
+pub(super) struct ColorScratch {
+    parts: Parts,
+    /// Of the base texture, and of the emissive one unless that lies as the first does.
+    samplings: [Sampling<MOST_PARTS>; 2],
     terms: Terms,
 }
 
@@ -87,98 +62,119 @@ impl<'a> ColorPass<'a> {
         lanes: L,
         tile: &Tile,
         (row, touched): (usize, u16),
-        (surfaces, scratch): (&mut Surfaces, &mut ColorScratch),
+        (listed, surfaces, scratch): (&mut Listed, &mut Ring<Surface>, &mut ColorScratch),
         found: &mut ColorRow,
     ) {
         if !self.frame.needs.color {
             return stage!(lanes, ShadeWhite: self.shade_white(lanes, tile, (row, touched), found));
         }
         surfaces.turn_to(self.frame);
-        let (mut patches, mut places) = (set_bits(touched), [Line::default(); RUN]);
-        for _ in (0..touched.count_ones()).step_by(RUN / PATCH) {
-            let (mut columns, mut len) = ([0; RUN], 0);
-            stage!(lanes, FindSurfaces: for patch in patches.by_ref().take(RUN / PATCH) {
-                for column in patch * PATCH..(patch + 1) * PATCH {
-                    let seen = self.seen(lanes, tile, column, row).1.bits();
-                    if seen != 0 {
-                        let ranks = lanes.load_ints(&tile.channels[RANK][row * STRIDE + column]);
-                        places[len] = surfaces.find(place_of_rank(ranks), seen).store();
-                        columns[len] = column;
-                        len += 1;
-                    }
-                }
-            });
+        stage!(lanes, ListPixels: listed.list(lanes, self.plane, tile, (row, touched)));
+        while stage!(lanes, GivePlaces: listed.give_places(surfaces)) {
             stage!(lanes, SetUpSurfaces: surfaces.set_up(self.frame));
-            let mut blocks = columns[..len].iter().copied().zip(&places);
-            while blocks.len() > 0 {
-                let mut parts = Parts::new();
-                stage!(lanes, Interpolate: self.interpolate(lanes, (tile, row), surfaces, &mut blocks, &mut parts, scratch));
-                if parts.iter().any(|part| part.maps.iter().any(Option::is_some)) {
-                    stage!(lanes, LocateTexels: scratch.locate(lanes, &parts));
-                    stage!(lanes, FilterTexels: scratch.filter(lanes, &parts));
-                }
-                stage!(lanes, LightColors: self.light(lanes, (tile, row), &parts, scratch, found));
+            while let Some(place) = listed.next_place() {
+                let owner = surfaces.at(place).owner;
+                let is_alike = |place| surfaces.at(place).owner == owner;
+                stage!(lanes, HandOnPlaces: listed.hand_on(lanes, &mut scratch.parts, is_alike));
+                self.shade_parts(lanes, (tile, row), (surfaces, owner), scratch, found);
             }
         }
     }
 
-    /// Cuts `blocks`, each a column and its pixels' places, into `parts` until enough are waiting.
-    #[inline(always)]
-    fn interpolate<'b, L: Lanes>(
+    /// Shades the parts in `scratch`, which have this object and material.
+    fn shade_parts<L: Lanes>(
         &self,
         lanes: L,
         (tile, row): (&Tile, usize),
-        surfaces: &Surfaces,
-        blocks: &mut impl Iterator<Item = (usize, &'b Line)>,
-        parts: &mut Parts<'a, L>,
+        (surfaces, [object, material]): (&Ring<Surface>, [u32; 2]),
         scratch: &mut ColorScratch,
-    ) {
-        let mut room = surfaces.room();
-        while parts.len() < WAITING_PARTS
-            && let Some((column, places)) = blocks.next()
-        {
-            let (samples, mut left) = self.seen(lanes, tile, column, row);
-            let seen = surfaces.at(lanes, places, &mut room);
-            let points = Points::new(lanes, seen, samples);
-            while left.any() {
-                let surface = seen.in_lane(left.bits().trailing_zeros() as usize);
-                let mesh = &self.frame.objects[surface.object()].mesh;
-                let (material, opacity) = mesh.material(surface.material());
-                let emissive = material.emissive_texture.as_ref();
-                let maps = [
-                    material.base_texture.as_ref(),
-                    emissive.filter(|_| self.is_lit && material.emits()),
-                ];
-                let shares_footprints = maps[0].zip(maps[1]).is_some_and(|(a, b)| a.lies_like(b));
-
-                let (own, tint) =
-                    (&mut scratch.0[parts.len()], points.tint(mesh, material.base_factor));
-                own.terms.tint = each!(k in [0, 1, 2, 3] => tint[k].store());
-                for (index, map) in maps.iter().enumerate() {
-                    if map.is_some() && !(shares_footprints && index == 1) {
-                        own.coordinates[index] = points.coordinates(index);
-                    }
-                }
-                let (pixels, blends) = (left & points.like(surface), opacity.blends);
-                parts.push(Part { column, pixels, material, blends, maps, shares_footprints });
-                left = left & !pixels;
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn light<L: Lanes>(
-        &self,
-        lanes: L,
-        (tile, row): (&Tile, usize),
-        parts: &Parts<L>,
-        scratch: &ColorScratch,
         found: &mut ColorRow,
     ) {
-        for (&Part { column, pixels, material, blends, .. }, own) in parts.iter().zip(&scratch.0) {
+        let mesh = &self.frame.objects[object as usize].mesh;
+        let (material, opacity) = mesh.material(material);
+        let has_vertex_colors = mesh.appearance().colors.is_some();
+        let usage = Usage { material, has_vertex_colors, blends: opacity.blends };
+        let emissive =
+            material.emissive_texture.as_ref().filter(|_| self.is_lit && material.emits());
+        let maps = [material.base_texture.as_ref(), emissive];
+        let is_shared = maps[0].zip(emissive).is_some_and(|(a, b)| a.lies_like(b));
+        let sampled = [maps[0], emissive.filter(|_| !is_shared)];
+
+        // A lone base texture, and vertex colours alone, get loops of their own.
+        match (has_vertex_colors, sampled) {
+            (false, [None, None]) => {}
+            (false, [Some(map), None]) if self.plane.lens.is_none() => {
+                stage!(lanes, InterpolateCoordinates: self.interpolate(lanes, (tile, row), surfaces, (false, [Some(map), None], false), scratch))
+            }
+            (true, [None, None]) => {
+                stage!(lanes, InterpolateColors: self.interpolate(lanes, (tile, row), surfaces, (true, [None; 2], false), scratch))
+            }
+            _ => {
+                let terms = (has_vertex_colors, sampled, self.plane.lens.is_some());
+                stage!(lanes, Interpolate: self.interpolate(lanes, (tile, row), surfaces, terms, scratch))
+            }
+        }
+
+        let ColorScratch { parts, samplings, terms } = scratch;
+        for (index, map) in maps.into_iter().enumerate() {
+            let (Some(map), sampling) = (map, &mut samplings[index * usize::from(!is_shared)])
+            else {
+                continue;
+            };
+            if sampled[index].is_some() {
+                stage!(lanes, LocateTexels: sampling.locate(lanes, map));
+            }
+            sampling.prefetch(&map.texture);
+        }
+        for (index, (map, sums)) in maps.into_iter().zip(&mut terms.textures).enumerate() {
+            let (Some(map), sampling) = (map, &samplings[index * usize::from(!is_shared)]) else {
+                continue;
+            };
+            match usage.blends {
+                true => {
+                    stage!(lanes, FilterWithAlpha: sampling.filter::<_, true, true>(lanes, &map.texture, sums))
+                }
+                false => {
+                    stage!(lanes, FilterTexels: sampling.filter::<_, true, false>(lanes, &map.texture, sums))
+                }
+            }
+        }
+        stage!(lanes, LightColors: for (part, column) in parts.iter() {
             let luma = self.is_lit.then(|| &tile.channels[LUMA][row * STRIDE + column]);
-            let colors = own.terms.colors(lanes, material, blends, luma);
+            let (colors, pixels) = (terms.colors(lanes, usage, part, luma), parts.pixels(lanes, part));
             each!(k in [0, 1] => colors[k].as_floats().store_where(pixels, &mut found[k][column]));
+        });
+    }
+
+    /// Finds the parts' vertex colours if they have any, and aims at each of `maps`, which may be
+    /// seen through a lens.
+    #[inline(always)]
+    fn interpolate<L: Lanes>(
+        &self,
+        lanes: L,
+        (tile, row): (&Tile, usize),
+        surfaces: &Ring<Surface>,
+        (has_vertex_colors, maps, is_irregular): (bool, [Option<&TextureMap>; 2], bool),
+        ColorScratch { parts, samplings, terms }: &mut ColorScratch,
+    ) {
+        samplings.iter_mut().for_each(Sampling::clear);
+        let center = self.frame.uniforms.center;
+        for (part, column) in parts.iter() {
+            let samples = BlockSamples {
+                at: self.plane.samples(lanes, tile, column, row).0,
+                center,
+                is_irregular,
+            };
+            with_seen!(parts.seen(surfaces, part), seen => {
+                let points = Points::new(lanes, seen, samples);
+                if has_vertex_colors {
+                    let colors = points.colors();
+                    terms.vertex_colors[part] = each!(k in [0, 1, 2, 3] => colors[k].store());
+                }
+                each!(index in [0, 1] => if let Some(map) = maps[index] {
+                    samplings[index].aim(map, part, points.coordinates(index), parts.pixels(lanes, part));
+                });
+            });
         }
     }
 
@@ -200,52 +196,6 @@ impl<'a> ColorPass<'a> {
             };
             let colors = white(luma);
             each!(k in [0, 1] => found[k][column] = colors[k].store());
-        }
-    }
-
-    /// The samples of a block, and those of them that are on this plane and show a triangle.
-    #[inline(always)]
-    fn seen<L: Lanes>(
-        &self,
-        lanes: L,
-        tile: &Tile,
-        column: usize,
-        row: usize,
-    ) -> (BlockSamples<L>, Mask<L>) {
-        let (at, own) = self.plane.samples(lanes, tile, column, row);
-        let (center, is_irregular) = (self.frame.uniforms.center, self.plane.lens.is_some());
-        let seen = own & lanes.load(&tile.nearness[row * STRIDE + column]).gt(tile.empty);
-        (BlockSamples { at, center, is_irregular }, seen)
-    }
-}
-
-impl ColorScratch {
-    #[inline(always)]
-    fn locate<L: Lanes>(&mut self, lanes: L, parts: &Parts<L>) {
-        for (part, own) in parts.iter().zip(&mut self.0) {
-            for (index, map) in part.maps.into_iter().enumerate() {
-                let Some(map) = map else { continue };
-                let slot = if part.shares_footprints { 0 } else { index };
-                if slot == index {
-                    own.footprints[slot].locate(lanes, map, &own.coordinates[slot], part.pixels);
-                }
-                own.footprints[slot].prefetch(&map.texture);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn filter<L: Lanes>(&mut self, lanes: L, parts: &Parts<L>) {
-        for (part, own) in parts.iter().zip(&mut self.0) {
-            for (index, map) in part.maps.into_iter().enumerate() {
-                let Some(map) = map else { continue };
-                let footprints = &own.footprints[if part.shares_footprints { 0 } else { index }];
-                let values = match part.blends {
-                    true => footprints.filter::<L, true, true>(lanes, &map.texture),
-                    false => footprints.filter::<L, true, false>(lanes, &map.texture),
-                };
-                own.terms.textures[index] = each!(k in [0, 1, 2, 3] => values[k].store());
-            }
         }
     }
 }

@@ -1,15 +1,16 @@
 //! The deferred pass: what is worked out once for each pixel that is seen, when its tile is resolved.
 //!
 //! The tile keeps each pixel's nearness, which gives its point, and its rank, which names its
-//! triangle. So nothing here costs anything for what is hidden. Most blocks show one triangle, which
-//! is then set up once and kept for the next block. In the others, each lane fetches its own.
+//! triangle. So nothing here costs anything for what is hidden. For barycentrics, the triangles that
+//! are seen are set up in lanes, and kept in a `ring` for the pixels near each other.
 
 use bytemuck::Zeroable;
 
-use super::barycentrics::Basis;
-use super::channels::{RANK, place_of_rank};
+use super::barycentrics::{Basis, BasisRows};
+use super::parts::{Listed, Parts};
+use super::ring::{Ring, with_seen};
 use crate::Outputs;
-use crate::lanes::{Ints, LANES, Lanes, Line, Mask, set_bits, three};
+use crate::lanes::{LANES, Lanes, Line, Vector, first_lanes, set_bits, stage, three};
 use crate::pipeline::frame::{Frame, Instance};
 use crate::pipeline::geometry::transform::{
     Vectors, depth_scale, gather_corners, transform, unproject,
@@ -27,6 +28,13 @@ pub(super) struct DeferredRow {
     pub depth: BlockRow,
     pub points: [BlockRow; 3],
     pub barycentrics: [BlockRow; 3],
+}
+
+/// What barycentrics are worked out in.
+#[derive(Clone, Copy, Zeroable)]
+pub(super) struct WeighingScratch {
+    pub bases: Ring<BasisRows>,
+    parts: Parts,
 }
 
 /// The pass over one plane's pixels in one tile.
@@ -49,15 +57,48 @@ impl<'a> DeferredPass<'a> {
     }
 
     /// Fills in `found` for the `touched` patches in a row of blocks.
-    #[inline(always)]
     pub(super) fn shade_row<L: Lanes>(
+        &self,
+        lanes: L,
+        tile: &Tile,
+        (row, touched): (usize, u16),
+        (listed, WeighingScratch { bases, parts }): (&mut Listed, &mut WeighingScratch),
+        found: &mut DeferredRow,
+    ) {
+        if self.outputs.intersects(Outputs::DEPTH | Outputs::POINTS) {
+            stage!(lanes, FindPoints: self.find_points(lanes, tile, (row, touched), found));
+        }
+        if !self.outputs.contains(Outputs::BARYCENTRICS) {
+            return;
+        }
+        bases.turn_to(self.frame);
+        stage!(lanes, ListPixels: listed.list(lanes, self.plane, tile, (row, touched)));
+        while stage!(lanes, GivePlaces: listed.give_places(bases)) {
+            stage!(lanes, SetUpBases: while let Some((triangles, rows)) = bases.take_waiting(L::Native::WIDTH) {
+                let mut all_rows = [BasisRows::zeroed(); LANES];
+                let is_whole = rows.len() == L::Native::WIDTH;
+                Basis::new(self.corners(lanes.native(), triangles)).store(if is_whole { rows } else { &mut all_rows });
+                if !is_whole {
+                    rows.copy_from_slice(&all_rows[..rows.len()]);
+                }
+            });
+            while listed.next_place().is_some() {
+                stage!(lanes, HandOnPlaces: listed.hand_on(lanes, parts, |_| true));
+                stage!(lanes, Weigh: self.weigh(lanes, (tile, row), bases, parts, found));
+            }
+        }
+    }
+
+    /// Fills in depth and points, as far as they are wanted.
+    #[inline(always)]
+    fn find_points<L: Lanes>(
         &self,
         lanes: L,
         tile: &Tile,
         (row, touched): (usize, u16),
         found: &mut DeferredRow,
     ) {
-        let (uniforms, mut last) = (self.frame.uniforms, None);
+        let uniforms = self.frame.uniforms;
         for column in set_bits(touched).flat_map(|patch| patch * PATCH..(patch + 1) * PATCH) {
             let nearness = lanes.load(&tile.nearness[row * STRIDE + column]);
             let (samples, own) = self.plane.samples(lanes, tile, column, row);
@@ -76,63 +117,49 @@ impl<'a> DeferredPass<'a> {
                 let finite = three!(axis => moved[axis].max(f32::MIN).min(f32::MAX));
                 three!(axis => finite[axis].store_where(seen, &mut found.points[axis][column]));
             }
-            if self.outputs.contains(Outputs::BARYCENTRICS) {
-                let ids =
-                    place_of_rank(lanes.load_ints(&tile.channels[RANK][row * STRIDE + column]));
-                let point = three!(axis => point[axis] * self.units[axis]);
-                let weights = self.set_up(ids, seen, &mut last).weights(point, seen);
-                three!(k => weights[k].store_where(seen, &mut found.barycentrics[k][column]));
-            }
         }
     }
 
-    /// The triangles that the `seen` pixels of a block show. `last` keeps them, with their id if they
-    /// are all one.
+    /// Fills in the barycentrics of some parts.
     #[inline(always)]
-    fn set_up<'b, L: Lanes>(
+    fn weigh<L: Lanes>(
         &self,
-        ids: Ints<L>,
-        seen: Mask<L>,
-        last: &'b mut Option<(Option<i32>, Basis<L>)>,
-    ) -> &'b Basis<L> {
-        let first = ids.lane(seen.bits().trailing_zeros() as usize);
-        let only = (!(seen & !ids.eq(first)).any()).then_some(first);
-        if only.is_none() || last.as_ref().is_none_or(|last| last.0 != only) {
-            *last = Some((only, Basis::new(self.corners(ids, seen, only.is_some()))));
+        lanes: L,
+        (tile, row): (&Tile, usize),
+        bases: &Ring<BasisRows>,
+        parts: &Parts,
+        found: &mut DeferredRow,
+    ) {
+        for (part, column) in parts.iter() {
+            let nearness = lanes.load(&tile.nearness[row * STRIDE + column]);
+            let point = unproject(
+                self.frame.uniforms,
+                self.plane.samples(lanes, tile, column, row).0,
+                nearness,
+            );
+            let (point, pixels) =
+                (three!(axis => point[axis] * self.units[axis]), parts.pixels(lanes, part));
+            let weights = with_seen!(parts.seen(bases, part), seen => Basis::load(lanes, seen).weights(point, pixels));
+            three!(k => weights[k].store_where(pixels, &mut found.barycentrics[k][column]));
         }
-        &last.as_ref().expect("it was just set").1
     }
 
-    /// The corners of the `seen` pixels' triangles, in the plane's axes. With `is_one_triangle`, every
-    /// lane gets them.
+    /// The corners of up to a vector of `triangles`, in the plane's axes.
     #[inline(always)]
-    fn corners<L: Lanes>(
-        &self,
-        ids: Ints<L>,
-        seen: Mask<L>,
-        is_one_triangle: bool,
-    ) -> [Vectors<L>; 3] {
-        let lanes = ids.lanes;
-        let (mut corners, mut left) = ([[lanes.splat(0.0); 3]; 3], seen.bits());
+    fn corners<L: Vector>(&self, lanes: L, triangles: &[u32]) -> [Vectors<L>; 3] {
+        let mut words = [triangles[0]; LANES];
+        words[..triangles.len()].copy_from_slice(triangles);
+        let ids = lanes.load_first(&words).bits();
+        let (mut corners, mut left) = ([[lanes.splat(0.0); 3]; 3], first_lanes(triangles.len()));
         while left != 0 {
-            // Each round takes all the pixels of one object.
-            let id = ids.lane(left.trailing_zeros() as usize) as usize;
+            // Each round takes all the triangles of one object.
+            let id = triangles[left.trailing_zeros() as usize] as usize;
             let Instance { mesh, placement, first_triangle, .. } =
                 self.frame.instance(self.frame.placed.triangles.owner(id));
             let indices = ids - first_triangle as i32;
-            let mut is_its =
-                seen & indices.is_not_negative() & !indices.gt(mesh.triangles().len() as i32 - 1);
-            let positions = if is_one_triangle {
-                is_its = lanes.first(LANES);
-                let positions = mesh.corners(id - first_triangle);
-                three!(corner => three!(axis => lanes.splat(positions[corner][axis])))
-            } else {
-                gather_corners(
-                    lanes,
-                    mesh,
-                    &indices.when(is_its, (id - first_triangle) as i32).store(),
-                )
-            };
+            let is_its = indices.is_not_negative() & !indices.gt(mesh.triangles().len() as i32 - 1);
+            indices.when(is_its, (id - first_triangle) as i32).as_floats().store_first(&mut words);
+            let positions = gather_corners(lanes, mesh, &words);
             corners = three!(corner => {
                 let moved = transform(&placement.position, positions[corner]);
                 three!(axis => (moved[axis] * self.units[axis]).when(is_its, corners[corner][axis]))

@@ -47,6 +47,10 @@ pub(super) fn shadowed<L: Vector>(lambert: Floats<L>, lit: Floats<L>) -> Floats<
 }
 
 #[inline(always)]
-pub(crate) fn luma<L: Vector>(uniforms: &Uniforms, lambert: Floats<L>, lit: Floats<L>) -> Floats<L> {
+pub(crate) fn luma<L: Vector>(
+    uniforms: &Uniforms,
+    lambert: Floats<L>,
+    lit: Floats<L>,
+) -> Floats<L> {
     shadowed(lambert, lit) * (1.0 - uniforms.ambient) + uniforms.ambient
 }

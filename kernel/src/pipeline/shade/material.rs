@@ -5,11 +5,12 @@
 
 use bytemuck::Zeroable;
 
-use super::surfaces::Seen;
-use super::texture::{Coordinates, Footprints};
+use super::parts::MOST_PARTS;
+use super::ring::Seen;
+use super::texture::{Coordinates, Rgba, Sampling};
 use crate::lanes::{Floats, Ints, Lanes, Line, Mask, each, three};
 use crate::rule::Surface;
-use crate::rule::color::encode;
+use crate::rule::color::{PER_SUM, encode};
 use crate::{Material, Mesh};
 
 /// The alpha of a packed colour that is opaque.
@@ -28,23 +29,19 @@ pub(crate) struct BlockSamples<L: Lanes> {
 
 /// The points that a block's samples show.
 pub(crate) struct Points<'a, L: Lanes> {
-    seen: Seen<'a>,
+    seen: Seen<'a, Surface>,
     samples: BlockSamples<L>,
     /// The weights of the second and the third corner.
     weights: [Floats<L>; 2],
-    /// The planes of the divisor and of the two weights, and 1 over the divisor.
+    /// [`Surface::planes`], and 1 over the first of them.
     planes: [[Floats<L>; 4]; 3],
     scale: Floats<L>,
 }
 
 impl<'a, L: Lanes> Points<'a, L> {
     #[inline(always)]
-    pub(crate) fn new(lanes: L, seen: Seen<'a>, samples: BlockSamples<L>) -> Self {
-        let planes = [
-            seen.load(lanes, |it| it.divisor),
-            seen.load(lanes, |it| it.second),
-            seen.load(lanes, |it| it.third),
-        ];
+    pub(crate) fn new(lanes: L, seen: Seen<'a, Surface>, samples: BlockSamples<L>) -> Self {
+        let planes = three!(k => seen.load(lanes, |it| it.planes[k]));
         let [x, y] = each!(axis in [0, 1] => samples.at[axis] - samples.center[axis]);
         let [divisor, second, third] =
             three!(k => (planes[k][0] * x + planes[k][1] * y) + planes[k][2]);
@@ -54,41 +51,36 @@ impl<'a, L: Lanes> Points<'a, L> {
         Self { seen, samples, weights: [b1, b2], planes, scale }
     }
 
-    /// The lanes that have the object and the material of `surface`.
-    #[inline(always)]
-    pub(super) fn like(&self, surface: &Surface) -> Mask<L> {
-        self.planes[0][3].bits().eq(surface.object() as i32)
-            & self.planes[1][3].bits().eq(surface.material() as i32)
-    }
-
     /// The alpha of the `wanted` lanes, which have the mesh's material `index`.
     #[inline(always)]
     pub(crate) fn alpha(&self, mesh: &Mesh, index: u32, wanted: Mask<L>) -> Floats<L> {
-        let material = mesh.material(index).0;
-        let mut alpha = self.tint(mesh, material.base_factor)[3];
+        let (lanes, material) = (self.scale.lanes, mesh.material(index).0);
+        let mut alpha = lanes.splat(material.base_factor[3]);
+        if mesh.appearance().colors.is_some() {
+            alpha = alpha * self.colors()[3];
+        }
         if let Some(map) = &material.base_texture {
-            let (lanes, mut footprints) = (alpha.lanes, Footprints::zeroed());
-            footprints.locate(lanes, map, &self.coordinates(0), wanted);
-            alpha = alpha * footprints.filter::<L, false, true>(lanes, &map.texture)[3];
+            let (mut sampling, mut values) = (Sampling::<1>::zeroed(), [Rgba::zeroed()]);
+            sampling.aim(map, 0, self.coordinates(0), wanted);
+            sampling.locate(lanes, map);
+            sampling.filter::<L, false, true>(lanes, &map.texture, &mut values);
+            alpha = alpha * (lanes.load_ints(&values[0][3]).to_floats() * PER_SUM[3]);
         }
         clamp(alpha)
     }
 
-    /// `factor` times the vertex colours.
+    /// The vertex colours.
     #[inline(always)]
-    pub(super) fn tint(&self, mesh: &Mesh, factor: [f32; 4]) -> [Floats<L>; 4] {
+    pub(super) fn colors(&self) -> [Floats<L>; 4] {
         let (lanes, [b1, b2]) = (self.scale.lanes, self.weights);
-        if mesh.appearance().colors.is_none() {
-            return each!(k in [0, 1, 2, 3] => lanes.splat(factor[k]));
-        }
         let [first, to_second, to_third] =
             three!(row => self.seen.load(lanes, |it| it.colors[row]));
-        each!(k in [0, 1, 2, 3] => ((first[k] + b1 * to_second[k]) + b2 * to_third[k]) * factor[k])
+        each!(k in [0, 1, 2, 3] => (first[k] + b1 * to_second[k]) + b2 * to_third[k])
     }
 
     /// Where the points lie in the base texture (0) or the emissive one (1).
     #[inline(always)]
-    pub(super) fn coordinates(&self, map: usize) -> Coordinates {
+    pub(super) fn coordinates(&self, map: usize) -> Coordinates<L> {
         let Self { seen, weights, ref planes, scale, .. } = *self;
         let lanes = scale.lanes;
         let mut slopes = each!(axis in [0, 1] => each!(k in [0, 1] => {
@@ -100,13 +92,17 @@ impl<'a, L: Lanes> Points<'a, L> {
                 each!(k in [0, 1] => slopes[0][k] * x + slopes[1][k] * y)
             });
         }
-        let origin = seen.load(lanes, |it| it.places[map].origin);
-        let edges = seen.load(lanes, |it| it.places[map].edges);
+        let ([u, v, ..], edges) = match map {
+            0 => ([planes[0][3], planes[1][3], scale, scale], seen.load(lanes, |it| it.base_edges)),
+            _ => (
+                seen.load(lanes, |it| it.emissive.origin),
+                seen.load(lanes, |it| it.emissive.edges),
+            ),
+        };
         let [step, across, down] = each!(by in [weights, slopes[0], slopes[1]] => {
             each!(k in [0, 1] => by[0] * edges[k] + by[1] * edges[2 + k])
         });
-        let point = [origin[0] + step[0], origin[1] + step[1]];
-        each!(pair in [point, across, down] => [pair[0].store(), pair[1].store()])
+        [[u + step[0], v + step[1]], across, down]
     }
 }
 
@@ -127,47 +123,69 @@ impl<L: Lanes> BlockSamples<L> {
     }
 }
 
-/// What a block's colours are the product of.
+/// What the colours of a few parts are the product of, as far as their material has them.
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Terms {
-    /// The base factor times the vertex colours.
-    pub tint: [Line; 4],
-    /// The values of the base texture and of the emissive one, if the material has them.
-    pub textures: [[Line; 4]; 2],
+    pub vertex_colors: [Rgba; MOST_PARTS],
+    /// The sums by weight of the base texture, and of the emissive one.
+    pub textures: [[Rgba; MOST_PARTS]; 2],
+}
+
+/// A material, as one mesh uses it.
+#[derive(Clone, Copy)]
+pub(super) struct Usage<'a> {
+    pub material: &'a Material,
+    pub has_vertex_colors: bool,
+    pub blends: bool,
 }
 
 impl Terms {
-    /// The packed albedo, and the picture if there is a `luma`.
+    /// The packed albedo of a part, and the picture if there is a `luma`.
     #[inline(always)]
     pub(super) fn colors<L: Lanes>(
         &self,
         lanes: L,
-        material: &Material,
-        blends: bool,
+        usage: Usage,
+        part: usize,
         luma: Option<&Line>,
     ) -> [Ints<L>; 2] {
-        let mut base = each!(k in [0, 1, 2, 3] => lanes.load(&self.tint[k]));
-        if material.base_texture.is_some() {
-            base = each!(k in [0, 1, 2, 3] => base[k] * lanes.load(&self.textures[0][k]));
-        }
-        let alpha = match blends {
-            true => byte(clamp(base[3]) * 255.0) << 24,
+        let material = usage.material;
+        let alpha = match usage.blends {
+            true => byte(self.base(lanes, usage, part, 3) * 255.0) << 24,
             false => lanes.splat_int(OPAQUE),
         };
-        let albedo = three!(k => to_srgb(clamp(base[k])));
+        let albedo = three!(k => to_srgb(self.base(lanes, usage, part, k)));
         let Some(luma) = luma.filter(|_| !material.unlit) else { return [pack(albedo, alpha); 2] };
 
         let mut lit = three!(k => albedo[k].to_floats() * lanes.load(luma));
         if material.emits() {
             let mut emission = three!(k => lanes.splat(material.emissive_factor[k]));
             if material.emissive_texture.is_some() {
-                emission = three!(k => emission[k] * lanes.load(&self.textures[1][k]));
+                emission = three!(k => emission[k] * self.texture(lanes, 1, part, k));
             }
             if (emission[0].gt(0.0) | emission[1].gt(0.0) | emission[2].gt(0.0)).any() {
                 lit = three!(k => lit[k] + to_srgb(clamp(emission[k])).to_floats());
             }
         }
         [pack(albedo, alpha), pack(three!(k => byte(lit[k].min(255.0))), alpha)]
+    }
+
+    /// One channel of the base colour.
+    #[inline(always)]
+    fn base<L: Lanes>(&self, lanes: L, usage: Usage, part: usize, channel: usize) -> Floats<L> {
+        let mut base = lanes.splat(usage.material.base_factor[channel]);
+        if usage.has_vertex_colors {
+            base = base * lanes.load(&self.vertex_colors[part][channel]);
+        }
+        if usage.material.base_texture.is_some() {
+            base = base * self.texture(lanes, 0, part, channel);
+        }
+        clamp(base)
+    }
+
+    #[inline(always)]
+    fn texture<L: Lanes>(&self, lanes: L, map: usize, part: usize, channel: usize) -> Floats<L> {
+        lanes.load_ints(&self.textures[map][part][channel]).to_floats() * PER_SUM[channel]
     }
 }
 

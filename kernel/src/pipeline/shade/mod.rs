@@ -11,12 +11,13 @@ mod deferred;
 mod layers;
 pub(crate) mod light;
 pub(crate) mod material;
+mod parts;
 mod receiver;
 pub(crate) mod resolve;
+pub(crate) mod ring;
 mod rows;
 pub(crate) mod shadow;
 pub(crate) mod shadow_map;
-pub(crate) mod surfaces;
 mod texture;
 
 use self::channels::{COSINE, Channels, FACE, HEIGHT, LUMA, NORMAL, OBJECT, RANK, rank};

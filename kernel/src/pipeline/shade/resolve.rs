@@ -9,18 +9,19 @@ use bytemuck::Zeroable;
 use super::blend::Blender;
 use super::channels::{FACE, LUMA, NORMAL, OBJECT, RANK, blank};
 use super::color::{ColorPass, ColorRow, ColorScratch};
-use super::deferred::{DeferredPass, DeferredRow};
+use super::deferred::{DeferredPass, DeferredRow, WeighingScratch};
 use super::layers::{Channel, Covered, Depth, Strip, TriangleIds, Triples, UnitNormals};
+use super::parts::Listed;
+use super::ring::Ring;
 use super::rows::write;
 use super::shadow::{PixelShadows, Probes};
-use super::surfaces::Surfaces;
 use crate::lanes::{Lanes, Stream, stage, streaming, three};
 use crate::layers::{Conventions, Layer};
 use crate::pipeline::tile::Tile;
 use crate::pipeline::tile::layout::STRIDE;
 use crate::pipeline::tile::picture::{Picture, TilePlane};
 use crate::pipeline::tile::regions::Regions;
-use crate::rule::{MAX_PLANES, Screen};
+use crate::rule::{MAX_PLANES, Screen, Surface};
 
 /// Scratch space for one row of blocks.
 #[derive(Clone, Copy, Zeroable)]
@@ -28,9 +29,11 @@ pub(crate) struct Resolver {
     probes: Probes,
     deferred: DeferredRow,
     colors: ColorRow,
-    parts: ColorScratch,
+    listed: Listed,
+    weighing: WeighingScratch,
+    coloring: ColorScratch,
     /// The alpha test uses them too.
-    pub surfaces: Surfaces,
+    pub surfaces: Ring<Surface>,
 }
 
 /// What is done to a tile's pixels before they are written, plane by plane.
@@ -72,6 +75,12 @@ impl<'a> Passes<'a> {
 }
 
 impl Resolver {
+    /// Forgets the triangles of the last tile.
+    pub(crate) fn clear(&mut self) {
+        self.surfaces.clear();
+        self.weighing.bases.clear();
+    }
+
     /// With a `blender`, the colours are its first layer, and their regions are left as they are.
     pub(crate) fn resolve<L: Lanes>(
         &mut self,
@@ -121,15 +130,15 @@ impl Resolver {
         tile: &mut Tile,
         patches: (usize, u16),
     ) {
-        let Self { probes, deferred, colors, parts, surfaces } = self;
+        let Self { probes, deferred, colors, listed, weighing, coloring, surfaces } = self;
         for (plane, pass) in &passes.shadows {
             stage!(lanes, ShadowPixels: pass.shade_row(lanes, *plane, tile, patches, probes));
         }
         for pass in &passes.deferred {
-            stage!(lanes, ShadeDeferred: pass.shade_row(lanes, tile, patches, deferred));
+            pass.shade_row(lanes, tile, patches, (listed, weighing), deferred);
         }
         for pass in &passes.colors {
-            pass.shade_row(lanes, tile, patches, (surfaces, parts), colors);
+            pass.shade_row(lanes, tile, patches, (listed, surfaces, coloring), colors);
         }
     }
 

@@ -1,9 +1,10 @@
-//! Samples a texture at 16 pixels.
+//! Samples a texture at the pixels of a few blocks.
 //!
 //! ```text
-//! locate    the level of detail, from the exponent bits of the longer derivative
-//!           each lane's 2 x 2 texels and their weights, on two levels (one, if no lane has a fraction)
-//! filter    load the texels, as two pairs
+//! aim       for each block: the level of detail, from the exponent bits of the longer derivative
+//!           list a tap on that level, and one on the next if any lane has a fraction
+//! locate    for each tap: each lane's 2 x 2 texels, and their weights
+//! filter    for each tap: load the texels, as two pairs
 //!           for red, green and blue: decode all four to linear light, and add them up by weight
 //! ```
 //!
@@ -13,51 +14,74 @@
 
 use bytemuck::Zeroable;
 
-use crate::lanes::{
-    Floats, Ints, LANES, Lanes, Line, Mask, Pair, Pairs, each, gather_pairs, prefetch,
-};
-use crate::rule::color::{FRACTION_BITS, MAX_COORDINATE, PER_SUM, STEP, WHOLE_WEIGHT, decode};
-use crate::{Filter, Texture, TextureMap, Wrap};
+use crate::lanes::{Floats, Ints, Lanes, Line, Mask, Pair, Pairs, each, gather_pairs, prefetch};
+use crate::rule::color::{FRACTION_BITS, MAX_COORDINATE, STEP, WHOLE_WEIGHT, decode};
+use crate::{Filter, Sampler, Texture, TextureMap, Wrap};
 
-/// Where 16 pixels lie in a texture: their u and v, and then how far those move from one pixel to the
+/// A texture that is smaller than this many bytes soon lies in the L2 cache.
+const PREFETCHED_BYTES: usize = 1 << 18;
+
+/// Where pixels lie in a texture: their u and v, and then how far those move from one pixel to the
 /// next, across and down.
-pub(super) type Coordinates = [[Line; 2]; 3];
+pub(super) type Coordinates<L> = [[Floats<L>; 2]; 3];
 
-/// The texels that 16 pixels mix, on one level or two.
+/// Red, green, blue and alpha at the pixels of a block.
+pub(super) type Rgba = [Line; 4];
+
+/// The sampling of one texture at up to so many `BLOCKS`.
 #[derive(Clone, Copy, Zeroable)]
-pub(super) struct Footprints {
-    levels: [Footprint; 2],
+pub(super) struct Sampling<const BLOCKS: usize> {
+    aims: [Aim; BLOCKS],
+    taps: [[Tap; 2]; BLOCKS],
     len: usize,
 }
 
 #[derive(Clone, Copy, Zeroable)]
-struct Footprint {
+struct Aim {
+    /// Each pixel's u and v, from 0 to 1.
+    point: [Line; 2],
+    /// Its level of detail in fixed point, and all ones if its filter is linear.
+    detail: Line,
+    is_linear: Line,
+}
+
+/// The texels that a block's pixels mix on one level.
+#[derive(Clone, Copy, Zeroable)]
+struct Tap {
     /// The index of the left texel, in the top row and in the bottom one.
     rows: [Line; 2],
     /// [`Pairs`] of the top and the bottom weight, in the left column and in the right one.
     weights: [Line; 2],
+    block: usize,
+    is_second: bool,
 }
 
-impl Footprints {
-    /// Finds those of the `wanted` lanes. The others get some that are safe to load.
+impl<const BLOCKS: usize> Sampling<BLOCKS> {
     #[inline(always)]
-    pub(super) fn locate<L: Lanes>(
+    pub(super) fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Adds a block. The lanes that are not `wanted` get texels that are safe to load.
+    #[inline(always)]
+    pub(super) fn aim<L: Lanes>(
         &mut self,
-        lanes: L,
         map: &TextureMap,
-        at: &Coordinates,
+        block: usize,
+        at: Coordinates<L>,
         wanted: Mask<L>,
     ) {
-        let (texture, sampler) = (&*map.texture, map.sampler);
-        let size = texture.size();
-        let [across, down] = each!(slope in [&at[1], &at[2]] => {
-            let u = lanes.load(&slope[0]) * size.width as f32;
-            let v = lanes.load(&slope[1]) * size.height as f32;
+        let (lanes, texture, sampler) = (at[0][0].lanes, &*map.texture, map.sampler);
+        let (aim, [width, height]) = (&mut self.aims[block], texture.sides());
+        let [across, down] = each!(slope in [at[1], at[2]] => {
+            let (u, v) = (slope[0] * width, slope[1] * height);
             u * u + v * v
         });
         let detail = (across.max(down).max(1.0).bits() - 1_f32.to_bits() as i32) >> 16;
-        let [magnify, minify] = each!(filter in [sampler.magnify, sampler.minify] => -i32::from(filter == Filter::Linear));
-        let is_linear = lanes.splat_int(magnify).when(detail.eq(0), minify);
+        if !is_all_linear(sampler) {
+            let [magnify, minify] = each!(filter in [sampler.magnify, sampler.minify] => -i32::from(filter == Filter::Linear));
+            aim.is_linear = lanes.splat_int(magnify).when(detail.eq(0), minify).store();
+        }
         let detail = match sampler.mipmap {
             None => lanes.splat_int(0),
             Some(Filter::Nearest) => (detail + STEP / 2) & -STEP,
@@ -65,44 +89,73 @@ impl Footprints {
         };
         let last = (texture.levels().len() as i32 - 1) * STEP;
         let detail = detail.as_pairs().min(Pair::new(last, 0)).bits();
+        aim.detail = detail.store();
+        aim.point = each!(axis in [0, 1] => wrap(at[0][axis], sampler.wrap[axis]).store());
 
-        let point = each!(axis in [0, 1] => wrap(lanes.load(&at[0][axis]), sampler.wrap[axis]));
-        let second = (detail & (STEP - 1)) << (WHOLE_WEIGHT.ilog2() as i32 - FRACTION_BITS);
-        self.len = 1 + usize::from((second.gt(0) & wanted).any());
-        let (mut level, mut weight) =
-            (detail >> FRACTION_BITS, lanes.splat_int(WHOLE_WEIGHT) - second);
-        for footprint in &mut self.levels[..self.len] {
-            let [width, height, start, stride] = levels(texture, level, wanted);
-            let x = place(point[0], width, sampler.wrap[0], is_linear);
-            let y = place(point[1], height, sampler.wrap[1], is_linear);
-            let first = start + (y >> FRACTION_BITS).mul_small(stride) + (x >> FRACTION_BITS);
-            footprint.rows = [first.store(), (first + stride).store()];
-            let [left, right] = weights(weight, x, y);
-            footprint.weights = [left.store(), right.store()];
-            (level, weight) = (level + 1, second);
+        for (tap, is_second) in
+            self.taps.as_flattened_mut()[self.len..][..2].iter_mut().zip([false, true])
+        {
+            (tap.block, tap.is_second) = (block, is_second);
+        }
+        self.len += 1 + usize::from(((detail & (STEP - 1)).gt(0) & wanted).any());
+    }
+
+    #[inline(always)]
+    pub(super) fn locate<L: Lanes>(&mut self, lanes: L, map: &TextureMap) {
+        let (levels, sampler) = (map.texture.level_rows(), map.sampler);
+        for tap in &mut self.taps.as_flattened_mut()[..self.len] {
+            let (aim, levels) = (&self.aims[tap.block], &levels[tap.is_second.into()..]);
+            let [width, height, start, stride] = lanes.rows_to_columns(
+                #[inline(always)]
+                |lane| levels[(aim.detail.0[lane] >> FRACTION_BITS) as usize % 16],
+            );
+            let is_linear = (!is_all_linear(sampler)).then_some(lanes.load_ints(&aim.is_linear));
+            let [x, y] = each!(axis in [(0, width), (1, height)] => {
+                place(lanes.load(&aim.point[axis.0]), axis.1.bits(), sampler.wrap[axis.0], is_linear)
+            });
+            let first =
+                start.bits() + (y >> FRACTION_BITS).mul_small(stride.bits()) + (x >> FRACTION_BITS);
+            tap.rows = [first.store(), (first + stride.bits()).store()];
+
+            // The second level's share is the fraction. The first's is the rest, for which the
+            // fraction's bits are flipped: that negates it and takes 1 off.
+            let (fraction, flip) =
+                (lanes.load_ints(&aim.detail) & (STEP - 1), i32::from(tap.is_second) - 1);
+            let share = (fraction ^ flip) + (flip & (STEP + 1));
+            let [left, right] =
+                weights(share << (WHOLE_WEIGHT.ilog2() as i32 - FRACTION_BITS), x, y);
+            tap.weights = [left.store(), right.store()];
         }
     }
 
-    /// Starts to bring in the texels of the block's corners and middle, which most others lie beside.
+    /// Starts to bring in the texels of each block's corners and middle, which most others lie beside.
     #[inline(always)]
     pub(super) fn prefetch(&self, texture: &Texture) {
-        for Footprint { rows, .. } in &self.levels[..self.len] {
+        if texture.memory_bytes() <= PREFETCHED_BYTES {
+            return;
+        }
+        for Tap { rows, .. } in &self.taps.as_flattened()[..self.len] {
             each!(at in [(0, 0), (0, 3), (0, 12), (0, 15), (1, 5), (1, 6), (1, 9), (1, 10)] => {
                 prefetch::<1, u8>(texture.texels().as_flattened(), 4 * rows[at.0].0[at.1] as usize)
             });
         }
     }
 
-    /// The linear light and the alpha of `texture`. What `COLOR` and `ALPHA` do not ask for is zero.
+    /// Sums the linear light and the alpha of `texture` by weight, as far as `COLOR` and `ALPHA` ask.
     #[inline(always)]
     pub(super) fn filter<L: Lanes, const COLOR: bool, const ALPHA: bool>(
         &self,
         lanes: L,
         texture: &Texture,
-    ) -> [Floats<L>; 4] {
-        let mut sums = [lanes.splat_int(0); 4];
-        for Footprint { rows, weights } in &self.levels[..self.len] {
-            let [top, bottom] = gather_pairs(lanes, bytemuck::cast_slice(texture.texels()), rows);
+        into: &mut [Rgba; BLOCKS],
+    ) {
+        let (texels, mut sums) = (bytemuck::cast_slice(texture.texels()), [lanes.splat_int(0); 4]);
+        for &Tap { ref rows, ref weights, block, is_second } in
+            &self.taps.as_flattened()[..self.len]
+        {
+            // A block's second tap follows its first, and adds to that one's sums.
+            sums = each!(channel in [0, 1, 2, 3] => sums[channel] & -i32::from(is_second));
+            let [top, bottom] = gather_pairs(lanes, texels, [&rows[0], &rows[1]]);
             let [left, right] = each!(side in [0, 1] => lanes.load_ints(&weights[side]));
             // Flat colour, and the nearest filter, leave only one column to decode. Black, which is
             // most of an emissive texture, leaves none.
@@ -118,26 +171,16 @@ impl Footprints {
                     (left + right).as_pairs(),
                 );
             }
+            each!(channel in [(0, COLOR), (1, COLOR), (2, COLOR), (3, ALPHA)] => if channel.1 {
+                into[block][channel.0] = sums[channel.0].store();
+            });
         }
-        each!(channel in [0, 1, 2, 3] => sums[channel].to_floats() * PER_SUM[channel])
     }
 }
 
-/// Each lane's row of [`Texture::level_rows`]. The wanted ones are mostly on one level.
 #[inline(always)]
-fn levels<L: Lanes>(texture: &Texture, level: Ints<L>, wanted: Mask<L>) -> [Ints<L>; 4] {
-    let (lanes, rows) = (level.lanes, texture.level_rows());
-    let numbers: [u32; LANES] = level.store();
-    let first = numbers[wanted.bits().trailing_zeros() as usize % LANES];
-    if (wanted & !level.eq(first as i32)).any() {
-        let columns = lanes.rows_to_columns(
-            #[inline(always)]
-            |lane| rows[numbers[lane] as usize % rows.len()],
-        );
-        each!(k in [0, 1, 2, 3] => columns[k].bits())
-    } else {
-        each!(k in [0, 1, 2, 3] => lanes.splat_int(rows[first as usize % rows.len()][k]))
-    }
+fn is_all_linear(sampler: Sampler) -> bool {
+    sampler.magnify == Filter::Linear && sampler.minify == Filter::Linear
 }
 
 /// Brings coordinates into the range from 0 to 1.
@@ -155,16 +198,24 @@ fn wrap<L: Lanes>(at: Floats<L>, wrap: Wrap) -> Floats<L> {
 }
 
 /// The first of the two texels that are mixed along a side, and the fraction of the second. The
-/// side's `length` is in the same fixed point, and `is_linear` is all ones or zero.
+/// side's `length` is in the same fixed point. Without `is_linear`, every lane's filter is linear.
 #[inline(always)]
-fn place<L: Lanes>(at: Floats<L>, length: Ints<L>, wrap: Wrap, is_linear: Ints<L>) -> Ints<L> {
-    let at = (at * length.to_floats()).round() - (is_linear & (STEP / 2));
-    let is_negative = at >> 31;
-    let (at, last) = match wrap {
-        Wrap::Repeat => (at + (length & is_negative), length - 1),
-        Wrap::Clamp | Wrap::Mirror => (at ^ (at & is_negative), length - STEP),
+fn place<L: Lanes>(
+    at: Floats<L>,
+    length: Ints<L>,
+    wrap: Wrap,
+    is_linear: Option<Ints<L>>,
+) -> Ints<L> {
+    let at = (at * length.to_floats()).round();
+    let (moved, last) = (at - STEP / 2, length - STEP);
+    let linear = match wrap {
+        Wrap::Repeat => moved + (length & (moved >> 31)),
+        Wrap::Clamp | Wrap::Mirror => last.when(moved.gt(last), moved ^ (moved & (moved >> 31))),
     };
-    last.when(at.gt(last), at) & (is_linear | -STEP)
+    match is_linear {
+        None => linear,
+        Some(is_linear) => (last.when(at.gt(last), at) & -STEP).when(is_linear.eq(0), linear),
+    }
 }
 
 /// Shares `weight` among the top and the bottom texel of the left column, and of the right one.

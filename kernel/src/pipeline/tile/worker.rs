@@ -32,8 +32,8 @@ use crate::pipeline::raster::queue::CAPACITY;
 use crate::pipeline::shade::blend::Blender;
 use crate::pipeline::shade::channels::{Channels, RANK};
 use crate::pipeline::shade::resolve::Resolver;
-use crate::pipeline::shade::surfaces::Surfaces;
-use crate::rule::Screen;
+use crate::pipeline::shade::ring::Ring;
+use crate::rule::{Screen, Surface};
 use crate::scene::mesh::{Cluster, Needs};
 use crate::{DrawList, MAX_BLENDED_LAYERS};
 
@@ -77,7 +77,7 @@ impl Worker {
         picture: &Picture,
         mut regions: Regions,
     ) {
-        self.resolver.surfaces.clear();
+        self.resolver.clear();
         stage!(lanes, MoveTile: self.tile.move_to(lanes, regions.rect));
         let has_blended = self.draw_layer(lanes, picture, regions.tile, Peel::First);
         let mut blender = self.blender.take_if(|_| has_blended);
@@ -162,7 +162,7 @@ struct Attempt<'a, L> {
     peel: Peel<'a>,
     assembler: &'a mut Assembler,
     rasterizer: &'a mut Rasterizer,
-    surfaces: &'a mut Surfaces,
+    surfaces: &'a mut Ring<Surface>,
     tile: &'a mut Tile,
     waiting: Waiting,
     has_blended: &'a mut bool,

@@ -134,7 +134,8 @@ impl Clusters {
         cluster: Cluster,
     ) -> impl Iterator<Item = [&[f32]; 3]> {
         let (first, count) = (3 * cluster.first_vertex as usize, usize::from(cluster.vertices));
-        let [x, y, z] = three!(axis => vectors::<L, _>(&self.positions, first + axis * count, count));
+        let [x, y, z] =
+            three!(axis => vectors::<L, _>(&self.positions, first + axis * count, count));
         x.zip(y).zip(z).map(|((x, y), z)| [x, y, z])
     }
 
