@@ -12,7 +12,7 @@ use std::hint::black_box;
 /// thread its own mode back, even if `work` changed it or panicked.
 ///
 /// Preparing a mesh, aiming a camera and rendering do this themselves. It is for arithmetic of your
-/// own that feeds them, in a program whose mode you do not control.
+/// own, or glam's, that feeds them, in a program whose mode you do not control.
 pub fn with_default_float_mode<R>(work: impl FnOnce() -> R) -> R {
     struct Restore(register::Mode);
     impl Drop for Restore {
@@ -90,10 +90,14 @@ mod register {
 
 #[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod tests {
-    use glam::DVec3;
+    use std::hint::black_box;
+
+    use glam::{DVec2, DVec3};
 
     use super::register::{DEFAULT, Mode, read, write};
     use crate::film::Film;
+    use crate::lens::{Lens, Sensor};
+    use crate::time::{Timeline, Track};
     use crate::*;
 
     /// Rounding up, down and towards zero, and flushing to zero.
@@ -116,6 +120,31 @@ mod tests {
         let shot = |_| Ok::<_, Error>((&scene, camera));
         Renderer::with(engine, 3)?.develop(&film, shot, 0.0, &mut buffers)?;
         Ok(buffers)
+    }
+
+    /// What goes into frames, in as many digits as it has.
+    fn settings() -> Result<String> {
+        let [third, tenth] = black_box([const { 1.0 / 3.0 }, 0.1]);
+        let lens = Lens::new(third, Sensor::APS_C)?.dolly_zoom(tenth, 7.0)?;
+        let pose = transforms::euler(third, tenth, 1.0);
+        let camera = Camera::new(pose, lens.projection()).with_pixel_aspect(third);
+        let (size, timeline) = (Size::new(70, 30), Timeline::new(third, 70.0)?);
+        let track = Track::new([(0.0, tenth), (third, 1.0)])?;
+        let values = Vec::from_iter(timeline.times().map(|time| track.sample(time)));
+        let point = camera.projector(size).unproject(DVec2::splat(third), tenth);
+        let shear = transforms::shear(DVec3::splat(third), DVec3::splat(tenth));
+        Ok(format!("{:?}", (camera, camera.intrinsics(size), values, point, shear)))
+    }
+
+    #[test]
+    fn a_callers_mode_changes_no_camera_pose_or_time() {
+        let expected = settings().unwrap();
+        for mode in MODES {
+            write(DEFAULT | mode);
+            let found = settings();
+            write(DEFAULT);
+            assert_eq!(found.unwrap(), expected, "in mode {mode:#x}");
+        }
     }
 
     #[test]

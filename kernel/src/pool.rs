@@ -30,6 +30,11 @@ const NAP: Duration = Duration::from_micros(200);
 
 type Job<'a> = &'a (dyn Fn(usize) + Sync);
 
+/// How many threads there are cores for.
+pub(crate) fn all_cores() -> usize {
+    thread::available_parallelism().map_or(1, |cores| cores.get().min(crate::MAX_THREADS))
+}
+
 pub(crate) struct Pool {
     threads: usize,
     workers: Vec<JoinHandle<()>>,

@@ -3,14 +3,13 @@
 use std::borrow::Borrow;
 use std::fmt;
 use std::mem;
-use std::num::NonZero;
 
 use crate::film::{Darkroom, Film};
 use crate::lanes::Simd;
 use crate::occlusion::Queries;
 use crate::pipeline::Pipeline;
 use crate::pipeline::dispatch::Executor;
-use crate::pool::Pool;
+use crate::pool::{Pool, all_cores};
 use crate::{
     Camera, DrawList, Engine, Error, MAX_THREADS, Result, Scene, Size, Target, reference,
     with_default_float_mode,
@@ -41,8 +40,7 @@ pub struct Renderer {
 impl Renderer {
     /// A renderer with the fastest engine, and a thread for each core.
     pub fn new() -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        Self::unchecked(Engine::best(), cores.min(MAX_THREADS))
+        Self::unchecked(Engine::best(), all_cores())
     }
 
     /// A renderer that uses at most `threads`, the caller's included. With 1 it starts none.

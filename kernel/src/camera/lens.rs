@@ -17,7 +17,7 @@ pub use super::distortion::{Distortion, Fisheye};
 pub use super::model::CameraModel;
 pub use super::projector::Projector;
 use crate::error::require_positive;
-use crate::{Error, Projection, Result};
+use crate::{Error, Projection, Result, with_default_float_mode};
 
 /// The size of a camera's sensor.
 ///
@@ -40,7 +40,7 @@ impl Sensor {
 
     /// The distance between opposite corners, in millimetres.
     pub fn diagonal(&self) -> f64 {
-        libm::hypot(self.width, self.height)
+        with_default_float_mode(|| libm::hypot(self.width, self.height))
     }
 
     fn checked(self) -> Result<Self> {
@@ -128,11 +128,11 @@ impl Lens {
     pub fn dolly_zoom(&self, from: f64, to: f64) -> Result<Self> {
         require_positive(from, "the subject's distance")?;
         require_positive(to, "the subject's distance")?;
-        Self::new(self.focal_length * to / from, self.sensor)
+        Self::new(with_default_float_mode(|| self.focal_length * to / from), self.sensor)
     }
 
     fn angle_across(&self, millimetres: f64) -> f64 {
-        2.0 * libm::atan(millimetres / (2.0 * self.focal_length))
+        with_default_float_mode(|| 2.0 * libm::atan(millimetres / (2.0 * self.focal_length)))
     }
 }
 
@@ -155,6 +155,6 @@ impl WorldUnit {
 
     /// A focal length or a sensor's side, in the scene's units.
     pub fn length(&self, millimetres: f64) -> f64 {
-        millimetres / (1000.0 * self.metres)
+        with_default_float_mode(|| millimetres / (1000.0 * self.metres))
     }
 }

@@ -243,19 +243,21 @@ impl Camera {
     /// The projection onto a target of `size`. Without a lens or skew, a point of camera space
     /// lands at `(cx + fx·x/z, cy - fy·y/z)`, without the division if orthographic.
     pub fn intrinsics(&self, size: Size) -> Intrinsics {
-        let (width, height) = (f64::from(size.width), f64::from(size.height));
-        let fy = match self.projection {
-            Projection::Perspective { fov_y } => 0.5 * height / libm::tan(0.5 * fov_y),
-            Projection::Orthographic { height: extent } => height / extent,
-            Projection::Pinhole(given) | Projection::Orthophoto(given) => {
-                let Intrinsics { fx, fy, cx, cy, size: calibrated } = given;
-                let across = width / f64::from(calibrated.width);
-                let down = height / f64::from(calibrated.height);
-                let (fx, fy, cx, cy) = (fx * across, fy * down, cx * across, cy * down);
-                return Intrinsics { fx, fy, cx, cy, size };
-            }
-        };
-        Intrinsics { fx: fy / self.pixel_aspect, fy, cx: 0.5 * width, cy: 0.5 * height, size }
+        with_default_float_mode(|| {
+            let (width, height) = (f64::from(size.width), f64::from(size.height));
+            let fy = match self.projection {
+                Projection::Perspective { fov_y } => 0.5 * height / libm::tan(0.5 * fov_y),
+                Projection::Orthographic { height: extent } => height / extent,
+                Projection::Pinhole(given) | Projection::Orthophoto(given) => {
+                    let Intrinsics { fx, fy, cx, cy, size: calibrated } = given;
+                    let across = width / f64::from(calibrated.width);
+                    let down = height / f64::from(calibrated.height);
+                    let (fx, fy, cx, cy) = (fx * across, fy * down, cx * across, cy * down);
+                    return Intrinsics { fx, fy, cx, cy, size };
+                }
+            };
+            Intrinsics { fx: fy / self.pixel_aspect, fy, cx: 0.5 * width, cy: 0.5 * height, size }
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 
 use super::rays::Rays;
+use crate::with_default_float_mode;
 use crate::{Camera, DepthKind, Intrinsics, ProjectionKind, Size};
 
 /// Takes points to pixels and back in `f64`, through a camera's lens.
@@ -40,36 +41,43 @@ pub struct Projector {
 impl Camera {
     /// What takes points to the pixels of a target of `size`, and back.
     pub fn projector(&self, size: Size) -> Projector {
-        let Intrinsics { fx, fy, cx, cy, .. } = self.intrinsics(size);
-        let world_to_camera = DAffine3::from_scale(DVec3::new(1.0, -1.0, 1.0)) * self.view;
-        let is_perspective = self.projection.kind() == ProjectionKind::Perspective;
-        Projector {
-            world_to_camera,
-            camera_to_world: world_to_camera.inverse(),
-            rays: is_perspective.then(|| Rays::new(self.model)),
-            focal: DVec2::new(fx, fy),
-            center: DVec2::new(cx, cy),
-            skew: self.skew,
-            depth_kind: self.depth_kind(),
-        }
+        with_default_float_mode(|| {
+            let Intrinsics { fx, fy, cx, cy, .. } = self.intrinsics(size);
+            let world_to_camera = DAffine3::from_scale(DVec3::new(1.0, -1.0, 1.0)) * self.view;
+            let is_perspective = self.projection.kind() == ProjectionKind::Perspective;
+            Projector {
+                world_to_camera,
+                camera_to_world: world_to_camera.inverse(),
+                rays: is_perspective.then(|| Rays::new(self.model)),
+                focal: DVec2::new(fx, fy),
+                center: DVec2::new(cx, cy),
+                skew: self.skew,
+                depth_kind: self.depth_kind(),
+            }
+        })
     }
 }
 
 impl Projector {
     /// The pixel and the depth of a point of the world, if any pixel's ray passes through it.
     pub fn project(&self, point: DVec3) -> Option<(DVec2, f64)> {
-        let seen = self.world_to_camera.transform_point3(point);
-        let DVec2 { x, y } = self.rays.as_ref().map_or(Some(seen.xy()), |rays| rays.point(seen))?;
-        Some((DVec2::new(x + self.skew * y, y) * self.focal + self.center, self.depth_of(seen)))
+        with_default_float_mode(|| {
+            let seen = self.world_to_camera.transform_point3(point);
+            let DVec2 { x, y } =
+                self.rays.as_ref().map_or(Some(seen.xy()), |rays| rays.point(seen))?;
+            Some((DVec2::new(x + self.skew * y, y) * self.focal + self.center, self.depth_of(seen)))
+        })
     }
 
     /// The point of the world that a pixel shows at `depth`, if a ray reaches the pixel.
     pub fn unproject(&self, pixel: DVec2, depth: f64) -> Option<DVec3> {
-        let seen = match self.rays {
-            Some(_) => self.ray(pixel).map(|ray| ray * (depth / self.depth_of(ray)))?,
-            None => self.normalize(pixel).extend(depth),
-        };
-        Some(self.camera_to_world.transform_point3(seen))
+        with_default_float_mode(|| {
+            let seen = match self.rays {
+                Some(_) => self.ray(pixel).map(|ray| ray * (depth / self.depth_of(ray)))?,
+                None => self.normalize(pixel).extend(depth),
+            };
+            Some(self.camera_to_world.transform_point3(seen))
+        })
     }
 
     /// A perspective pixel's ray, with x right, y down and z forward.

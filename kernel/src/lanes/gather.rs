@@ -1,10 +1,10 @@
-//! Loads from a place of each lane's own choosing, with one check for all of them.
+//! Loads from a place of each lane's own choosing.
 
 #![allow(unsafe_code, reason = "a check of each lane's index would cost as much as its load")]
 
 use std::hint::black_box;
 
-use super::{Ints, Lanes, Line, each};
+use super::{Floats, Ints, Lanes, Line, Vector, each, rarely};
 
 /// For two vectors of `indices`, the word at each and the word after it.
 ///
@@ -33,4 +33,28 @@ pub(crate) fn gather_pairs<L: Lanes>(
         );
         [a.bits(), b.bits()]
     })
+}
+
+/// Reads the point at each lane's index.
+#[inline(always)]
+pub(crate) fn gather_points<L: Vector>(
+    lanes: L,
+    points: &[[f32; 3]],
+    index: impl Fn(usize) -> usize,
+) -> [Floats<L>; 3] {
+    // One load of four words beats three of one, but the last point has no fourth.
+    let last = points.len().saturating_sub(1);
+    let [x, y, z, _] = lanes.rows_to_columns(
+        #[inline(always)]
+        |lane| match index(lane) {
+            // SAFETY: another point follows this one.
+            index if index < last => unsafe { *points.as_ptr().add(index).cast() },
+            index => {
+                rarely();
+                let [x, y, z] = points[index];
+                bytemuck::cast([x, y, z, 0.0])
+            }
+        },
+    );
+    [x, y, z]
 }

@@ -28,7 +28,7 @@ use bytemuck::{Pod, Zeroable, cast};
 
 pub(crate) use self::cache::{Stream, prefetch, streaming};
 pub(crate) use self::column::Column;
-pub(crate) use self::gather::gather_pairs;
+pub(crate) use self::gather::{gather_pairs, gather_points};
 pub(crate) use self::stage::{Simd, Stage, stage, with_lanes};
 pub(crate) use self::vector::{Floats, Ints, Mask, Pair, Pairs};
 
@@ -271,6 +271,11 @@ pub(crate) trait Lanes: Vector {
         self.load(&words)
     }
 }
+
+/// Tells the compiler that a branch is rarely taken.
+#[cold]
+#[inline(always)]
+pub(crate) fn rarely() {}
 
 /// The bits of the first `count` lanes.
 #[inline(always)]

@@ -24,6 +24,10 @@ pub(crate) enum Simd {
 impl Simd {
     pub(crate) const PORTABLE: Self = Self::Portable(Portable);
 
+    pub(crate) fn best() -> Self {
+        Self::new(Engine::best()).unwrap_or(Self::PORTABLE)
+    }
+
     pub(crate) fn new(engine: Engine) -> Option<Self> {
         match engine {
             Engine::Portable => Some(Self::PORTABLE),

@@ -32,6 +32,7 @@ use self::shade::channels::{COSINE, Channels, HEIGHT, RANK};
 use self::shade::shadow::light_faces;
 use self::shade::shadow_map::{ShadowMap, Texels};
 use crate::lanes::with_lanes;
+use crate::pool::Pool;
 use crate::rule::{LensTable, LensTables, LightView, MAX_PLANES, Screen, Uniforms};
 use crate::{Camera, DrawList, Outputs, Result, Scene, Shading, Shadows, Size, Target};
 
@@ -76,6 +77,7 @@ impl Pipeline {
 
         let (needs, mut channels) =
             (scene.needs().of(outputs), Channels::new(outputs, scene.shading));
+        prepare_normals(executor.pool, scene, channels);
         if needs.color {
             channels = channels.with(RANK);
         }
@@ -112,6 +114,7 @@ impl Pipeline {
 
         let outputs = Outputs::LUMA | Outputs::FACE_IDS | Outputs::OBJECT_IDS;
         let channels = Channels::new(outputs, scene.shading);
+        prepare_normals(executor.pool, scene, channels);
         let channels = if in_color { channels.with(RANK) } else { channels };
         let mut frame = Frame::new(&uniforms, scene, &self.placed[0], channels, scene.needs());
         frame.shadows = light.map(|light| self.shadow_map.read(&light, &uniforms, Shadows::Face));
@@ -199,5 +202,12 @@ impl Pipeline {
                 with_lanes!(simd, lanes => ShadowFaces: light_faces(lanes, &frame, texels, triangles, shares));
             });
         }
+    }
+}
+
+/// Left to the first tile that needs them, smooth normals would be made while the other threads wait.
+fn prepare_normals(pool: &mut Pool, scene: &Scene, channels: Channels) {
+    if channels.is_smooth() && pool.threads() > 1 {
+        scene.objects.iter().for_each(|object| object.mesh.prepare_normals(pool));
     }
 }

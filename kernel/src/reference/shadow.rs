@@ -47,7 +47,7 @@ impl ShadowedObject<'_> {
             let margin = receiver.margin[1] * point[2].abs() + FACE_MARGIN;
             map.lit_by_nearest([x, y], light_depth.unwrap_or(z), cosine, margin)
         };
-        if sign == solid.inside_sign {
+        if sign == solid.inside_sign_of(&self.object.mesh, triangle) {
             return (lit_at(0, 1.0, Some(solid.front)), ShadowPlane::default());
         }
 

@@ -19,8 +19,8 @@ use glam::{DAffine3, DVec3};
 use super::{Placement, Uniforms};
 use crate::error::require;
 use crate::{
-    Bounds, Camera, Cull, Light, MAX_SIDE, Materials, Object, Projection, Result, Scene, Shadows,
-    Size,
+    Bounds, Camera, Cull, Light, MAX_SIDE, Materials, Mesh, Object, Projection, Result, Scene,
+    Shadows, Size,
 };
 
 /// The share of direct light that reaches into a shadow.
@@ -47,10 +47,19 @@ const _: () = assert!(SHADOWED + UNSHADOWED == 1.0);
 /// A convex solid that is seen from outside, with both sides drawn. The default is none.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Solid {
-    /// The sign of the screen areas that show its inside, or 0.
+    /// The sign of the screen areas that show the inside of a face that is wound outward, or 0.
     pub inside_sign: f32,
     /// The least depth of its box in light space.
     pub front: f32,
+}
+
+impl Solid {
+    /// The sign of the screen areas that show the inside of one triangle of its `mesh`, or 0.
+    #[inline]
+    pub(crate) fn inside_sign_of(self, mesh: &Mesh, triangle: usize) -> f32 {
+        let winding = (self.inside_sign != 0.0).then(|| mesh.convex_winding()).flatten();
+        winding.map_or(0.0, |winding| self.inside_sign * winding.of(triangle))
+    }
 }
 
 /// The view that a shadow map is drawn from.
@@ -127,7 +136,7 @@ impl LightView {
         let is_closed =
             self.materials == Materials::Ignore || !(needs.alpha_test || needs.blending);
         let is_candidate =
-            object.cull == Cull::None && is_closed && object.mesh.convex_winding() != 0.0;
+            object.cull == Cull::None && is_closed && object.mesh.convex_winding().is_some();
         let Some(bounds) = object.mesh.bounds().filter(|_| is_candidate) else {
             return Solid::default();
         };
@@ -136,8 +145,8 @@ impl LightView {
             corners.iter().fold(f64::INFINITY, |least, corner| least.min(corner.z)) as f32
         });
         // Through a cut by the near plane, the inside is really seen.
-        let winding = if to_camera > uniforms.near { object.mesh.convex_winding() } else { 0.0 };
-        Solid { inside_sign: -placement.front_sign * winding, front: to_light }
+        let inside_sign = if to_camera > uniforms.near { -placement.front_sign } else { 0.0 };
+        Solid { inside_sign, front: to_light }
     }
 
     pub(crate) fn receiver(&self, uniforms: &Uniforms) -> Receiver {

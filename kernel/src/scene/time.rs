@@ -9,8 +9,8 @@
 //! # Ok::<(), trilane::Error>(())
 //! ```
 
-use crate::Result;
 use crate::error::{require, require_positive};
+use crate::{Result, with_default_float_mode};
 
 /// Evenly spaced frames from time 0 up to, but not at, a duration. So a loop repeats no frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,18 +45,19 @@ impl Timeline {
     /// The number of frames, which is at least 1.
     pub fn frame_count(&self) -> u64 {
         // 0.28 seconds at 25 a second are 7 frames, though the product rounds to a little more.
-        let frames = self.duration * self.fps * (1.0 - 4.0 * f64::EPSILON);
+        let frames =
+            with_default_float_mode(|| self.duration * self.fps * (1.0 - 4.0 * f64::EPSILON));
         (frames.ceil() as u64).max(1)
     }
 
     /// The time of a frame in seconds, even of one past the end.
     pub fn time(&self, frame: u64) -> f64 {
-        frame as f64 / self.fps
+        with_default_float_mode(|| frame as f64 / self.fps)
     }
 
     /// The share of the duration that has passed at a frame, from 0 to 1.
     pub fn progress(&self, frame: u64) -> f64 {
-        (self.time(frame) / self.duration).min(1.0)
+        with_default_float_mode(|| (self.time(frame) / self.duration).min(1.0))
     }
 
     /// The time of every frame.
@@ -91,7 +92,7 @@ impl Track {
         let (before, after) = self.keys.split_at(self.keys.partition_point(|key| key.0 < time));
         match (before.last(), after.first()) {
             (Some(&(start, from)), Some(&(end, to))) if time < end => {
-                from + (to - from) * ((time - start) / (end - start))
+                with_default_float_mode(|| from + (to - from) * ((time - start) / (end - start)))
             }
             _ => self.keys[before.len().min(self.keys.len() - 1)].1,
         }

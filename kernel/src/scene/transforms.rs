@@ -20,14 +20,18 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 
+use crate::with_default_float_mode;
+
 /// Turns by `x` radians about the x axis, then by `y` about y, then by `z` about z. The axes stay
 /// fixed in the world.
 pub fn euler(x: f64, y: f64, z: f64) -> DAffine3 {
-    DAffine3::from_rotation_z(z) * DAffine3::from_rotation_y(y) * DAffine3::from_rotation_x(x)
+    with_default_float_mode(|| {
+        DAffine3::from_rotation_z(z) * DAffine3::from_rotation_y(y) * DAffine3::from_rotation_x(x)
+    })
 }
 
 /// Slides each point `p` by `along * by.dot(p)`. Volumes are kept if the two are perpendicular.
 pub fn shear(along: DVec3, by: DVec3) -> DAffine3 {
-    let slide = DMat3::from_cols(along * by.x, along * by.y, along * by.z);
-    DAffine3::from_mat3(DMat3::IDENTITY + slide)
+    let slide = || DMat3::from_cols(along * by.x, along * by.y, along * by.z);
+    with_default_float_mode(|| DAffine3::from_mat3(DMat3::IDENTITY + slide()))
 }

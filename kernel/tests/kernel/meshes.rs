@@ -6,7 +6,7 @@ use std::f64::consts::FRAC_PI_2;
 use trilane::glam::{DAffine3, DVec3, dvec3};
 use trilane::primitives::{cone, cylinder, sphere, torus};
 use trilane::transforms::{euler, shear};
-use trilane::{Mesh, Object, Scene, Shading};
+use trilane::{Buffers, Engine, Mesh, Object, Outputs, Projection, Renderer, Scene, Shading, Size};
 
 use crate::support::*;
 
@@ -112,5 +112,26 @@ fn a_knifes_edge_is_a_crease_however_it_is_wound() {
     let blade = [[-2.0, -4.0, 2.0], [-2.0, 4.0, 2.0], [6.0, 0.0, 2.0], [6.0, 0.0, 3.0]];
     for back in [[1, 0, 3], [0, 1, 3]] {
         assert_eq!(smooth_normals(&blade, &[[0, 1, 2], back])[3 * 8 + 3], DVec3::NEG_Z);
+    }
+}
+
+#[test]
+fn a_large_mesh_is_the_same_on_any_number_of_threads() {
+    let data = torus(1.0, 0.4, 256, 160).unwrap().data().clone();
+    let camera = facing_origin(3.5, Projection::Perspective { fov_y: 0.9 });
+    let [(bytes, expected), others @ ..] =
+        [(Engine::Scalar, 1), (Engine::best(), 2), (Engine::best(), 7)].map(|(engine, threads)| {
+            let mesh = Mesh::from_data_on(data.clone(), threads).unwrap();
+            let bytes = mesh.memory_bytes();
+            let mut scene = Scene::new([Object::new(mesh).with_transform(turn(3))]);
+            scene.shading = Shading::Smooth;
+            let outputs = Outputs::DEPTH | Outputs::NORMALS | Outputs::TRIANGLE_IDS;
+            let mut buffers = Buffers::new(Size::new(400, 300), outputs).unwrap();
+            Renderer::with(engine, threads).unwrap().render(&scene, &camera, &mut buffers).unwrap();
+            (bytes, buffers)
+        });
+    assert!(covered(&expected) > 20_000);
+    for (found_bytes, found) in others {
+        assert_eq!((found_bytes, found.matches(&expected)), (bytes, Ok(())));
     }
 }

@@ -201,6 +201,21 @@ fn the_outline_of_a_ball_with_both_sides_drawn_is_not_shadowed() {
 }
 
 #[test]
+fn nor_is_that_of_a_ball_whose_faces_are_wound_both_ways() {
+    for seed in 0..12 {
+        let mut scene = ball(30, Shading::Flat, seed);
+        let mut data = scene.objects[0].mesh.data().clone();
+        data.triangles.iter_mut().step_by(2).for_each(|corners| corners.reverse());
+        data.faces = None;
+        scene.objects[0].mesh = Mesh::from_data(data).unwrap().into();
+        for shadows in [Shadows::Face, Shadows::Pixel] {
+            let pixels = unshadowed_and_shadowed(scene.clone(), shadows);
+            assert!(pixels.iter().all(|(off, on)| on == off), "{seed} {shadows:?}");
+        }
+    }
+}
+
+#[test]
 fn the_inside_of_a_solid_is_in_shadow_where_it_is_really_seen() {
     let mut scene = Scene::new([cube()]);
     (scene.light, scene.shadows) = (Light::World(DVec3::NEG_Z), Shadows::Pixel);

@@ -4,13 +4,13 @@
 //! itself is the scalar [`clip`] that the reference uses. Only the shading of the pieces is in lanes.
 
 use super::columns::{Columns, append, overlaps};
-use super::transform::gather_corners;
 use crate::lanes::{Floats, LANES, Lanes, Line, each, first_lanes, set_bits, stage, three};
 use crate::pipeline::frame::{Frame, Instance};
 use crate::pipeline::shade::Shader;
 use crate::pipeline::shade::channels::{Attributes, Channels, RANK};
 use crate::pipeline::shade::light::{face_normal, to_camera};
 use crate::rule::{Corner, clip};
+use crate::scene::mesh::gather::gather_corners;
 
 /// Clips triangles of one object, and shades their pieces 16 at a time.
 pub(crate) struct Clipper<'a> {
@@ -78,7 +78,7 @@ impl<'a> Clipper<'a> {
         let shader = Shader { frame, instance, triangles: &triangles, sign };
         let normal = to_camera(
             instance.placement,
-            face_normal(gather_corners(lanes, instance.mesh, &triangles)),
+            face_normal(gather_corners(lanes, instance.mesh.data(), &triangles)),
         );
         let mut attributes = Attributes::default();
         shader.shade(channels, normal, |channel, corner, values| {

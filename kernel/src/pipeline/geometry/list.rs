@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::clip::Clipper;
 use super::columns::{Columns, append, overlaps};
 use super::snap::{is_facing, sign, snapped_area};
-use super::transform::{Projected, gather_corners, transform};
+use super::transform::{Projected, transform};
 use crate::DrawList;
 use crate::lanes::{LANES, Lanes, first_lanes, three};
 use crate::pipeline::frame::{Frame, Instance};
@@ -15,6 +15,7 @@ use crate::pipeline::shade::channels::{Attributes, triangle_of_rank};
 use crate::pipeline::shade::light::{face_normal, to_camera};
 use crate::pool::Pool;
 use crate::reference::color::listed;
+use crate::scene::mesh::gather::gather_corners;
 
 /// Adds to `columns` what is drawn of the scene's `triangles`.
 #[inline(always)]
@@ -64,7 +65,7 @@ fn list_batch<L: Lanes>(
     let (uniforms, placement) = (frame.uniforms, instance.placement);
     let (indices, last) = (lanes.indices() + batch.start as i32, batch.end as i32 - 1);
     let triangles: [u32; LANES] = lanes.splat_int(last).when(indices.gt(last), indices).store();
-    let positions = gather_corners(lanes, instance.mesh, &triangles);
+    let positions = gather_corners(lanes, instance.mesh.data(), &triangles);
     let moved = three!(corner => transform(&placement.position, positions[corner]));
     let [a, b, c] = three!(corner => Projected::new(uniforms, moved[corner]));
 

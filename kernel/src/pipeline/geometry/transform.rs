@@ -4,7 +4,7 @@
 //! lane has the reference's bits.
 
 use crate::DepthKind;
-use crate::lanes::{Floats, Ints, LANES, Mask, Vector, each, three};
+use crate::lanes::{Floats, Ints, Mask, Vector, each, three};
 use crate::rule::{Screen, Uniforms};
 
 /// A point or a direction in each lane.
@@ -29,44 +29,6 @@ pub(crate) fn transform_row<L: Vector>(row: &[f32; 4], points: Vectors<L>) -> Fl
 #[inline(always)]
 pub(crate) fn transform<L: Vector>(rows: &[[f32; 4]; 3], points: Vectors<L>) -> Vectors<L> {
     three!(row => transform_row(&rows[row], points))
-}
-
-/// Reads the point at each lane's index.
-#[inline(always)]
-pub(crate) fn gather_points<L: Vector>(
-    lanes: L,
-    points: &[[f32; 3]],
-    index: impl Fn(usize) -> usize,
-) -> Vectors<L> {
-    let words = points.as_flattened();
-    let [x, y, z, _] = lanes.rows_to_columns(
-        #[inline(always)]
-        |lane| {
-            // One load of four words beats three of one, but the last point has no fourth.
-            let rest = &words[3 * index(lane)..];
-            bytemuck::cast(rest.first_chunk().copied().unwrap_or_else(|| last_point(rest)))
-        },
-    );
-    [x, y, z]
-}
-
-#[cold]
-fn last_point(words: &[f32]) -> [f32; 4] {
-    [words[0], words[1], words[2], 0.0]
-}
-
-/// The three corners of each lane's triangle of a mesh.
-#[inline(always)]
-pub(crate) fn gather_corners<L: Vector>(
-    lanes: L,
-    mesh: &crate::Mesh,
-    triangles: &[u32; LANES],
-) -> [Vectors<L>; 3] {
-    let mut vertices = [[0; 3]; LANES];
-    for (vertices, &triangle) in vertices.iter_mut().zip(&triangles[..L::WIDTH]) {
-        *vertices = mesh.triangles()[triangle as usize];
-    }
-    three!(corner => gather_points(lanes, mesh.positions(), |lane| vertices[lane][corner] as usize))
 }
 
 /// [`Screen::invert`] in lanes.

@@ -11,7 +11,7 @@
 use std::hint::select_unpredictable;
 
 use super::setup::Triangles;
-use crate::lanes::{Floats, LANES, Lanes, Line, Mask, Vector};
+use crate::lanes::{Floats, LANES, Lanes, Line, Mask, Vector, rarely};
 use crate::pipeline::shade::channels::{Channels, RANK};
 use crate::pipeline::tile::Framebuffer;
 use crate::pipeline::tile::layout::{TileBuffer, words};
@@ -175,8 +175,3 @@ pub(super) trait DepthTest: Copy {
         framebuffer.touched[pixel / LANES] = true;
     }
 }
-
-/// Tells the compiler that a branch is rarely taken.
-#[cold]
-#[inline(always)]
-fn rarely() {}

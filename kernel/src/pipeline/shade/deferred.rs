@@ -12,12 +12,11 @@ use super::ring::{Ring, with_seen};
 use crate::Outputs;
 use crate::lanes::{LANES, Lanes, Line, Vector, first_lanes, set_bits, stage, three};
 use crate::pipeline::frame::{Frame, Instance};
-use crate::pipeline::geometry::transform::{
-    Vectors, depth_scale, gather_corners, transform, unproject,
-};
+use crate::pipeline::geometry::transform::{Vectors, depth_scale, transform, unproject};
 use crate::pipeline::tile::Tile;
 use crate::pipeline::tile::layout::{BLOCK, PATCH, STRIDE, TILE_WIDTH};
 use crate::pipeline::tile::picture::TilePlane;
+use crate::scene::mesh::gather::gather_corners;
 
 /// A value for each pixel of one row of a tile's blocks.
 pub(crate) type BlockRow = [Line; TILE_WIDTH / BLOCK];
@@ -159,7 +158,7 @@ impl<'a> DeferredPass<'a> {
             let indices = ids - first_triangle as i32;
             let is_its = indices.is_not_negative() & !indices.gt(mesh.triangles().len() as i32 - 1);
             indices.when(is_its, (id - first_triangle) as i32).as_floats().store_first(&mut words);
-            let positions = gather_corners(lanes, mesh, &words);
+            let positions = gather_corners(lanes, mesh.data(), &words);
             corners = three!(corner => {
                 let moved = transform(&placement.position, positions[corner]);
                 three!(axis => (moved[axis] * self.units[axis]).when(is_its, corners[corner][axis]))

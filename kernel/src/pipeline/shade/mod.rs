@@ -24,8 +24,8 @@ use self::channels::{COSINE, Channels, FACE, HEIGHT, LUMA, NORMAL, OBJECT, RANK,
 use self::light::{lambert, luma, scaled_to, shadowed, to_camera};
 use self::receiver::{Received, Receivers};
 use super::frame::{Frame, Instance};
-use super::geometry::transform::{Vectors, gather_points};
-use crate::lanes::{Floats, LANES, Lanes, three};
+use super::geometry::transform::Vectors;
+use crate::lanes::{Floats, LANES, Lanes, gather_points, three};
 
 /// Sixteen triangles of one object.
 pub(crate) struct Shader<'a, L: Lanes> {

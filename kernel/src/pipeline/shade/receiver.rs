@@ -4,8 +4,9 @@ use super::light::lambert;
 use super::shadow_map::{Points, Shadowing};
 use crate::lanes::{Floats, LANES, Lanes, Mask, stage, three};
 use crate::pipeline::frame::Instance;
-use crate::pipeline::geometry::transform::{Vectors, dot, gather_corners, inner, transform};
+use crate::pipeline::geometry::transform::{Vectors, dot, inner, transform};
 use crate::rule::{DEEPEST, FACE_MARGIN, Solid, TERMINATOR, Uniforms};
+use crate::scene::mesh::gather::gather_corners;
 
 /// How 16 triangles take shadows.
 #[derive(Clone, Copy)]
@@ -57,10 +58,14 @@ impl<L: Lanes> Receivers<'_, L> {
                 });
             }
         }
-        let is_inside = sign.eq(solid.inside_sign);
+        if solid.inside_sign == 0.0 {
+            return received;
+        }
+        let inside_signs = triangles.map(|it| solid.inside_sign_of(instance.mesh, it as usize));
+        let is_inside = sign.eq(lanes.load(&inside_signs));
         if is_inside.any() {
             stage!(lanes, ShadowOutline: {
-                let [corner, ..] = gather_corners(lanes, instance.mesh, triangles);
+                let [corner, ..] = gather_corners(lanes, instance.mesh.data(), triangles);
                 let lit = self.lit_at(corner, lanes.splat(1.0), Some(solid.front));
                 received.lit = lit.when(is_inside, received.lit);
                 received.cosine = lanes.splat(0.0).when(is_inside, received.cosine);
@@ -81,7 +86,7 @@ impl<L: Lanes> Receivers<'_, L> {
         cosine: Floats<L>,
     ) {
         let Instance { mesh, placement, .. } = self.instance;
-        let corners = gather_corners(cosine.lanes, mesh, self.triangles);
+        let corners = gather_corners(cosine.lanes, mesh.data(), self.triangles);
         let origin = pick(brightest, corners);
         if self.shadows.lit_faces.is_some() {
             received.lit = self.lit_at(origin, cosine, None).when(chosen, received.lit);

@@ -7,9 +7,11 @@ use bytemuck::Zeroable;
 use super::channels::{COSINE, Channels, HEIGHT, LUMA};
 use super::light::{face_normal, luma, scaled_to, to_camera};
 use super::shadow_map::{Points, Shadowing, Texels};
-use crate::lanes::{Floats, LANES, Lanes, Line, Mask, each, prefetch, set_bits, three};
+use crate::lanes::{
+    Floats, LANES, Lanes, Line, Mask, each, gather_points, prefetch, set_bits, three,
+};
 use crate::pipeline::frame::{Frame, Instance};
-use crate::pipeline::geometry::transform::{Projected, gather_points, transform, unproject};
+use crate::pipeline::geometry::transform::{Projected, transform, unproject};
 use crate::pipeline::tile::Tile;
 use crate::pipeline::tile::layout::{BLOCK, PATCH, STRIDE, TILE_WIDTH};
 use crate::pipeline::tile::picture::TilePlane;

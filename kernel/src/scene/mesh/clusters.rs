@@ -12,9 +12,14 @@ use std::slice::ChunksExact;
 use glam::Vec3A;
 
 use super::extent::Extent;
-use super::partition::{CLUSTER_TRIANGLES, Entry, Triangles, halve};
+use super::partition::{CLUSTER_TRIANGLES, Partitioner, Section};
+use super::{MeshData, curve};
 use crate::Bounds;
-use crate::lanes::{LANES, Line, Table, Vector, each, prefetch, three};
+use crate::lanes::{LANES, Line, Simd, Table, Vector, each, prefetch, three};
+use crate::pool::Pool;
+
+/// Runs are shared among threads in sections of at least this many triangles: under a millisecond.
+pub(super) const SECTION_TRIANGLES: usize = 1 << 14;
 
 /// Sixteen boxes: the least and then the greatest x, y and z.
 /// A box with a vertex that is not finite is infinite.
@@ -23,8 +28,8 @@ pub(crate) struct Boxes(pub [[Line; 3]; 2]);
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Cluster {
-    first_vertex: u32,
-    first_triangle: u32,
+    pub(super) first_vertex: u32,
+    pub(super) first_triangle: u32,
     pub vertices: u8,
     pub triangles: u8,
 }
@@ -53,52 +58,61 @@ pub(crate) struct Clusters {
 }
 
 impl Clusters {
-    /// Cuts a mesh into clusters, which have no positions until [`Clusters::refit`].
-    pub(super) fn new(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Self {
-        let mut builder = Builder {
-            clusters: Self {
-                vertices: Vec::with_capacity(triangles.len()),
-                triangles: Vec::with_capacity(triangles.len() + LANES),
-                ..Self::default()
-            },
-            triangles,
-            places: vec![0; positions.len()],
-            open_group: false,
-        };
-        let sources = Triangles { positions, triangles }.partition(|entries| {
-            builder.open_group = false;
-            builder.add(entries);
+    /// Cuts a mesh into clusters. The threads of `pool` change nothing but the speed.
+    pub(super) fn new(simd: Simd, pool: &mut Pool, mesh: &MeshData) -> Self {
+        let (mut sources, runs) = curve::sort(simd, pool, mesh);
+        let mut triangles = vec![0; sources.len() + LANES];
+        let mut sections = sections(&runs, &mut sources, &mut triangles);
+        let mut partitioners = Vec::from_iter((0..pool.threads()).map(|_| Partitioner::new()));
+        pool.for_each_with(&mut partitioners, sections.iter_mut(), |it, section| {
+            it.cut(simd, mesh, section)
         });
 
-        let mut clusters = Self { sources, ..builder.clusters };
-        clusters.groups.shrink_to_fit();
-        clusters.vertices.shrink_to_fit();
-        clusters.triangles.extend([0; LANES]);
-        clusters.sources.extend([0; LANES]);
-        clusters.positions = vec![0.0; 3 * clusters.vertices.len() + LANES];
-        clusters.boxes = vec![Boxes::default(); clusters.groups.len().div_ceil(LANES)];
+        let total = |len: fn(&Section) -> usize| sections.iter().map(len).sum();
+        let mut groups = Vec::with_capacity(total(|section| section.groups.len()));
+        let (mut vertices, mut first_triangle) =
+            (Vec::with_capacity(total(|section| section.vertices.len())), 0);
+        for mut section in sections {
+            for cluster in section.groups.iter_mut().flat_map(|group| &mut group.clusters) {
+                cluster.first_vertex += vertices.len() as u32;
+                cluster.first_triangle += first_triangle;
+            }
+            groups.append(&mut section.groups);
+            vertices.append(&mut section.vertices);
+            first_triangle += section.sources.len() as u32;
+        }
+        sources.extend([0; LANES]);
+        let positions = vec![0.0; 3 * vertices.len() + LANES];
+        let boxes = vec![Boxes::default(); groups.len().div_ceil(LANES)];
+        let mut clusters = Self { groups, boxes, positions, vertices, triangles, sources };
+        pool.for_each(clusters.stretches(), |stretch| stretch.refit(&mesh.positions));
         clusters
     }
 
-    /// Copies `positions` into the clusters, fits the boxes, and returns the mesh's bounds.
-    pub(super) fn refit(&mut self, positions: &[[f32; 3]]) -> Option<Bounds> {
-        for (index, group) in self.groups.iter_mut().enumerate() {
-            let mut group_box = Extent::EMPTY;
-            for (lane, cluster) in group.clusters[..group.len].iter().enumerate() {
-                let (first, count) = (cluster.first_vertex as usize, usize::from(cluster.vertices));
-                let vertices = &self.vertices[first..][..count];
-                let columns = &mut self.positions[3 * first..][..3 * count];
-                let cluster_box = copy_positions(positions, vertices, columns);
-                group.boxes.set(lane, cluster_box);
-                group_box = group_box.union(cluster_box);
-            }
-            self.boxes[index / LANES].set(index % LANES, group_box);
-        }
+    /// Copies `positions` into the clusters, and fits the boxes.
+    pub(super) fn refit(&mut self, positions: &[[f32; 3]]) {
+        self.stretches().for_each(|stretch| stretch.refit(positions));
+    }
+
+    fn stretches(&mut self) -> impl Iterator<Item = Stretch<'_>> + Send {
+        let (mut vertices, mut columns) = (&self.vertices[..], &mut self.positions[..]);
+        self.groups.chunks_mut(LANES).zip(&mut self.boxes).map(move |(groups, boxes)| {
+            let clusters = groups.iter().flat_map(|group| &group.clusters);
+            let len: usize = clusters.map(|cluster| usize::from(cluster.vertices)).sum();
+            let (own, own_columns);
+            (own, vertices) = vertices.split_at(len);
+            (own_columns, columns) = std::mem::take(&mut columns).split_at_mut(3 * len);
+            Stretch { groups, boxes, vertices: own, columns: own_columns }
+        })
+    }
+
+    /// The box around the triangles that can be drawn, if there are any.
+    pub(super) fn bounds(&self) -> Option<Bounds> {
         let Extent { min, max } = self.drawable_extent();
         min.is_finite().then(|| Bounds { min: min.as_dvec3(), max: max.as_dvec3() })
     }
 
-    /// The box around the triangles that can be drawn. Only the clusters that reach past the box so
+    /// Only the clusters that reach past the box so
     /// far are read, and an order that jumps about the mesh makes those few.
     fn drawable_extent(&self) -> Extent {
         const STRIDE: usize = 7;
@@ -167,6 +181,53 @@ impl Clusters {
     }
 }
 
+/// Shares the `runs` of a mesh among sections, each with its own part of the two arrays.
+fn sections<'a>(
+    runs: &'a [usize],
+    mut sources: &'a mut [u32],
+    mut triangles: &'a mut [u32],
+) -> Vec<Section<'a>> {
+    let mut len = 0;
+    let parts = runs.split_inclusive(|run| {
+        len = if len < SECTION_TRIANGLES { len + run } else { *run };
+        len >= SECTION_TRIANGLES
+    });
+    let section = |runs: &'a [usize]| {
+        let [sources, triangles] = [&mut sources, &mut triangles].map(|rest| {
+            rest.split_off_mut(..runs.iter().sum()).expect("the runs are of these triangles")
+        });
+        Section { runs, sources, triangles, groups: Vec::new(), vertices: Vec::new() }
+    };
+    parts.map(section).collect()
+}
+
+/// The groups whose boxes are one vector, with their own vertices and positions.
+struct Stretch<'a> {
+    groups: &'a mut [Group],
+    boxes: &'a mut Boxes,
+    vertices: &'a [u32],
+    columns: &'a mut [f32],
+}
+
+impl Stretch<'_> {
+    fn refit(self, positions: &[[f32; 3]]) {
+        let mut first = 0;
+        for (index, group) in self.groups.iter_mut().enumerate() {
+            let mut group_box = Extent::EMPTY;
+            for (lane, cluster) in group.clusters[..group.len].iter().enumerate() {
+                let count = usize::from(cluster.vertices);
+                let columns = &mut self.columns[3 * first..][..3 * count];
+                let cluster_box =
+                    copy_positions(positions, &self.vertices[first..][..count], columns);
+                group.boxes.set(lane, cluster_box);
+                group_box = group_box.union(cluster_box);
+                first += count;
+            }
+            self.boxes.set(index, group_box);
+        }
+    }
+}
+
 /// The vectors that hold `count` words from `first` on.
 #[inline(always)]
 fn vectors<L: Vector, T>(words: &[T], first: usize, count: usize) -> ChunksExact<'_, T> {
@@ -200,67 +261,5 @@ impl Boxes {
                 line.0[lane] = bytemuck::cast(value);
             }
         }
-    }
-}
-
-struct Builder<'a> {
-    clusters: Clusters,
-    triangles: &'a [[u32; 3]],
-    /// Where each of the mesh's vertices is in the last cluster that used it.
-    places: Vec<u8>,
-    open_group: bool,
-}
-
-impl Builder<'_> {
-    /// Adds `entries` as one cluster, or else splits them until they fit.
-    fn add(&mut self, entries: &mut [Entry]) {
-        if entries.len() > CLUSTER_TRIANGLES || !self.try_cluster(entries) {
-            let unit = [CLUSTER_TRIANGLES, LANES].into_iter().find(|&unit| entries.len() > unit);
-            for half in halve(entries, unit.unwrap_or(1)) {
-                self.add(half);
-            }
-        }
-    }
-
-    fn try_cluster(&mut self, entries: &[Entry]) -> bool {
-        let first_vertex = self.clusters.vertices.len() as u32;
-        let mut vertices = [0; 256];
-        let mut triangles = [0; CLUSTER_TRIANGLES];
-        let mut count = 0_u8;
-        for (packed, entry) in triangles.iter_mut().zip(entries) {
-            let corners = self.triangles[entry.triangle as usize].map(|vertex| {
-                let place = &mut self.places[vertex as usize];
-                // Whether a vertex is new is a coin's toss, so nothing here branches on it.
-                let known = *place;
-                let is_new = (known >= count) | (vertices[usize::from(known)] != vertex);
-                let local = std::hint::select_unpredictable(is_new, count, known);
-                vertices[usize::from(count)] = vertex;
-                count += u8::from(is_new);
-                *place = local;
-                local
-            });
-            if usize::from(count) > Table::VERTICES {
-                return false;
-            }
-            *packed = Table::triangle(corners);
-        }
-
-        let groups = &mut self.clusters.groups;
-        if !self.open_group || groups.last().is_some_and(|group| group.len == LANES) {
-            groups.push(Group::default());
-            self.open_group = true;
-        }
-        let last = groups.len() - 1;
-        let group = &mut groups[last];
-        group.clusters[group.len] = Cluster {
-            first_vertex,
-            first_triangle: self.clusters.triangles.len() as u32,
-            vertices: count,
-            triangles: entries.len() as u8,
-        };
-        group.len += 1;
-        self.clusters.vertices.extend_from_slice(&vertices[..count.into()]);
-        self.clusters.triangles.extend_from_slice(&triangles[..entries.len()]);
-        true
     }
 }

@@ -3,9 +3,10 @@
 mod appearance;
 mod clusters;
 mod convex;
-mod data;
+mod curve;
 mod extent;
 mod faces;
+pub(crate) mod gather;
 mod normals;
 mod partition;
 mod winding;
@@ -22,7 +23,12 @@ pub use self::normals::Normals;
 pub(crate) use self::partition::CLUSTER_TRIANGLES;
 use super::material::Opacity;
 use crate::error::{require_length, require_triangles};
-use crate::{Bounds, Error, Material, Result, with_default_float_mode};
+use crate::lanes::Simd;
+use crate::pool::{Pool, all_cores};
+use crate::{Bounds, Error, MAX_THREADS, Material, Result, with_default_float_mode};
+
+/// A thread is worth starting for this many triangles.
+const TRIANGLES_PER_THREAD: usize = clusters::SECTION_TRIANGLES;
 
 /// What a [`Mesh`] is made from.
 #[derive(Clone, Debug, Default)]
@@ -70,7 +76,7 @@ pub struct Mesh {
 struct Derived {
     corner_normals: OnceLock<Vec<[[f32; 3]; 3]>>,
     face_quads: OnceLock<Vec<[u32; 4]>>,
-    convex_winding: OnceLock<f32>,
+    convex_winding: OnceLock<Option<convex::Winding>>,
 }
 
 impl Mesh {
@@ -85,32 +91,36 @@ impl Mesh {
         Self::from_data(MeshData { positions, triangles, ..MeshData::default() })
     }
 
-    /// Prepares `data`, which can also carry face ids and normals.
+    /// Prepares `data`, which can also carry face ids and normals. A large mesh takes all cores.
     ///
     /// # Errors
     ///
     /// As [`Mesh::new`], and if there are too few or too many face ids or normals.
     pub fn from_data(data: MeshData) -> Result<Self> {
-        with_default_float_mode(|| Self::prepare(data))
+        // To ask for the number of cores takes longer than to prepare a small mesh.
+        let threads = if data.triangles.len() > TRIANGLES_PER_THREAD { all_cores() } else { 1 };
+        Self::from_data_on(data, threads)
     }
 
-    fn prepare(mut data: MeshData) -> Result<Self> {
+    /// Prepares `data` on at most so many `threads`, which change nothing but the speed.
+    ///
+    /// # Errors
+    ///
+    /// As [`Mesh::from_data`].
+    pub fn from_data_on(mut data: MeshData, threads: usize) -> Result<Self> {
         data.check()?;
         data.positions.shrink_to_fit();
         data.triangles.shrink_to_fit();
         data.faces.take_if(|faces| faces.iter().copied().eq(0..faces.len() as u32));
 
-        let mut clusters = Clusters::new(&data.positions, &data.triangles);
-        let revision = next_revision();
-        Ok(Self {
-            bounds: clusters.refit(&data.positions),
-            data,
-            appearance: Arc::default(),
-            clusters,
-            origin: revision,
-            revision,
-            derived: Derived::default(),
-        })
+        let threads =
+            threads.min(data.triangles.len() / TRIANGLES_PER_THREAD).clamp(1, MAX_THREADS);
+        let (bounds, clusters) = with_default_float_mode(|| {
+            let clusters = Clusters::new(Simd::best(), &mut Pool::new(threads), &data);
+            (clusters.bounds(), clusters)
+        });
+        let (appearance, derived, revision) = (Arc::default(), Derived::default(), next_revision());
+        Ok(Self { data, appearance, clusters, bounds, origin: revision, revision, derived })
     }
 
     /// Moves the vertices, far faster than preparing the mesh again.
@@ -126,7 +136,10 @@ impl Mesh {
         self.data.positions.copy_from_slice(positions);
         self.revision = next_revision();
         self.derived = Derived::default();
-        self.bounds = with_default_float_mode(|| self.clusters.refit(positions));
+        self.bounds = with_default_float_mode(|| {
+            self.clusters.refit(positions);
+            self.clusters.bounds()
+        });
         Ok(())
     }
 
@@ -149,6 +162,12 @@ impl Mesh {
     #[inline]
     pub fn appearance(&self) -> &Appearance {
         &self.appearance.given
+    }
+
+    /// All that [`Mesh::from_data`] needs to make this mesh again, as in another process.
+    #[inline]
+    pub fn data(&self) -> &MeshData {
+        &self.data
     }
 
     /// The vertices, as they were given.
@@ -242,12 +261,19 @@ impl Mesh {
 
     /// Each triangle's three unit normals, on its front side.
     pub(crate) fn corner_normals(&self) -> &[[[f32; 3]; 3]] {
-        self.derived.corner_normals.get_or_init(|| normals::by_corner(self))
+        self.derived.corner_normals.get_or_init(|| normals::by_corner(self, &mut Pool::new(1)))
     }
 
-    /// 1 if it is a convex solid that is wound outward, -1 if inward, and otherwise 0.
-    pub(crate) fn convex_winding(&self) -> f32 {
-        *self.derived.convex_winding.get_or_init(|| convex::winding(self))
+    /// Makes those now, if they are enough work to share among the threads of `pool`.
+    pub(crate) fn prepare_normals(&self, pool: &mut Pool) {
+        if self.triangles().len() > pool.grain(normals::TRIANGLES_PER_JOB) {
+            self.derived.corner_normals.get_or_init(|| normals::by_corner(self, pool));
+        }
+    }
+
+    /// How its faces are wound, if it is a convex solid.
+    pub(crate) fn convex_winding(&self) -> Option<&convex::Winding> {
+        self.derived.convex_winding.get_or_init(|| convex::winding(self)).as_ref()
     }
 
     /// For each triangle, the four vertices that stand for its face in per-face shadows.
@@ -272,7 +298,10 @@ impl MeshData {
         let (vertices, triangles) = (self.positions.len(), self.triangles.len());
         require_triangles(triangles as u64)?;
         let indices = self.triangles.as_flattened();
-        if let Some(at) = indices.iter().position(|&index| index as usize >= vertices) {
+        // The greatest is found in vectors, and the first is not.
+        if indices.iter().copied().fold(0, u32::max) as usize >= vertices
+            && let Some(at) = indices.iter().position(|&index| index as usize >= vertices)
+        {
             return Err(Error::Index { triangle: at / 3, index: indices[at], vertices });
         }
         if let Some(faces) = &self.faces {

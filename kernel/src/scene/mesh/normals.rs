@@ -1,16 +1,30 @@
 //! The normals of smooth shading, which are made when a frame first needs them.
 
-use glam::DVec3;
+use std::hash::BuildHasher;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use foldhash::fast::RandomState;
+use glam::{DVec3, Vec3};
+use hashbrown::HashTable;
 
 use super::Mesh;
 use super::winding::Winding;
 use crate::Result;
 use crate::error::{require, require_length};
+use crate::lanes::{each, three};
+use crate::pool::Pool;
 use crate::sort::counting_sort;
 
 /// At a vertex of more faces than this, an even sample of them is averaged, so that the work
 /// does not grow with the square of their number.
 const MAX_NEIGHBOURS: usize = 128;
+
+/// Far more than rounding can change a cosine by.
+const ROUNDING: f64 = 1e-9;
+
+/// Some hundreds of microseconds of work.
+pub(super) const TRIANGLES_PER_JOB: usize = 4096;
 
 /// Where a mesh's smooth normals come from.
 ///
@@ -58,74 +72,132 @@ impl Normals {
     }
 }
 
-pub(super) fn by_corner(mesh: &Mesh) -> Vec<[[f32; 3]; 3]> {
-    let flat = |triangle: usize| {
-        let [a, b, c] = mesh.corners(triangle).map(widen);
-        (b - a).cross(c - a).normalize_or_zero()
-    };
-    let flat: Vec<DVec3> = (0..mesh.triangles().len()).map(flat).collect();
+/// Each triangle's three unit normals. The threads of `pool` change nothing but the speed.
+pub(super) fn by_corner(mesh: &Mesh, pool: &mut Pool) -> Vec<[[f32; 3]; 3]> {
     let mut normals = match &mesh.data.normals {
-        Normals::Computed { crease_angle } => average(mesh, &flat, libm::cos(*crease_angle)),
+        Normals::Computed { crease_angle } => return average(mesh, *crease_angle, pool),
         Normals::PerVertex(given) => {
-            mesh.triangles().iter().map(|corners| corners.map(|at| given[at as usize])).collect()
+            mesh.triangles().iter().map(|corners| three!(k => given[corners[k] as usize])).collect()
         }
         Normals::PerCorner(given) => given.clone(),
     };
-    for (corners, &flat) in normals.iter_mut().zip(&flat) {
-        for normal in corners {
-            let unit = widen(*normal).normalize_or(flat);
-            *normal = if unit.dot(flat) < 0.0 { -unit } else { unit }.as_vec3().to_array();
+    let grain = pool.grain(TRIANGLES_PER_JOB);
+    pool.for_each(normals.chunks_mut(grain).enumerate(), |(job, normals)| {
+        for (triangle, normals) in (job * grain..).zip(normals) {
+            let flat = flat_normal(corners(mesh, triangle));
+            *normals = three!(k => in_front(widen(normals[k]).normalize_or(flat), flat));
         }
-    }
+    });
     normals
 }
 
-fn average(mesh: &Mesh, flat: &[DVec3], least_cosine: f64) -> Vec<[[f32; 3]; 3]> {
+fn average(mesh: &Mesh, crease_angle: f64, pool: &mut Pool) -> Vec<[[f32; 3]; 3]> {
     let points = points_of_corners(mesh);
-    let (mut starts, mut sorted) = (vec![0; mesh.positions().len()], vec![0; points.len()]);
+    let (mut starts, mut sorted) = (vec![0; mesh.positions().len() + 1], vec![0; points.len()]);
     let entries = points.iter().enumerate().map(|(corner, &at)| (at as usize, corner as u32));
     counting_sort(entries, &mut starts, &mut sorted);
 
-    let mut normals = vec![[[0.0; 3]; 3]; flat.len()];
-    let (mut winding, mut neighbours) = (Winding::default(), Vec::new());
-    for fan in sorted.chunk_by(|&a, &b| points[a as usize] == points[b as usize]) {
-        let signs = winding.signs(fan, &points);
-        let corners = fan.iter().zip(signs).map(|(&corner, &sign)| (corner as usize, sign));
-        let sample = corners.clone().step_by(fan.len().div_ceil(MAX_NEIGHBOURS));
-        neighbours.clear();
-        neighbours.extend(sample.map(|(at, sign)| (flat[at / 3] * sign, angle(mesh, at))));
-
-        for (corner, sign) in corners {
-            let own = flat[corner / 3] * sign;
-            let smooth = neighbours.iter().filter(|(normal, _)| normal.dot(own) >= least_cosine);
-            let sum: DVec3 = smooth.map(|&(normal, angle)| normal * angle).sum();
-            normals[corner / 3][corner % 3] = (sum * sign).as_vec3().to_array();
+    // A point's corners lie anywhere in the mesh, so threads cannot be given slices to write.
+    let normals = Vec::from_iter(mesh.triangles().iter().map(|_| <[[AtomicU32; 3]; 3]>::default()));
+    let (least_cosine, half_cosine) = (libm::cos(crease_angle), libm::cos(0.5 * crease_angle));
+    let grain = pool.grain(TRIANGLES_PER_JOB / 2);
+    pool.for_each((0..starts.len() - 1).step_by(grain), |first| {
+        let mut fan = Fan { least_cosine, half_cosine, ..Fan::default() };
+        for ends in starts[first..].windows(2).take(grain) {
+            fan.average(mesh, &sorted[ends[0] as usize..ends[1] as usize], &points, |corner, normal| {
+                three!(k => normals[corner / 3][corner % 3][k].store(normal[k].to_bits(), Relaxed));
+            });
         }
-    }
+    });
+    // This reuses the memory.
     normals
+        .into_iter()
+        .map(|it| three!(corner => three!(k => f32::from_bits(it[corner][k].load(Relaxed)))))
+        .collect()
 }
 
-/// For each corner of each triangle, a number that it shares with all that are at its position.
+/// Scratch space for the faces around one point after another.
+#[derive(Default)]
+struct Fan {
+    /// Of the crease angle, and of half of it.
+    least_cosine: f64,
+    half_cosine: f64,
+    winding: Winding,
+    /// Each face's normal, turned to agree with its neighbours', and its angle at the point.
+    faces: Vec<(DVec3, f64)>,
+}
+
+impl Fan {
+    /// Calls `put` with each of the `corners` that meet at one point, and its normal.
+    fn average(
+        &mut self,
+        mesh: &Mesh,
+        corners: &[u32],
+        points: &[u32],
+        put: impl Fn(usize, [f32; 3]),
+    ) {
+        let signs = self.winding.signs(corners, points);
+        self.faces.clear();
+        self.faces.extend(corners.iter().zip(signs).map(|(&corner, &sign)| {
+            let triangle = self::corners(mesh, corner as usize / 3);
+            (flat_normal(triangle) * sign, angle(triangle, corner as usize % 3))
+        }));
+        let Some(&(first, _)) = self.faces.first() else { return };
+        let neighbours = self.faces.iter().step_by(corners.len().div_ceil(MAX_NEIGHBOURS));
+        let mean_around = |own: DVec3| {
+            let smooth =
+                neighbours.clone().filter(|(normal, _)| normal.dot(own) >= self.least_cosine);
+            let sum: DVec3 = smooth.map(|&(normal, angle)| normal * angle).sum();
+            sum.as_vec3().as_dvec3().try_normalize()
+        };
+        // Faces within half the crease angle of one are within all of it of each other. So the usual
+        // fan has one mean, and not one for each face.
+        let is_smooth =
+            self.faces.iter().all(|face| face.0.dot(first) > self.half_cosine + ROUNDING);
+        let shared = is_smooth.then(|| mean_around(first));
+        for ((&corner, &sign), &(own, _)) in corners.iter().zip(signs).zip(&self.faces) {
+            let mean = shared.unwrap_or_else(|| mean_around(own)).unwrap_or(own);
+            put(corner as usize, in_front(mean * sign, own * sign));
+        }
+    }
+}
+
+/// For each corner of each triangle, the first vertex that is at its position.
 fn points_of_corners(mesh: &Mesh) -> Vec<u32> {
     // Files often split a vertex along a texture's seam, where the surface is still smooth.
-    let bits = |position: &[f32; 3]| position.map(|part| (part + 0.0).to_bits());
-    let mut vertices: Vec<([u32; 3], u32)> = mesh.positions().iter().map(bits).zip(0..).collect();
-    vertices.sort_unstable();
-    let mut numbers = vec![0; vertices.len()];
-    for same in vertices.chunk_by(|a, b| a.0 == b.0) {
-        same.iter().for_each(|&(_, vertex)| numbers[vertex as usize] = same[0].1);
-    }
+    let positions = mesh.positions();
+    let bits = |vertex: u32| three!(axis => (positions[vertex as usize][axis] + 0.0).to_bits());
+    let (mut firsts, hasher) = (HashTable::with_capacity(positions.len()), RandomState::default());
+    let first_of = |vertex: u32| {
+        let (own, hash) = (bits(vertex), |&vertex: &u32| hasher.hash_one(bits(vertex)));
+        *firsts.entry(hash(&vertex), |&other| bits(other) == own, hash).or_insert(vertex).get()
+    };
+    let numbers = Vec::from_iter((0..positions.len() as u32).map(first_of));
     mesh.triangles().as_flattened().iter().map(|&vertex| numbers[vertex as usize]).collect()
 }
 
-/// A triangle's angle at one of the mesh's corners, or 0 if it has none.
-fn angle(mesh: &Mesh, corner: usize) -> f64 {
-    let corners = mesh.corners(corner / 3).map(widen);
-    let [to_next, to_last] = [1, 2].map(|step| corners[(corner + step) % 3] - corners[corner % 3]);
+fn corners(mesh: &Mesh, triangle: usize) -> [DVec3; 3] {
+    let vertices = mesh.triangles()[triangle];
+    three!(k => widen(mesh.positions()[vertices[k] as usize]))
+}
+
+fn flat_normal([a, b, c]: [DVec3; 3]) -> DVec3 {
+    (b - a).cross(c - a).normalize_or_zero()
+}
+
+/// A triangle's angle at a corner, or 0 if it has none.
+fn angle(corners: [DVec3; 3], corner: usize) -> f64 {
+    let [to_next, to_last] =
+        each!(step in [1, 2] => corners[(corner + step) % 3] - corners[corner]);
     let angle = libm::atan2(to_next.cross(to_last).length(), to_next.dot(to_last));
     if angle.is_finite() { angle } else { 0.0 }
 }
 
+/// A `unit` normal, turned round if it points behind its triangle.
+fn in_front(unit: DVec3, flat: DVec3) -> [f32; 3] {
+    if unit.dot(flat) < 0.0 { -unit } else { unit }.as_vec3().to_array()
+}
+
 fn widen(vector: [f32; 3]) -> DVec3 {
-    vector.map(f64::from).into()
+    Vec3::from(vector).as_dvec3()
 }

@@ -1,163 +1,283 @@
-//! Sorts a mesh's triangles into compact sets.
+//! Cuts runs of nearby triangles into groups and clusters.
 //!
-//! One pass over the whole mesh sorts them by size and along a coarse Z-order curve. Each run of
-//! that order then fits the cache, and is cut in halves until it is small enough.
+//! ```text
+//! a run that is too long for a group   is cut through the middle of its box
+//! a group                              is sorted along its longest axis, and cut into slabs that are
+//!                                      about one cluster thick; each slab is then cut in the same way
+//! a cluster with too many vertices     is cut into as many slabs as will hold them
+//! ```
 //!
-//! How well this goes decides how much is culled, but never what is drawn.
+//! The slabs are the Sort-Tile-Recursive packing of Leutenegger, Lopez and Edgington (1997). It takes
+//! two rough sorts where halving takes four or five exact ones.
 
-use std::cmp::Ordering;
-use std::ops::Range;
+use std::hint::select_unpredictable;
 
+use bytemuck::{Pod, Zeroable};
 use glam::Vec3A;
 
+use super::MeshData;
+use super::clusters::{Cluster, Group};
+use super::curve::measure;
 use super::extent::Extent;
-use crate::lanes::LANES;
-use crate::sort::counting_sort;
+use crate::lanes::{LANES, Lanes, Simd, Table, Vector, each, three, with_lanes};
 
 /// Five vectors: as many triangles of a regular mesh as 64 vertices reliably span.
 pub(crate) const CLUSTER_TRIANGLES: usize = 80;
 
 /// A set is a group once it is this small. It leaves room for some clusters to be split again.
-const GROUP_TRIANGLES: usize = 14 * CLUSTER_TRIANGLES;
+pub(super) const GROUP_TRIANGLES: usize = 14 * CLUSTER_TRIANGLES;
 
-/// How many triangles are looked at to learn the size or shape of a set.
+/// How many triangles are looked at to learn the shape of a set.
 const SAMPLES: usize = 32;
 
-#[derive(Clone, Copy)]
-pub(super) struct Entry {
+/// The finest that a set is sorted.
+const BUCKETS: usize = 128;
+
+/// The corners of a cluster are counted in bytes.
+const CORNERS: usize = 256;
+const _: () = assert!(3 * CLUSTER_TRIANGLES < CORNERS);
+
+const TABLE_BITS: u32 = 13;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Entry {
     center: [f32; 3],
-    pub triangle: u32,
+    triangle: u32,
 }
 
-/// Triangles that are so many times the typical size are kept apart. One of them among small ones
-/// would blow up the box of them all.
-const SIZE_CLASSES: [f32; 3] = [4.0, 16.0, 64.0];
-
-/// The most bits of the curve. With the size class they fill a `u16`.
-const CURVE_BITS: u32 = 14;
-
-/// A mesh's vertices and triangles.
-#[derive(Clone, Copy)]
-pub(super) struct Triangles<'a> {
-    pub positions: &'a [[f32; 3]],
-    pub triangles: &'a [[u32; 3]],
+/// Some runs of a mesh's triangles, and the clusters that are made of them.
+pub(super) struct Section<'a> {
+    /// The length of each run.
+    pub runs: &'a [usize],
+    /// The mesh's index of each triangle. They are put in the order of their clusters.
+    pub sources: &'a mut [u32],
+    /// Each as [`Table::triangle`] makes it.
+    pub triangles: &'a mut [u32],
+    /// Its clusters count their vertices and triangles from the section's first.
+    pub groups: Vec<Group>,
+    pub vertices: Vec<u32>,
 }
 
-impl Triangles<'_> {
-    /// Calls `visit` with each set of triangles that should make a group of clusters, and returns
-    /// all triangles in the order that it left them in.
-    pub(super) fn partition(self, mut visit: impl FnMut(&mut [Entry])) -> Vec<u32> {
-        let bits =
-            (self.triangles.len() / CLUSTER_TRIANGLES).checked_ilog2().unwrap_or(0).min(CURVE_BITS);
-        let mut starts = vec![0; ((SIZE_CLASSES.len() + 1) << bits) + 1];
-        let mut order = Vec::with_capacity(self.triangles.len() + LANES);
-        order.resize(self.triangles.len(), 0);
-        let keys = self.keys(bits);
-        counting_sort(
-            keys.iter().enumerate().map(|(triangle, &key)| (key.into(), triangle as u32)),
-            &mut starts,
-            &mut order,
+/// One thread's scratch space.
+pub(super) struct Partitioner {
+    entries: Vec<Entry>,
+    sorted: Vec<Entry>,
+    scratch: Box<Scratch>,
+}
+
+/// None of it needs to be cleared.
+#[derive(Clone, Copy, Zeroable)]
+struct Scratch {
+    /// For each entry of a set: its bucket, and how many before it have that one too.
+    buckets: [[u16; 2]; GROUP_TRIANGLES],
+    /// For each corner of a cluster: its vertex, the corner that stands for that, and how many
+    /// corners before it stand for theirs.
+    vertices: [u32; CORNERS],
+    deputies: [u8; CORNERS],
+    numbers: [u8; CORNERS],
+    /// By the hash of a vertex, a corner that has it.
+    table: [u8; 1 << TABLE_BITS],
+}
+
+/// What cuts one section.
+struct Cutter<'a, 'b> {
+    mesh: &'a MeshData,
+    section: &'a mut Section<'b>,
+    scratch: &'a mut Scratch,
+    /// How many of the section's triangles are in clusters.
+    done: usize,
+    is_group_open: bool,
+}
+
+impl Partitioner {
+    pub(super) fn new() -> Self {
+        Self { entries: Vec::new(), sorted: Vec::new(), scratch: bytemuck::zeroed_box() }
+    }
+
+    pub(super) fn cut(&mut self, simd: Simd, mesh: &MeshData, section: &mut Section) {
+        let Self { entries, sorted, scratch } = self;
+        section.vertices.reserve(section.sources.len());
+
+        let runs = section.runs;
+        let mut cutter = Cutter { mesh, section, scratch, done: 0, is_group_open: false };
+        for &len in runs {
+            let room = entries.len().max(len + LANES);
+            entries.resize(room, Entry::zeroed());
+            sorted.resize(room, Entry::zeroed());
+            let triangles = &cutter.section.sources[cutter.done..][..len];
+            with_lanes!(simd, lanes => FindCenters: find_centers(lanes.native(), mesh, triangles, entries));
+            cutter.add_run(&mut entries[..len], &mut sorted[..len]);
+        }
+    }
+}
+
+/// Makes an entry of each of `triangles`. There must be room for a vector more.
+#[inline(always)]
+fn find_centers<L: Vector>(lanes: L, mesh: &MeshData, triangles: &[u32], entries: &mut [Entry]) {
+    let mut padded = [0; LANES];
+    for (mut triangles, entries) in
+        triangles.chunks(L::WIDTH).zip(entries.chunks_exact_mut(L::WIDTH))
+    {
+        if triangles.len() < L::WIDTH {
+            padded[..triangles.len()].copy_from_slice(triangles);
+            triangles = &padded;
+        }
+        let [x, y, z] = measure(lanes, mesh, triangles).0;
+        lanes.columns_to_rows(
+            [x, y, z, lanes.load_first(triangles)],
+            #[inline(always)]
+            |lane, row| entries[lane] = bytemuck::cast(row),
         );
-        drop(keys);
+    }
+}
 
-        let mut entries = Vec::new();
-        let mut visit_run = |run: Range<usize>| {
-            entries.clear();
-            entries.extend(order[run.clone()].iter().map(|&triangle| Entry {
-                center: self.extent(&self.triangles[triangle as usize]).center().into(),
-                triangle,
-            }));
-            split(&mut entries, &mut visit);
-            order[run].iter_mut().zip(&entries).for_each(|(slot, entry)| *slot = entry.triangle);
-        };
-        for class in 0..=SIZE_CLASSES.len() {
-            for_each_run(&starts[class << bits..=(class + 1) << bits], &mut visit_run);
+/// Its methods take some `entries`, and as many `spare` ones to sort them into.
+impl Cutter<'_, '_> {
+    fn add_run(&mut self, entries: &mut [Entry], spare: &mut [Entry]) {
+        if entries.len() <= GROUP_TRIANGLES {
+            self.is_group_open = false;
+            return self.add_set(entries, spare);
         }
-        order
-    }
-
-    /// Each triangle's size class, above `bits` of its place on the curve.
-    fn keys(self, bits: u32) -> Vec<u16> {
-        if self.triangles.len() <= CLUSTER_TRIANGLES {
-            return vec![0; self.triangles.len()];
+        // A cut through the middle of the box takes one pass, and follows the gaps in a model.
+        let extent = extent_of(entries);
+        let axis = (extent.max - extent.min).max_position();
+        let (middle, mut lower) = (0.5 * extent.min[axis] + 0.5 * extent.max[axis], 0);
+        for index in 0..entries.len() {
+            let is_lower = entries[index].center[axis] < middle;
+            entries.swap(lower, index);
+            lower += usize::from(is_lower);
         }
-        let extents = sample(self.triangles, 8 * SAMPLES).map(|corners| self.extent(corners));
-        let mut sizes: Vec<f32> = extents.clone().map(Extent::size).collect();
-        sizes.sort_by(f32::total_cmp);
-        let thresholds = SIZE_CLASSES.map(|times| times * sizes[sizes.len() / 2]);
-        let space = extents.map(Extent::center).fold(Extent::EMPTY, Extent::with);
+        if lower.min(entries.len() - lower) <= entries.len() / 16 {
+            lower = entries.len() / 2;
+            entries.select_nth_unstable_by(lower, |a, b| a.center[axis].total_cmp(&b.center[axis]));
+        }
+        self.add_run(&mut entries[..lower], &mut spare[..lower]);
+        self.add_run(&mut entries[lower..], &mut spare[lower..]);
+    }
 
-        // Five bits of a coordinate, spread to every third place.
-        let spread: [u16; 32] =
-            std::array::from_fn(|at| (0..5).map(|bit| (at as u16 >> bit & 1) << (3 * bit)).sum());
-        let per_unit = 32.0 / space.size();
-        let key = |extent: Extent| {
-            let cell = ((extent.center() - space.min) * per_unit).to_array();
-            let [x, y, z] = cell.map(|at| spread[usize::from(at as u8).min(31)]);
-            let class = thresholds.iter().filter(|&&least| extent.size() > least).count() as u16;
-            class << bits | (x << 2 | y << 1 | z) >> (15 - bits)
+    /// Adds `entries` as one cluster, or else cuts them until they fit.
+    fn add_set(&mut self, entries: &mut [Entry], spare: &mut [Entry]) {
+        let len = entries.len();
+        let vertices = (len <= CLUSTER_TRIANGLES).then(|| self.number_vertices(entries));
+        if let Some(vertices @ ..=Table::VERTICES) = vertices {
+            return self.add_cluster(entries, vertices);
+        }
+        let extent = extent_of(entries);
+        let sides = extent.max - extent.min;
+        let axis = sides.max_position();
+        self.sort(entries, axis, [extent.min[axis], extent.max[axis]], spare);
+
+        // Every slab but the last has whole clusters, or failing that whole vectors of eight.
+        let unit = [CLUSTER_TRIANGLES, 8].into_iter().find(|&unit| len > unit).unwrap_or(1);
+        let units = len.div_ceil(unit);
+        let aspect = sides[axis] / sides[(axis + 1) % 3].max(sides[(axis + 2) % 3]);
+        let square = ((units as f32 * aspect).sqrt() + 0.5) as usize;
+        let slabs = vertices
+            .map_or(square, |count| count.div_ceil(Table::VERTICES * 7 / 8))
+            .clamp(2, units);
+        for slab in 0..slabs {
+            let [start, end] =
+                each!(slab in [slab, slab + 1] => (slab * units / slabs * unit).min(len));
+            self.add_set(&mut spare[start..end], &mut entries[start..end]);
+        }
+    }
+
+    /// Sorts `entries` roughly, along an `axis` on which most of them lie from `least` to `most`.
+    ///
+    /// To add to a count in memory is slow, since the core cannot tell whether the last entry had the
+    /// same bucket. So this does that once for each entry, where `counting_sort` does it twice.
+    fn sort(
+        &mut self,
+        entries: &[Entry],
+        axis: usize,
+        [least, most]: [f32; 2],
+        sorted: &mut [Entry],
+    ) {
+        let (mut starts, last) = ([0_u16; BUCKETS], (entries.len() / 2).min(BUCKETS - 1));
+        let (per_unit, buckets) = (last as f32 / (most - least), &mut self.scratch.buckets);
+        for (slot, entry) in buckets.iter_mut().zip(entries) {
+            // Adding this leaves the nearest whole number in a float's low bits.
+            const WHOLE: f32 = (1 << 23) as f32;
+            let at = (entry.center[axis] - least) * per_unit;
+            let at = if at > 0.0 { at } else { 0.0 };
+            let bucket = ((if at < last as f32 { at } else { last as f32 }) + WHOLE).to_bits()
+                as usize
+                % BUCKETS;
+            *slot = [bucket as u16, starts[bucket]];
+            starts[bucket] += 1;
+        }
+        starts[..=last].iter_mut().fold(0, |total, start| total + std::mem::replace(start, total));
+        for (&[bucket, place], &entry) in buckets.iter().zip(entries) {
+            sorted[usize::from(starts[usize::from(bucket) % BUCKETS] + place)] = entry;
+        }
+    }
+
+    /// Numbers the vertices of a would-be cluster, and returns how many it has.
+    ///
+    /// The first loop only writes the table and the second only reads it, so no round waits for
+    /// another. Of two vertices with one hash, one gets a number for each corner, which does no harm.
+    fn number_vertices(&mut self, entries: &[Entry]) -> usize {
+        let Scratch { vertices, deputies, numbers, table, .. } = &mut *self.scratch;
+        let hash =
+            |vertex: u32| (vertex.wrapping_mul(0x9e37_79b9) >> (u32::BITS - TABLE_BITS)) as usize;
+        for (index, (corners, entry)) in
+            vertices.as_chunks_mut().0.iter_mut().zip(entries).enumerate()
+        {
+            *corners = self.mesh.triangles[entry.triangle as usize];
+            three!(k => table[hash(corners[k])] = (3 * index + k) as u8);
+        }
+        let mut count = 0;
+        for corner in 0..(3 * entries.len()).min(CORNERS) {
+            let (vertex, other) = (vertices[corner], table[hash(vertices[corner])]);
+            let deputy =
+                select_unpredictable(vertices[usize::from(other)] == vertex, other, corner as u8);
+            (deputies[corner], numbers[corner]) = (deputy, count);
+            count += u8::from(deputy == corner as u8);
+        }
+        count.into()
+    }
+
+    /// Adds the cluster whose vertices were just numbered.
+    fn add_cluster(&mut self, entries: &[Entry], count: usize) {
+        let Section { sources, triangles, groups, vertices, .. } = &mut *self.section;
+        let (Scratch { deputies, numbers, .. }, mut found) = (&*self.scratch, [0; CORNERS]);
+        let slots = triangles[self.done..].iter_mut().zip(&mut sources[self.done..]);
+        let corners =
+            deputies.as_chunks::<3>().0.iter().zip(self.scratch.vertices.as_chunks::<3>().0);
+        for (((packed, source), entry), (deputies, vertices)) in slots.zip(entries).zip(corners) {
+            let corners = three!(k => numbers[usize::from(deputies[k])]);
+            three!(k => found[usize::from(corners[k])] = vertices[k]);
+            (*packed, *source) = (Table::triangle(corners), entry.triangle);
+        }
+
+        if !self.is_group_open || groups.last().is_some_and(|group| group.len == LANES) {
+            groups.push(Group::default());
+            self.is_group_open = true;
+        }
+        let last = groups.len() - 1;
+        let group = &mut groups[last];
+        group.clusters[group.len] = Cluster {
+            first_vertex: vertices.len() as u32,
+            first_triangle: self.done as u32,
+            vertices: count as u8,
+            triangles: entries.len() as u8,
         };
-        self.triangles.iter().map(|corners| key(self.extent(corners))).collect()
-    }
-
-    #[inline]
-    fn extent(self, corners: &[u32; 3]) -> Extent {
-        let [a, b, c] = corners.map(|vertex| Vec3A::from(self.positions[vertex as usize]));
-        Extent { min: a, max: a }.with(b).with(c)
+        group.len += 1;
+        vertices.extend_from_slice(&found[..count]);
+        self.done += entries.len();
     }
 }
 
-/// Halves a stretch of the curve, given where each of its cells starts, until its run of triangles
-/// is short or it is one cell.
-fn for_each_run(starts: &[u32], visit: &mut impl FnMut(Range<usize>)) {
-    let run = starts[0] as usize..starts[starts.len() - 1] as usize;
-    if run.len() > GROUP_TRIANGLES && starts.len() > 2 {
-        for_each_run(&starts[..=starts.len() / 2], visit);
-        for_each_run(&starts[starts.len() / 2..], visit);
-    } else if !run.is_empty() {
-        visit(run);
-    }
+/// The box around the centres of a sample of `entries`.
+fn extent_of(entries: &[Entry]) -> Extent {
+    sample(entries, SAMPLES)
+        .map(|entry| Vec3A::from(entry.center))
+        .fold(Extent::EMPTY, Extent::with)
 }
 
-fn split(entries: &mut [Entry], visit: &mut impl FnMut(&mut [Entry])) {
-    if entries.len() <= GROUP_TRIANGLES {
-        return visit(entries);
-    }
-    // A cut through the middle of the box takes one pass, and follows the gaps in a model.
-    let (axis, middle) = longest_axis(entries);
-    let mut lower = 0;
-    for index in 0..entries.len() {
-        let is_lower = entries[index].center[axis] < middle;
-        entries.swap(lower, index);
-        lower += usize::from(is_lower);
-    }
-    let is_balanced = lower.min(entries.len() - lower) > entries.len() / 16;
-    let halves = if is_balanced { entries.split_at_mut(lower).into() } else { halve(entries, 1) };
-    for half in halves {
-        split(half, visit);
-    }
-}
-
-/// Cuts more than `unit` entries across their longest axis, near the median. The first part gets
-/// a multiple of `unit`.
-pub(super) fn halve(entries: &mut [Entry], unit: usize) -> [&mut [Entry]; 2] {
-    let (axis, _) = longest_axis(entries);
-    let lower = entries.len().div_ceil(unit) / 2 * unit;
-    entries.select_nth_unstable_by(lower, |a, b| {
-        a.center[axis].partial_cmp(&b.center[axis]).unwrap_or(Ordering::Equal)
-    });
-    entries.split_at_mut(lower).into()
-}
-
-/// The axis along which the entries spread most, and the middle of that spread.
-fn longest_axis(entries: &[Entry]) -> (usize, f32) {
-    let centers = sample(entries, SAMPLES).map(|entry| Vec3A::from(entry.center));
-    let Extent { min, max } = centers.fold(Extent::EMPTY, Extent::with);
-    let axis = (max - min).max_position();
-    (axis, 0.5 * min[axis] + 0.5 * max[axis])
-}
-
-fn sample<T>(items: &[T], count: usize) -> impl Iterator<Item = &T> + Clone {
+/// About `count` of `items`, spread evenly.
+pub(super) fn sample<T>(items: &[T], count: usize) -> impl Iterator<Item = &T> + Clone {
     // An odd step is less likely to keep time with a grid.
     items.iter().step_by((items.len() / count) | 1)
 }
