@@ -177,8 +177,7 @@ impl Cutter<'_, '_> {
             .map_or(square, |count| count.div_ceil(Table::VERTICES * 7 / 8))
             .clamp(2, units);
         for slab in 0..slabs {
-            let [start, end] =
-                each!(slab in [slab, slab + 1] => (slab * units / slabs * unit).min(len));
+            let [start, end] = each!(k in [slab, slab + 1] => (k * units / slabs * unit).min(len));
             self.add_set(&mut spare[start..end], &mut entries[start..end]);
         }
     }
