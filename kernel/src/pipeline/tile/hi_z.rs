@@ -11,7 +11,8 @@
 use bytemuck::Zeroable;
 
 use super::layout::{
-    BLOCK, CELL, CELL_BLOCKS, CELL_COLUMNS, CELL_ROWS, STRIDE, TileBuffer, cell_block,
+    BLOCK, BLOCK_X, BLOCK_Y, CELL, CELL_BLOCKS, CELL_COLUMNS, CELL_ROWS, STRIDE, TileBuffer,
+    cell_block,
 };
 use super::rect::Rect;
 use crate::lanes::{Floats, LANES, Lanes, Line, Mask, Vector, each, first_lanes, set_bits};
@@ -40,7 +41,7 @@ impl HiZ {
         self.0[row][..CELL_COLUMNS].fill(empty);
     }
 
-    /// Whether every one of `pixels` in the cells under `rect` is strictly nearer than `nearness`.
+    /// Whether every one of `pixels` in `rect` is strictly nearer than `nearness`.
     #[inline(always)]
     pub(super) fn hides<L: Lanes>(
         &mut self,
@@ -50,10 +51,10 @@ impl HiZ {
         nearness: f32,
     ) -> bool {
         debug_assert!(!rect.is_empty());
-        // Most of what can be seen shows in its middle, so one block there often settles it.
+        // Most of what can be seen shows in its middle, so one pixel there often settles it.
         let sums = [rect.left + rect.right, rect.top + rect.bottom];
-        let middle = each!(axis in [0, 1] => (sums[axis] as usize - 1) / (2 * BLOCK));
-        if lanes.load(&pixels[middle[1] * STRIDE + middle[0]]).le(nearness).any() {
+        let [x, y] = each!(axis in [0, 1] => (sums[axis] as usize - 1) / 2);
+        if pixels[y / BLOCK * STRIDE + x / BLOCK].float(y % BLOCK * BLOCK + x % BLOCK) <= nearness {
             return false;
         }
         let (left, right) = (rect.left as usize / CELL, (rect.right as usize).div_ceil(CELL));
@@ -65,7 +66,7 @@ impl HiZ {
                     let block = cell_block(first + lane, row);
                     let blocks =
                         each!(k in [0, 1, 2, 3] => lanes.load(&pixels[block + CELL_BLOCKS[k]]));
-                    if farthest(blocks).le(nearness).any() {
+                    if not_nearer(blocks, nearness, rect, [first + lane, row]).any() {
                         return false;
                     }
                     self.update(first + lane, row, blocks);
@@ -131,6 +132,28 @@ impl LensHiZ {
         }
         true
     }
+}
+
+/// The lanes in which one of the `blocks` of a cell has a pixel of `rect` at `nearness` or behind it.
+/// A far-off cluster is smaller than a cell, so the cell's other pixels must not count.
+#[inline(always)]
+fn not_nearer<L: Lanes>(
+    blocks: [Floats<L>; 4],
+    nearness: f32,
+    rect: Rect,
+    cell: [usize; 2],
+) -> Mask<L> {
+    let lanes = blocks[0].lanes;
+    let [columns, rows] = each!(axis in [(0, BLOCK_X, rect.left, rect.right), (1, BLOCK_Y, rect.top, rect.bottom)] => {
+        let (axis, pattern, start, end) = axis;
+        each!(block in [0, 1] => {
+            let (at, first) = (lanes.load_ints(&pattern), (cell[axis] * CELL + block * BLOCK) as i32);
+            at.gt(start as i32 - 1 - first) & lanes.splat_int(end as i32 - first).gt(at)
+        })
+    });
+    let [a, b, c, d] =
+        each!(k in [0, 1, 2, 3] => blocks[k].le(nearness) & columns[k % 2] & rows[k / 2]);
+    (a | b) | (c | d)
 }
 
 /// The least nearness in each lane of a cell's blocks.
