@@ -1,4 +1,4 @@
-//! Counts of the kernel's work, which show where a frame's time goes.
+//! Counts and times of the kernel's work, which show where a frame's time goes.
 //!
 //! They are kept only with the feature `counts`, and are shared by all renderers of a process.
 //!
@@ -17,8 +17,12 @@
 //! # Ok::<(), trilane::Error>(())
 //! ```
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 /// Something that is counted. Whatever touches several tiles counts in each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,4 +71,59 @@ pub fn take() -> BTreeMap<Count, u64> {
 
 pub(crate) fn add(count: Count, amount: u64) {
     *COUNTS.lock().unwrap_or_else(PoisonError::into_inner).entry(count).or_default() += amount;
+}
+
+/// How long some work would take if each of a renderer's threads had a core of its own.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Rehearsal {
+    /// The time outside the parallel loops.
+    pub serial: Duration,
+    /// The time of all their items, one after another.
+    pub items: Duration,
+    /// The time of the loops, if each item went to the first thread that is free.
+    pub shared: Duration,
+}
+
+static IS_REHEARSING: AtomicBool = AtomicBool::new(false);
+static REHEARSAL: Mutex<Option<Rehearsal>> = Mutex::new(None);
+
+/// Calls `work`, in which renderers cut their work as usual, but do it all on the calling thread, time
+/// each item, and count nothing. So it shows how evenly work is shared among more threads than there
+/// are cores. It cannot show what waking them costs, or that they compete for memory.
+pub fn rehearse(work: impl FnOnce()) -> Rehearsal {
+    let start = Instant::now();
+    IS_REHEARSING.store(true, Relaxed);
+    work();
+    IS_REHEARSING.store(false, Relaxed);
+    let loops = REHEARSAL.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default();
+    Rehearsal { serial: start.elapsed().saturating_sub(loops.items), ..loops }
+}
+
+#[inline]
+pub(crate) fn is_rehearsing() -> bool {
+    IS_REHEARSING.load(Relaxed)
+}
+
+pub(crate) fn rehearse_loop<T>(
+    threads: usize,
+    items: impl Iterator<Item = T>,
+    mut work: impl FnMut(T),
+) {
+    let (start, mut times) = (Instant::now(), Vec::with_capacity(items.size_hint().0));
+    for item in items {
+        work(item);
+        times.push(start.elapsed());
+    }
+    let (mut ends, mut last) =
+        (BinaryHeap::from(vec![Reverse(Duration::ZERO); threads]), Duration::ZERO);
+    for time in times {
+        if let Some(mut first_free) = ends.peek_mut() {
+            first_free.0 += time - std::mem::replace(&mut last, time);
+        }
+    }
+    let mut rehearsal = REHEARSAL.lock().unwrap_or_else(PoisonError::into_inner);
+    let rehearsal = rehearsal.get_or_insert_default();
+    rehearsal.shared += ends.into_iter().map(|end| end.0).max().unwrap_or_default();
+    rehearsal.items += start.elapsed();
 }

@@ -19,7 +19,9 @@
 macro_rules! count {
     ($Name:ident, $amount:expr) => {
         #[cfg(feature = "counts")]
-        $crate::counts::add($crate::counts::Count::$Name, $amount as u64);
+        if !$crate::counts::is_rehearsing() {
+            $crate::counts::add($crate::counts::Count::$Name, $amount as u64);
+        }
     };
 }
 

@@ -1,4 +1,4 @@
-//! A renderer's own threads, behind one parallel loop.
+//! A renderer's own threads, behind parallel loops.
 //!
 //! A frame is often over before a sleeping thread wakes. So workers spin for a moment before they
 //! park, the caller works too, and it never waits for a worker that has not yet joined in. General
@@ -11,7 +11,7 @@
 
 use std::hint::spin_loop;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -39,11 +39,18 @@ pub(crate) struct Pool {
     threads: usize,
     workers: Vec<JoinHandle<()>>,
     shared: Arc<Shared>,
+    /// For each thread, how much of its share of a slice has been taken.
+    taken: Vec<Counter>,
     /// The process that started the workers.
     process: u32,
     /// Whether even the least work is shared out, so that small tests meet every seam.
     pub is_eager: bool,
 }
+
+/// It has a pair of cache lines to itself, since cores fetch them in pairs.
+#[derive(Default)]
+#[repr(align(128))]
+struct Counter(AtomicUsize);
 
 #[derive(Default)]
 struct Shared {
@@ -59,7 +66,14 @@ struct Shared {
 
 impl Pool {
     pub(crate) fn new(threads: usize) -> Self {
-        Self { threads, workers: Vec::new(), shared: Arc::default(), process: 0, is_eager: false }
+        Self {
+            threads,
+            workers: Vec::new(),
+            shared: Arc::default(),
+            taken: Vec::new(),
+            process: 0,
+            is_eager: false,
+        }
     }
 
     pub(crate) fn threads(&self) -> usize {
@@ -78,6 +92,7 @@ impl Pool {
 
     /// Calls `work` on each item, with the scratch space of whichever thread takes it.
     /// There are no more threads than scratch spaces, so a single one keeps the loop inline.
+    /// The items are handed out in order, under a lock, so each should be worth that.
     pub(crate) fn for_each_with<S: Send, T>(
         &mut self,
         scratch: &mut [S],
@@ -89,22 +104,66 @@ impl Pool {
         if threads <= 1 {
             return items.for_each(|item| work(&mut scratch[0], item));
         }
-        let (items, spaces) = (Mutex::new(items), Spaces(scratch.as_mut_ptr()));
-        let is_eager = self.is_eager;
+        #[cfg(feature = "counts")]
+        if crate::counts::is_rehearsing() {
+            return crate::counts::rehearse_loop(threads, items, |item| {
+                work(&mut scratch[0], item)
+            });
+        }
+        let (items, is_eager) = (Mutex::new(items), self.is_eager);
         let next = || {
-            if is_eager {
-                // Or the caller would be done before anyone else had woken.
-                thread::yield_now();
-            }
+            give_way_if(is_eager);
             items.lock().unwrap_or_else(PoisonError::into_inner).next()
         };
-        self.run(threads, &|thread| {
-            if thread < threads {
-                // SAFETY: `run` gives each thread another number, and this one is within `scratch`.
-                let space = unsafe { &mut *spaces.at(thread) };
-                std::iter::from_fn(next).for_each(|item| work(space, item));
+        self.run_with(&mut scratch[..threads], |_, space| {
+            std::iter::from_fn(next).for_each(|item| work(space, item))
+        });
+    }
+
+    /// The same for the items of a slice, which `work` also gets the index of.
+    ///
+    /// There is no lock. Of `n` threads, each has every `n`th item as its share, and counts those off
+    /// by itself. Only when it is done does it help with the shares of the others.
+    pub(crate) fn for_each_in<S: Send, T: Send>(
+        &mut self,
+        scratch: &mut [S],
+        items: &mut [T],
+        work: impl Fn(&mut S, usize, &mut T) + Sync,
+    ) {
+        let (threads, len) = (self.threads.min(scratch.len()).min(items.len()), items.len());
+        #[cfg(feature = "counts")]
+        if crate::counts::is_rehearsing() {
+            return self.for_each_with(
+                scratch,
+                items.iter_mut().enumerate(),
+                |space, (index, item)| work(space, index, item),
+            );
+        }
+        if threads <= 1 {
+            return items
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, item)| work(&mut scratch[0], index, item));
+        }
+        let (mut taken, is_eager) = (std::mem::take(&mut self.taken), self.is_eager);
+        taken.clear();
+        taken.resize_with(threads, Counter::default);
+        let items = Disjoint(items.as_mut_ptr());
+        self.run_with(&mut scratch[..threads], |thread, space| {
+            for share in (thread..threads).chain(0..thread) {
+                let (Counter(taken), share_len) = (&taken[share], (len - share).div_ceil(threads));
+                // To look first spares a finished share's line from being written by everyone.
+                while taken.load(Relaxed) < share_len {
+                    give_way_if(is_eager);
+                    let index = share + threads * taken.fetch_add(1, Relaxed);
+                    if index < len {
+                        // SAFETY: the index is in range, and a counter gives each number only once.
+                        work(space, index, unsafe { &mut *items.at(index) });
+                    }
+                }
             }
         });
+        self.taken = taken;
     }
 
     /// Calls `work` on each item, on any thread.
@@ -114,6 +173,17 @@ impl Pool {
         work: impl Fn(T) + Sync,
     ) {
         self.for_each_with(&mut [(); crate::MAX_THREADS], items, |(), item| work(item));
+    }
+
+    /// Calls `job` with the number and the scratch space of each thread that joins in.
+    fn run_with<S: Send>(&mut self, scratch: &mut [S], job: impl Fn(usize, &mut S) + Sync) {
+        let (threads, spaces) = (scratch.len(), Disjoint(scratch.as_mut_ptr()));
+        self.run(threads, &|thread| {
+            if thread < threads {
+                // SAFETY: `run` gives each thread another number, and this one is within `scratch`.
+                job(thread, unsafe { &mut *spaces.at(thread) });
+            }
+        });
     }
 
     /// Calls `job(0)` here, and `job(n)` on each worker `n` that wakes before that returns.
@@ -204,13 +274,20 @@ fn wait_until(is_done: impl Fn() -> bool, yields: u32, give_way: fn()) {
     }
 }
 
-/// Scratch spaces, of which each thread takes its own.
-struct Spaces<S>(*mut S);
+/// Or the caller of an eager pool would be done before anyone else had woken.
+fn give_way_if(is_eager: bool) {
+    if is_eager {
+        thread::yield_now();
+    }
+}
 
-// SAFETY: no two threads use the same space, and a space may be sent to another thread.
-unsafe impl<S: Send> Sync for Spaces<S> {}
+/// The items of a slice, each of which only one thread takes.
+struct Disjoint<S>(*mut S);
 
-impl<S> Spaces<S> {
+// SAFETY: no two threads use the same item, and an item may be sent to another thread.
+unsafe impl<S: Send> Sync for Disjoint<S> {}
+
+impl<S> Disjoint<S> {
     fn at(&self, index: usize) -> *mut S {
         self.0.wrapping_add(index)
     }
@@ -252,6 +329,24 @@ mod tests {
             taken.sort_unstable();
             assert!(taken.into_iter().eq(0..round));
         }
+    }
+
+    #[test]
+    fn every_item_of_a_slice_is_taken_once_even_if_its_own_thread_is_held_up() {
+        let mut pool = Pool::new(7);
+        pool.is_eager = true;
+        for round in 0..300 {
+            let mut items = vec![0; round];
+            pool.for_each_in(&mut vec![(); 1 + round % 9], &mut items, |(), index, item| {
+                *item += index + 1
+            });
+            assert!(items.into_iter().eq(1..=round));
+        }
+        let left = AtomicUsize::new(49);
+        pool.for_each_in(&mut [(); 2], &mut [(); 50], |(), index, ()| match index {
+            0 => wait_until(|| left.load(SeqCst) == 0, 0, thread::yield_now),
+            _ => _ = left.fetch_sub(1, SeqCst),
+        });
     }
 
     #[test]

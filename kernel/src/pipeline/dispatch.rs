@@ -13,14 +13,17 @@ use super::tile::worker::Worker;
 use crate::lanes::{Simd, stage, with_lanes};
 use crate::pool::Pool;
 use crate::rule::{LENS_TILE, MAX_PLANES, Screen};
-use crate::{DrawList, Target};
+use crate::{DrawList, MAX_THREADS, Target};
 
 /// A thread is worth waking for this many triangles, or eight times as many pixels, or as
-/// many in colour: some tens of microseconds of work.
-pub(crate) const WORK_PER_THREAD: usize = 16_000;
+/// many in colour: about 100 microseconds of work.
+pub(crate) const WORK_PER_THREAD: usize = 8_000;
 
 /// Before the tiles, each thread gets about this many jobs, since they cost unevenly.
 const JOBS_PER_THREAD: usize = 4;
+
+/// Every tile looks in the bins of every job, so on many threads more jobs cost more than they gain.
+const MOST_BINNING_JOBS: usize = 64;
 
 /// The instructions and the threads that do a frame's work.
 pub(crate) struct Executor<'a> {
@@ -42,6 +45,9 @@ pub(crate) struct Jobs(Vec<Job>);
 struct Tiles {
     schedule: Schedule,
     workers: Vec<Worker>,
+    /// How many of each were binned to each tile.
+    nodes: Vec<u32>,
+    rows: Vec<u32>,
 }
 
 impl Jobs {
@@ -72,9 +78,9 @@ impl Executor<'_> {
             true => Grid::with_tiles(screen.size, self.threads(work), LENS_TILE),
             false => self.grid(screen, work),
         };
-        let count = self.jobs(work).min(boxes).max(1);
+        let count = self.jobs(triangles.max(work / 8)).min(boxes).clamp(1, MOST_BINNING_JOBS);
         let jobs = scratch.jobs.take(frames.len() * count);
-        self.pool.for_each(jobs.iter_mut().enumerate(), |(index, job)| {
+        self.pool.for_each_in(&mut [(); MAX_THREADS], jobs, |(), index, job| {
             let frame = &frames[index / count];
             let tiling = Tiling { grid: &grid, screen: &frame.uniforms.screen, lens: frame.lens };
             with_lanes!(simd, lanes => CullGroups: {
@@ -102,10 +108,10 @@ impl Executor<'_> {
         list: &DrawList,
         target: Target,
     ) {
-        let (simd, count) = (self.simd, self.jobs(list.len()));
+        let (simd, count) = (self.simd, self.jobs(list.len()).min(MOST_BINNING_JOBS));
         let grid = self.grid(screen, list.len() + screen.pixels() / 8);
         let jobs = scratch.jobs.take(count);
-        self.pool.for_each(jobs.iter_mut().enumerate(), |(index, job)| {
+        self.pool.for_each_in(&mut [(); MAX_THREADS], jobs, |(), index, job| {
             let rows = share(list.len(), index, count);
             let tiling = Tiling { grid: &grid, screen: &screen, lens: None };
             with_lanes!(simd, lanes => Bin: job.bin(lanes, tiling, Some((list, rows))));
@@ -116,20 +122,25 @@ impl Executor<'_> {
     }
 
     fn draw_tiles(&mut self, tiles: &mut Tiles, grid: Grid, picture: &Picture, target: Target) {
-        let (simd, mut most_nodes) = (self.simd, 0);
-        let jobs = picture.planes.iter().flat_map(|plane| plane.jobs);
-        let regions = tiles.schedule.regions(grid, target, &mut |tile| {
-            let nodes = jobs.clone().map(|job| job.node_bins.of(tile).len()).sum();
-            let rows: usize = jobs.clone().map(|job| job.row_bins.of(tile).len()).sum();
-            most_nodes = most_nodes.max(nodes);
-            // One thread does best to keep to neighbouring tiles, which share clusters.
-            if grid.threads > 1 { 32 * nodes + rows } else { 0 }
+        let Tiles { schedule, workers, nodes, rows } = tiles;
+        for counts in [&mut *nodes, &mut *rows] {
+            counts.clear();
+            counts.resize(grid.len(), 0);
+        }
+        for job in picture.planes.iter().flat_map(|plane| plane.jobs) {
+            job.node_bins.count_into(nodes);
+            job.row_bins.count_into(rows);
+        }
+        // One thread does best to keep to neighbouring tiles, which share clusters.
+        schedule.plan(grid, |tile| {
+            if grid.threads > 1 { 32 * nodes[tile] as usize + rows[tile] as usize } else { 0 }
         });
+        let (simd, most_nodes) = (self.simd, nodes.iter().copied().fold(0, u32::max) as usize);
         let threads = grid.threads.min(grid.len());
-        tiles.workers.resize_with(tiles.workers.len().max(threads), Worker::new);
-        let workers = &mut tiles.workers[..threads];
+        workers.resize_with(workers.len().max(threads), Worker::new);
+        let workers = &mut workers[..threads];
         workers.iter_mut().for_each(|worker| worker.prepare(picture, most_nodes));
-        self.pool.for_each_with(workers, regions, |worker, regions| {
+        schedule.for_each((self.pool, workers), grid, target, |worker, regions| {
             with_lanes!(simd, lanes => DrawTile: worker.draw_tile(lanes, picture, regions));
         });
     }

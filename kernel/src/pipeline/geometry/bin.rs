@@ -98,16 +98,27 @@ impl Bins {
     }
 
     fn sort(&mut self, grid: &Grid) {
+        self.sorted.resize(self.added.len(), 0);
         self.starts.clear();
         self.starts.resize(grid.len() + 1, 0);
-        self.sorted.resize(self.added.len(), 0);
         let entries = self.added.iter().map(|&[tile, index]| (tile as usize, index));
         counting_sort(entries, &mut self.starts, &mut self.sorted);
         self.added.clear();
     }
 
+    /// Adds to `counts` how many each tile has.
+    pub(crate) fn count_into(&self, counts: &mut [u32]) {
+        if !self.sorted.is_empty() {
+            let ends = self.starts.iter().zip(&self.starts[1..]);
+            counts.iter_mut().zip(ends).for_each(|(count, (start, end))| *count += end - start);
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn of(&self, tile: usize) -> &[u32] {
+        if self.sorted.is_empty() {
+            return &[];
+        }
         &self.sorted[self.starts[tile] as usize..self.starts[tile + 1] as usize]
     }
 }

@@ -11,6 +11,7 @@ use std::marker::PhantomData;
 use super::grid::Grid;
 use super::rect::Rect;
 use crate::layers::{Conventions, Layer, with_layers};
+use crate::pool::Pool;
 use crate::{Size, Target};
 
 /// Buffers that are larger than this together are written past the cache, which saves reading them
@@ -22,21 +23,30 @@ const CACHED_BYTES: usize = 24 << 20;
 pub(crate) struct Schedule(Vec<(Reverse<usize>, u32)>);
 
 impl Schedule {
-    /// Every tile of `target` once, the costliest first, so that the threads finish together.
-    pub(crate) fn regions<'a>(
-        &'a mut self,
-        grid: Grid,
-        target: Target<'a>,
-        cost: &mut dyn FnMut(usize) -> usize,
-    ) -> impl Iterator<Item = Regions<'a>> + Send + use<'a> {
+    /// Puts the costliest tiles first, so that the threads finish together.
+    pub(crate) fn plan(&mut self, grid: Grid, cost: impl Fn(usize) -> usize) {
         self.0.clear();
         self.0.extend((0..grid.len()).map(|tile| (Reverse(cost(tile)), tile as u32)));
         self.0.sort_unstable();
+    }
+
+    /// Calls `draw` once with each tile's regions of `target`, on the worker of any thread.
+    pub(crate) fn for_each<'a, W: Send>(
+        &mut self,
+        (pool, workers): (&mut Pool, &mut [W]),
+        grid: Grid,
+        target: Target<'a>,
+        draw: impl Fn(&mut W, Regions<'a>) + Sync,
+    ) {
+        assert_eq!(self.0.len(), grid.len());
         let outputs = target.outputs().unwrap_or_default();
         let pixel_size: usize = outputs.layers().map(Layer::pixel_size).sum();
         let pixels = grid.size.width as usize * grid.size.height as usize;
         let outgrows_cache = pixel_size.saturating_mul(pixels) > CACHED_BYTES;
-        Regions::cut(target, grid, self.0.iter().map(|&(_, tile)| tile), outgrows_cache)
+        let regions = Regions::cut(target, grid, outgrows_cache);
+        pool.for_each_in(workers, &mut self.0, |worker, _, &mut (_, tile)| {
+            draw(worker, regions(tile))
+        });
     }
 }
 
@@ -56,20 +66,15 @@ macro_rules! define_regions {
         }
 
         impl<'a> Regions<'a> {
-            /// No tile may be among `tiles` twice.
-            fn cut(
-                target: Target<'a>,
-                grid: Grid,
-                tiles: impl Iterator<Item = u32>,
-                outgrows_cache: bool,
-            ) -> impl Iterator<Item = Self> {
+            /// What gives a tile's regions. It must not be called twice for one tile.
+            fn cut(target: Target<'a>, grid: Grid, outgrows_cache: bool) -> impl Fn(u32) -> Self + Sync {
                 let conventions = target.conventions;
                 $(let $name = target.$name.map(|pixels| Buffer::new(pixels, grid.size));)*
-                tiles.map(move |tile| {
+                move |tile| {
                     let rect = grid.rect(tile);
                     $(let $name = $name.as_ref().map(|buffer| buffer.region(rect));)*
                     Self { tile: tile as usize, rect, conventions, outgrows_cache, $($name),* }
-                })
+                }
             }
         }
     };
@@ -83,8 +88,8 @@ struct Buffer<'a, T> {
     borrow: PhantomData<&'a mut [T]>,
 }
 
-// SAFETY: it stands for a `&mut [T]`.
-unsafe impl<T: Send> Send for Buffer<'_, T> {}
+// SAFETY: it stands for a `&mut [T]`, and gives each thread other parts of that.
+unsafe impl<T: Send> Sync for Buffer<'_, T> {}
 
 impl<'a, T> Buffer<'a, T> {
     fn new(pixels: &'a mut [T], size: Size) -> Self {
@@ -119,7 +124,7 @@ impl<'a, T> Region<'a, T> {
     pub(crate) fn take_rows<const N: usize>(&mut self) -> Option<[&'a mut [T]; N]> {
         let (Buffer { first, stride, .. }, width) = (&self.buffer, self.width);
         self.height = self.height.checked_sub(N)?;
-        // SAFETY: `Schedule::regions` makes one region for each tile. Tiles lie inside the buffer,
+        // SAFETY: `Schedule::for_each` makes one region for each tile. Tiles lie inside the buffer,
         // whose length was checked, and do not overlap. The region then moves past these rows.
         let row =
             |y: usize| unsafe { std::slice::from_raw_parts_mut(first.add(y * stride), width) };
