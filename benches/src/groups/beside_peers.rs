@@ -26,7 +26,7 @@ pub(super) fn preparation(options: &Options) -> Result<Table> {
         let mut best = BestTimes::new(usize::from(with_embree));
         for threads in options.threads_beside_peers() {
             let mut subjects: Vec<Box<dyn Subject>> =
-                vec![Box::new(|_| workload.prepare_again().map(drop))];
+                vec![Box::new(|_| workload.prepare_again_on(threads).map(drop))];
             if with_embree {
                 let setup = Setup { threads, geometry: Geometry::New, ..setup };
                 let (mut embree, world) = (PeerKind::Embree.open(setup)?, &world);

@@ -71,11 +71,7 @@ impl Group {
             }
             Self::HeldOut => frames("Held-out workloads", HELD_OUT, Frame::Steady),
             Self::Color => color::color(options),
-            Self::FirstFrame => frames(
-                "The first frame, with preparation",
-                &[Source::named("dense")?],
-                Frame::First,
-            ),
+            Self::FirstFrame => frames("The first frame, with preparation", NINE, Frame::First),
             Self::Prepare => beside_peers::preparation(options),
             Self::List => frames("Through the draw list", NINE, Frame::List),
             Self::Engines => alone::engines(options),

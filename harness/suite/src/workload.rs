@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use trilane::glam::DAffine3;
-use trilane::{Mesh, Outputs, Scene};
+use trilane::{Mesh, MeshData, Outputs, Scene};
 
 use crate::{Orbit, Result, View};
 
@@ -84,11 +84,21 @@ impl Workload {
         meshes.filter(move |mesh| seen.insert(Arc::as_ptr(mesh)))
     }
 
-    /// The scene with each mesh prepared anew from its vertices. Its faces are its triangles.
+    /// The same as [`Workload::prepare_again_on`] one thread.
     pub fn prepare_again(&self) -> Result<Scene> {
+        self.prepare_again_on(1)
+    }
+
+    /// The scene with each mesh prepared anew from its vertices, on so many `threads`. Its faces are
+    /// its triangles.
+    pub fn prepare_again_on(&self, threads: usize) -> Result<Scene> {
         let mut prepared = HashMap::new();
         for mesh in self.meshes() {
-            let again = Mesh::new(mesh.positions(), mesh.triangles())?;
+            let (positions, triangles) = (mesh.positions().to_vec(), mesh.triangles().to_vec());
+            let again = Mesh::from_data_on(
+                MeshData { positions, triangles, ..MeshData::default() },
+                threads,
+            )?;
             prepared.insert(Arc::as_ptr(mesh), Arc::new(again));
         }
         let mut scene = self.scene.clone();

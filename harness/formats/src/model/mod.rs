@@ -10,6 +10,7 @@ mod material;
 mod named;
 mod obj;
 mod origin;
+mod parallel;
 mod ply;
 mod polygon;
 mod repair;
@@ -19,7 +20,6 @@ mod three_mf;
 mod wrapping;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use trilane::glam::{DAffine3, DVec3, Vec3};
 use trilane::{Bounds, Cull, Mesh, Object, with_default_float_mode};
@@ -30,6 +30,7 @@ pub use self::gltf::{MAX_INSTANCES, MAX_NODE_DEPTH};
 use self::material::Palette;
 pub use self::material::{FAINT_ALPHA, MAX_TEXTURE_MEMORY, MaterialDetail};
 pub(crate) use self::named::read_start;
+use self::parallel::{in_parallel, or_all_cores};
 pub use self::polygon::MAX_CONCAVE_CORNERS;
 use self::surface::{Part, Surface};
 pub use self::three_mf::MAX_COMPONENT_DEPTH;
@@ -58,7 +59,7 @@ pub struct ModelOptions {
     pub format: Option<Format>,
     /// How much of the materials is read. By default, no more than depth depends on.
     pub materials: MaterialDetail,
-    /// The most threads that decode textures. By default, one for each core.
+    /// The most threads that decode textures and prepare meshes. By default, one for each core.
     pub threads: Option<usize>,
 }
 
@@ -131,6 +132,7 @@ pub struct Model {
     warnings: Vec<String>,
     unit: Option<&'static str>,
     has_animations: bool,
+    threads: Option<usize>,
 }
 
 impl Model {
@@ -215,6 +217,7 @@ impl Model {
             warnings,
             unit,
             has_animations,
+            threads: options.threads,
         };
         model.salvaged = match (damage, model.triangle_count()) {
             (None, 0) => bail!("the file has no faces (points and lines cannot be drawn)"),
@@ -324,17 +327,11 @@ impl Model {
     /// # Errors
     /// If the kernel refuses a mesh.
     pub fn into_objects(self, first_id: u32, pose: DAffine3) -> Result<Vec<Object>> {
-        let prepare = |part: Part| -> Result<Object> {
-            let mesh = Arc::new(Mesh::from_data(part.data)?.with_appearance(part.appearance)?);
-            let origin = DAffine3::from_translation(part.origin);
-            Ok(Object::new(mesh).with_transform(origin).with_cull(part.cull))
-        };
         let name_file = |error: Error| match self.files.first() {
             Some(path) => error.in_file(path),
             None => error,
         };
-        let prepared: Vec<_> =
-            self.parts.into_iter().map(prepare).collect::<Result<_>>().map_err(name_file)?;
+        let prepared = prepare(self.parts, self.threads).map_err(name_file)?;
         let place = |instance: &Instance| {
             let object = &prepared[instance.surface];
             let transform = pose * instance.transform * object.transform;
@@ -342,6 +339,25 @@ impl Model {
         };
         Ok(with_default_float_mode(|| self.instances.iter().map(place).collect()))
     }
+}
+
+/// Prepares the parts side by side. One that is a large share of them all takes that share of the threads.
+fn prepare(parts: Vec<Part>, threads: Option<usize>) -> Result<Vec<Object>> {
+    /// Fewer triangles are prepared before another thread would have started.
+    const FEW: usize = 4096;
+    let total: usize = parts.iter().map(|part| part.data.triangles.len()).sum();
+    let threads = if total < FEW { 1 } else { or_all_cores(threads) };
+    let prepare = |part: Part| -> Result<Object> {
+        let share = part.data.triangles.len().saturating_mul(threads).div_ceil(total.max(1));
+        let mesh = Mesh::from_data_on(part.data, share)?.with_appearance(part.appearance)?;
+        let origin = DAffine3::from_translation(part.origin);
+        Ok(Object::new(mesh).with_transform(origin).with_cull(part.cull))
+    };
+    let mut objects = Vec::from_iter(parts.iter().map(|_| None));
+    in_parallel(parts.into_iter().zip(&mut objects), Some(threads), |(part, object)| {
+        *object = Some(prepare(part))
+    });
+    objects.into_iter().flatten().collect()
 }
 
 fn read(

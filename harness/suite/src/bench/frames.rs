@@ -95,7 +95,7 @@ impl Subject for Frames<'_> {
                 self.renderer.rasterize(list, buffers)?;
             }
             Path::First => {
-                let mut scene = workload.prepare_again()?;
+                let mut scene = workload.prepare_again_on(self.threads)?;
                 workload.motion.apply(index, &mut scene)?;
                 develop(&mut Renderer::with(self.engine, self.threads)?, &scene, view, buffers)?;
             }

@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::fs;
 use std::sync::{Arc, OnceLock};
-use std::{fs, thread};
 
 use trilane::{Size, Texture};
 
@@ -15,6 +14,7 @@ use super::opacity::{self, Cutout};
 use super::{Image, Location, MaterialDetail, Recipe};
 use crate::error::{Error, ErrorKind, Result, bail};
 use crate::model::ModelOptions;
+use crate::model::parallel::in_parallel;
 
 /// The most bytes that the textures of one model may take, with their mip levels.
 pub const MAX_TEXTURE_MEMORY: u64 = 4 << 30;
@@ -73,7 +73,7 @@ impl Images {
         }
         // With the longest first, the threads finish together.
         files.sort_by_key(|(_, file)| Reverse(file.len()));
-        in_parallel(&files, options.threads, |(number, file)| {
+        in_parallel(files.iter(), options.threads, |(number, file)| {
             this.entries[*number].texture.get_or_init(|| decode::texture(file).map(Arc::new));
         });
         this
@@ -250,21 +250,4 @@ impl Budget {
         self.memory = memory;
         Ok(())
     }
-}
-
-/// Calls `work` for each item, on this thread and as many more as there are to be had.
-fn in_parallel<T: Sync>(items: &[T], threads: Option<usize>, work: impl Fn(&T) + Sync) {
-    let cores = || thread::available_parallelism().map_or(1, usize::from);
-    let threads = if items.len() < 2 { 1 } else { threads.unwrap_or_else(cores).min(items.len()) };
-    let next = AtomicUsize::new(0);
-    let run = || {
-        while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
-            work(item);
-        }
-    };
-    thread::scope(|scope| {
-        // A thread that cannot be started leaves its share to the others.
-        (1..threads).for_each(|_| _ = thread::Builder::new().spawn_scoped(scope, run));
-        run();
-    });
 }
