@@ -63,9 +63,7 @@ impl Projector {
     pub fn project(&self, point: DVec3) -> Option<(DVec2, f64)> {
         with_default_float_mode(|| {
             let seen = self.world_to_camera.transform_point3(point);
-            let DVec2 { x, y } =
-                self.rays.as_ref().map_or(Some(seen.xy()), |rays| rays.point(seen))?;
-            Some((DVec2::new(x + self.skew * y, y) * self.focal + self.center, self.depth_of(seen)))
+            Some((self.pixel(seen)?, self.depth_of(seen)))
         })
     }
 
@@ -83,6 +81,13 @@ impl Projector {
     /// A perspective pixel's ray, with x right, y down and z forward.
     pub(crate) fn ray(&self, pixel: DVec2) -> Option<DVec3> {
         self.rays.as_ref()?.ray(self.normalize(pixel))
+    }
+
+    /// The pixel of a point in those axes.
+    #[inline]
+    pub(crate) fn pixel(&self, seen: DVec3) -> Option<DVec2> {
+        let DVec2 { x, y } = self.rays.as_ref().map_or(Some(seen.xy()), |rays| rays.point(seen))?;
+        Some(DVec2::new(x + self.skew * y, y) * self.focal + self.center)
     }
 
     pub(crate) fn principal_point(&self) -> DVec2 {

@@ -18,7 +18,8 @@ pub(crate) use clip::{Corner, MAX_PIECES, clip};
 pub use film::FlowSearch;
 pub(crate) use film::Samples;
 pub(crate) use lens::{
-    LENS_TILE, LensPlane, LensTable, LensTables, MAX_PLANES, Rects, SUPERBLOCKS, TileSamples,
+    LENS_TILE, LensPlane, LensTable, LensTables, MAX_PLANES, PixelMap, Rects, SUPERBLOCKS,
+    TileSamples,
 };
 pub(crate) use placement::Placement;
 pub(crate) use screen::{FARTHEST, MAX_SLOPE, NEAREST, SNAP, SUBPIXELS, Screen};

@@ -1,14 +1,17 @@
 //! Triangles of any size, against the scattered samples of a lens.
 //!
-//! The samples of a block of pixels still lie close together on their plane, but no sum says which
+//! The samples of a block of pixels still lie close together on their plane, but no one sum says which
 //! blocks lie under a triangle. So the boxes around them are searched, as a tree with two levels:
 //!
 //! ```text
 //! for each batch of 16 triangles, with a triangle in each lane:
-//!     list each superblock of 16 x 16 pixels whose box meets the triangle's
-//! for each listed superblock, with one of its 16 blocks in each lane:
-//!     list each block whose box meets the triangle's
-//!     of a large triangle, drop those outside an edge or behind Hi-Z, and note those inside all
+//!     for each superblock of 16 x 16 pixels whose box meets a triangle's:
+//!         list the large triangles that have it inside every edge
+//!         list the small ones that have a pixel under them, by the superblock's `PixelMap`
+//! for each large one that is listed, with one of the superblock's 16 blocks in each lane:
+//!     list each block that is not outside an edge or behind Hi-Z, and note those inside all
+//! for each 16 small ones, with one in each lane:
+//!     list the blocks of those pixels
 //! for each listed block, with a pixel in each lane:
 //!     evaluate the edges and the nearness at its samples, and do the depth test
 //! ```
@@ -21,21 +24,39 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::depth_test::{DepthTest, Fragments};
+use super::depth_test::{DepthTest, Fragments, covered_only};
 use super::queue::{CAPACITY, Column, Queue};
 use super::setup::Triangles;
-use crate::lanes::{Floats, LANES, Lanes, Mask, each, set_bits, three};
+use crate::DepthKind;
+use crate::lanes::{
+    Floats, Ints, LANES, Lanes, Line, Mask, each, prefetch, rarely, set_bits, stage, three,
+};
 use crate::pipeline::geometry::snap::Subpixels;
 use crate::pipeline::geometry::transform::{depth_scale, range};
 use crate::pipeline::tile::Tile;
 use crate::pipeline::tile::layout::STRIDE;
-use crate::rule::{Rects, SNAP, SUPERBLOCKS, TileSamples, Uniforms};
+use crate::rule::{PixelMap, Rects, SNAP, SUPERBLOCKS, TileSamples, Uniforms};
 
 /// Blocks are drawn once this many are listed, so that Hi-Z is not far out of date.
 const WAITING_BLOCKS: usize = 128;
 
 /// A triangle is large if its box is this many times as wide and high, together, as its tile's.
 const LARGE_SHARE: f32 = 1.0 / 12.0;
+
+/// The blocks of a tile, and the bits that count them.
+const PLACES: usize = SUPERBLOCKS * LANES;
+const PLACE_BITS: i32 = PLACES.ilog2() as i32;
+
+/// Where each block of each superblock is in a tile's buffers.
+static BLOCK_AT: [u16; PLACES] = {
+    let (mut blocks, mut place) = ([0; PLACES], 0);
+    while place < PLACES {
+        let [column, row] = TileSamples::place_of(place / LANES, place % LANES);
+        blocks[place] = (row * STRIDE + column) as u16;
+        place += 1;
+    }
+    blocks
+};
 
 /// A tile's samples on one plane of a lens.
 #[derive(Clone, Copy)]
@@ -44,58 +65,128 @@ pub(crate) struct LensSamples<'a> {
     pub uniforms: &'a Uniforms,
 }
 
-/// A triangle, with a superblock or one of its blocks.
+/// A triangle, with a superblock or some of its blocks.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(4))]
 struct Entry {
-    block: u8,
-    superblock: u8,
+    /// From the lowest bit up: a block, its superblock, and the last block of a small triangle.
+    place: u16,
     triangle: u16,
 }
 
-/// The lists end in spare vectors, since entries are stored 16 at a time.
+/// It ends in a spare vector, since entries are stored 16 at a time.
+#[derive(Clone, Copy, Zeroable)]
+struct List<const ROOM: usize> {
+    entries: [Entry; ROOM],
+    len: usize,
+}
+
+impl<const ROOM: usize> List<ROOM> {
+    #[inline(always)]
+    fn push<L: Lanes>(&mut self, entries: Ints<L>, keep: u16) {
+        let len = self.len;
+        entries.compress(keep, &mut self.entries[len..]);
+        self.len = len + keep.count_ones() as usize;
+    }
+}
+
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Candidates {
     /// The snapped x and y of each triangle's corners, clockwise, in pixels.
     corners: [[Column; 3]; 2],
+    /// What the value of the edge from each corner gains with x, and with y.
+    steps: [[Column; 3]; 2],
     /// The left, top, right and bottom of its box.
     boxes: [Column; 4],
-    superblocks: [Entry; SUPERBLOCKS * CAPACITY + LANES],
-    len: usize,
+    /// Whether each sample must be tried against the limits on depth.
+    has_limits: bool,
+    /// A bit for each superblock whose samples have been prefetched.
+    fetched: u32,
+    large: List<{ SUPERBLOCKS * CAPACITY + LANES }>,
+    small: List<{ SUPERBLOCKS * CAPACITY + LANES }>,
     /// The blocks that an edge may cross, and those that are wholly inside.
-    blocks: [[Entry; WAITING_BLOCKS + 2 * LANES]; 2],
+    crossed: List<{ WAITING_BLOCKS + LANES * LANES + LANES }>,
+    covered: List<{ WAITING_BLOCKS + 2 * LANES }>,
 }
 
 impl Candidates {
     /// Snaps the corners, and lists the superblocks that each triangle may cover a sample of.
     #[inline(always)]
-    pub(super) fn set_up<L: Lanes>(&mut self, lanes: L, queue: &Queue, samples: &TileSamples) {
-        self.len = 0;
+    pub(super) fn set_up<L: Lanes>(&mut self, lanes: L, queue: &Queue, lens: LensSamples) {
+        let (samples, [left, top, right, bottom]) = (lens.samples, lens.samples.bounds);
+        let least_large = LARGE_SHARE * ((right - left) + (bottom - top));
+        (self.large.len, self.small.len) = (0, 0);
+        self.fetched = 0;
+        self.has_limits = lens.may_pass_limits(lanes, queue);
         for batch in queue.batches(lanes) {
-            let area = queue.area.load(lanes, batch);
-            let [[left, right], [top, bottom]] = each!(axis in [0, 1] => {
-                let at = queue.corners(lanes, axis, batch);
-                let [a, b, c] = three!(corner => (at[corner] + SNAP) - SNAP);
-                let clockwise = [a, b.when(area.gt(0.0), c), c.when(area.gt(0.0), b)];
-                three!(corner => self.corners[axis][corner].store(batch, clockwise[corner]));
-                range(clockwise)
-            });
-            // A triangle that is not drawn gets a box that meets nothing.
-            let is_live = area.abs().gt(0.0) & lanes.first(queue.len - batch * LANES);
-            let [left, top] = each!(side in [left, top] => side.when(is_live, f32::INFINITY));
-            let [right, bottom] =
-                each!(side in [right, bottom] => side.when(is_live, f32::NEG_INFINITY));
-            let boxes = Rects(each!(side in [left, top, right, bottom] => side.store()));
-            each!(side in [0, 1, 2, 3] => self.boxes[side].store(batch, lanes.load(&boxes.0[side])));
-
+            let boxes = self.set_up_batch(lanes, queue, batch);
+            let [left, top, right, bottom] = each!(k in [0, 1, 2, 3] => lanes.load(&boxes.0[k]));
+            let is_large = ((right - left) + (bottom - top)).gt(least_large).bits();
             let triangles = (lanes.indices() + (batch * LANES) as i32) << u16::BITS as i32;
             for index in set_bits(samples.meeting(lanes, boxes.bounds(lanes))) {
-                let keep = boxes.meeting(lanes, samples.boxes[index / LANES].get(index % LANES));
-                let entries = triangles | (index << u8::BITS) as i32;
-                entries.compress(keep, &mut self.superblocks[self.len..]);
-                self.len += keep.count_ones() as usize;
+                let rect = samples.boxes[index / LANES].get(index % LANES);
+                let (keep, map) = (boxes.meeting(lanes, rect), &samples.superblock(index).map);
+                let large = if map.is_close() { keep & is_large } else { keep };
+                let entries = triangles | (index * LANES) as i32;
+                if large != 0 {
+                    prefetch::<4, _>(&samples.superblock(index).blocks.0, 0);
+                    self.large.push(entries, large & self.reaching(lanes, batch, rect));
+                }
+                if large != keep {
+                    self.list_small(batch, map, entries, keep ^ large);
+                }
             }
         }
+    }
+
+    /// Sets the columns of a batch, and returns its boxes.
+    #[inline(always)]
+    fn set_up_batch<L: Lanes>(&mut self, lanes: L, queue: &Queue, batch: usize) -> Rects {
+        let area = queue.area.load(lanes, batch);
+        let [[left, right], [top, bottom]] = each!(axis in [0, 1] => {
+            let at = queue.corners(lanes, axis, batch);
+            let [a, b, c] = three!(corner => (at[corner] + SNAP) - SNAP);
+            let at = [a, b.when(area.gt(0.0), c), c.when(area.gt(0.0), b)];
+            three!(from => {
+                let (here, next) = (at[from], at[(from + 1) % 3]);
+                self.corners[axis][from].store(batch, here);
+                self.steps[1 - axis][from].store(batch, if axis == 0 { next - here } else { here - next });
+            });
+            range(at)
+        });
+        // A triangle that is not drawn gets a box that meets nothing.
+        let is_live = area.abs().gt(0.0) & lanes.first(queue.len - batch * LANES);
+        Rects(each!(side in [0, 1, 2, 3] => {
+            let at = [left, top, right, bottom][side].when(is_live, Rects::NONE[side]);
+            self.boxes[side].store(batch, at);
+            at.store()
+        }))
+    }
+
+    /// The triangles of a batch that do not have `rect` wholly outside an edge.
+    #[inline(always)]
+    fn reaching<L: Lanes>(&self, lanes: L, batch: usize, rect: [f32; 4]) -> u16 {
+        let [a, b, c] = three!(edge => {
+            let [across, down] = each!(axis in [0, 1] => {
+                let step = self.steps[axis][edge].load(lanes, batch);
+                let inmost = lanes.splat(rect[axis + 2]).when(step.gt(0.0), rect[axis]);
+                (inmost - self.corners[axis][edge].load(lanes, batch)) * step
+            });
+            across + down
+        });
+        a.min(b).min(c).ge(0.0).bits()
+    }
+
+    /// Lists those to `keep` of a batch that have a pixel under them, with their first and last block.
+    #[inline(always)]
+    fn list_small<L: Lanes>(&mut self, batch: usize, map: &PixelMap, entries: Ints<L>, keep: u16) {
+        let lanes = entries.lanes;
+        let corners =
+            each!(axis in [0, 1] => three!(k => self.corners[axis][k].load(lanes, batch)));
+        let [x, y] = map.pixels_under(corners);
+        let [first, last] = each!(end in [0, 1] => (x[end] >> 2) | (y[end] & 12));
+        let is_empty = x[0].gt(x[1]) | y[0].gt(y[1]);
+        self.small.push(entries | first | (last << PLACE_BITS), keep & !is_empty.bits());
     }
 
     #[inline(always)]
@@ -107,71 +198,83 @@ impl Candidates {
         lens: LensSamples,
         tile: &mut Tile,
     ) {
-        let mut next = 0;
-        while next < self.len {
-            let [crossed, covered];
-            (next, [crossed, covered]) =
-                self.list_blocks(lanes, triangles, lens.samples, tile, next);
-            for &entry in &self.blocks[1][..covered] {
+        let [mut large, mut small] = [0; 2];
+        while large < self.large.len || small < self.small.len {
+            stage!(lanes, ListIrregular: {
+                (self.crossed.len, self.covered.len) = (0, 0);
+                while large < self.large.len && self.crossed.len + self.covered.len < WAITING_BLOCKS {
+                    self.list_blocks_of_large(lanes, triangles, lens.samples, tile, large);
+                    large += 1;
+                }
+                while small < self.small.len && self.crossed.len < WAITING_BLOCKS {
+                    self.list_blocks_of_small(lanes, small);
+                    small += LANES;
+                }
+            });
+            for &entry in &self.covered.entries[..self.covered.len] {
                 self.draw_block(lanes, test, (triangles, lens), entry, false, tile);
             }
-            for &entry in &self.blocks[0][..crossed] {
+            for &entry in &self.crossed.entries[..self.crossed.len] {
                 self.draw_block(lanes, test, (triangles, lens), entry, true, tile);
             }
         }
     }
 
-    /// Lists blocks from the `next` superblock on, until enough are waiting. Returns the superblock
-    /// to go on from, and the lengths of the two lists.
+    /// Lists the blocks of one entry for a large triangle.
     #[inline(always)]
-    fn list_blocks<L: Lanes>(
+    fn list_blocks_of_large<L: Lanes>(
         &mut self,
         lanes: L,
         triangles: &Triangles,
         samples: &TileSamples,
         tile: &Tile,
-        mut next: usize,
-    ) -> (usize, [usize; 2]) {
-        let girth = |[left, top, right, bottom]: [f32; 4]| (right - left) + (bottom - top);
-        let (large, mut crossed, mut covered) = (LARGE_SHARE * girth(samples.bounds), 0, 0);
-        while next < self.len && crossed + covered < WAITING_BLOCKS {
-            let entry = self.superblocks[next];
-            let (triangle, superblock) =
-                (usize::from(entry.triangle), usize::from(entry.superblock));
-            let rect = each!(side in [0, 1, 2, 3] => self.boxes[side].float(triangle));
-            let blocks = &samples.superblock(superblock).blocks;
-            let entries = lanes.indices() | bytemuck::cast::<_, i32>(entry);
-
-            let mut keep = blocks.meeting(lanes, rect);
-            if girth(rect) > large {
-                let [reached, whole] = self.try_edges(lanes, triangle, blocks);
-                let nearest = triangles.gradients.nearness(lanes, triangle).greatest_in(blocks);
-                keep &= (reached & nearest.ge(tile.lens_hi_z.load(lanes, superblock))).bits();
-                let whole = keep & whole.bits();
-                entries.compress(whole, &mut self.blocks[1][covered..]);
-                covered += whole.count_ones() as usize;
-                keep ^= whole;
-            }
-            entries.compress(keep, &mut self.blocks[0][crossed..]);
-            crossed += keep.count_ones() as usize;
-            next += 1;
+        index: usize,
+    ) {
+        let entry = self.large.entries[index];
+        let (triangle, superblock) = (entry.triangle.into(), usize::from(entry.place) / LANES);
+        let blocks = &samples.superblock(superblock).blocks;
+        let rect = each!(side in [0, 1, 2, 3] => self.boxes[side].float(triangle));
+        let nearest = triangles.gradients.nearness(lanes, triangle).greatest_in(blocks);
+        let is_open = nearest.ge(tile.lens_hi_z.load(lanes, superblock));
+        let keep = blocks.meeting(lanes, rect) & is_open.bits();
+        if keep == 0 {
+            return;
         }
-        (next, [crossed, covered])
+        // A table is too large for the caches, so the samples are sent for while the list grows.
+        if self.fetched & 1 << superblock == 0 {
+            self.fetched |= 1 << superblock;
+            prefetch::<LANES, _>(&samples.superblock(superblock).samples, 0);
+        }
+
+        // An edge's value is greatest at the corner of a box that its steps point to.
+        let [a, b, c] = three!(edge => {
+            let [across, down] = each!(axis in [0, 1] => {
+                let (step, from) = (self.steps[axis][edge].float(triangle), self.corners[axis][edge].float(triangle));
+                let outmost = axis + 2 * usize::from(step.is_sign_negative());
+                each!(side in [outmost ^ 2, outmost] => (lanes.load(&blocks.0[side]) - from) * step)
+            });
+            [across[0] + down[0], across[1] + down[1]]
+        });
+        let [most, least] = each!(end in [0, 1] => a[end].min(b[end]).min(c[end]));
+        let (reached, whole) = (keep & most.ge(0.0).bits(), keep & least.gt(0.0).bits());
+        let entries = lanes.indices() | bytemuck::cast::<_, i32>(entry);
+        self.covered.push(entries, whole);
+        self.crossed.push(entries, reached & !whole);
     }
 
-    /// Which of 16 boxes are not wholly outside an edge of a triangle, and which are inside all.
+    /// Lists the blocks of 16 entries for small triangles, row by row.
     #[inline(always)]
-    fn try_edges<L: Lanes>(&self, lanes: L, triangle: usize, boxes: &Rects) -> [Mask<L>; 2] {
-        let [x, y] = each!(axis in [0, 1] => three!(k => self.corners[axis][k].float(triangle)));
-        let [left, top, right, bottom] = each!(side in [0, 1, 2, 3] => lanes.load(&boxes.0[side]));
-        let [a, b, c] = three!(from => {
-            let to = (from + 1) % 3;
-            let across = each!(side in [left, right] => (side - x[from]) * (y[from] - y[to]));
-            let down = each!(side in [top, bottom] => (side - y[from]) * (x[to] - x[from]));
-            let most = across[0].max(across[1]) + down[0].max(down[1]);
-            [most, across[0].min(across[1]) + down[0].min(down[1])]
-        });
-        [a[0].min(b[0]).min(c[0]).ge(0.0), a[1].min(b[1]).min(c[1]).gt(0.0)]
+    fn list_blocks_of_small<L: Lanes>(&mut self, lanes: L, first: usize) {
+        let mut entries = lanes.load_first(&self.small.entries[first..]).bits();
+        let mut keep = lanes.first(self.small.len - first).bits();
+        let last = entries >> PLACE_BITS;
+        let to_next_row = (entries & 3) - (last & 3) + 4;
+        while keep != 0 {
+            self.crossed.push(entries, keep);
+            let differences = entries ^ last;
+            keep &= (differences & 15).gt(0).bits();
+            entries = entries + to_next_row.when((differences & 3).eq(0), 1);
+        }
     }
 
     #[inline(always)]
@@ -184,47 +287,62 @@ impl Candidates {
         is_crossed: bool,
         tile: &mut Tile,
     ) {
-        let (triangle, place) =
-            (entry.triangle.into(), [entry.superblock.into(), entry.block.into()]);
-        let [x, y] = &samples.superblock(place[0]).samples[place[1] % LANES];
-        let at = [lanes.load(x), lanes.load(y)];
-        let mut is_drawn = if is_crossed { self.covers(triangle, at) } else { at[0].is_number() };
+        let (triangle, place) = (entry.triangle.into(), usize::from(entry.place) % PLACES);
+        let lines = &samples.superblock(place / LANES).samples[place % LANES];
+        // A sample that is NaN is on another plane.
+        let at = [lanes.load(&lines[0]), lanes.load(&lines[1])];
+        let mut is_drawn =
+            if is_crossed { self.covers(lanes, triangle, lines) } else { at[0].is_number() };
 
         let plane = triangles.gradients.nearness(lanes, triangle);
         let offset = each!(axis in [0, 1] => plane.offset(axis, at[axis]));
         let nearness = plane.at(offset);
-        if let Some([near, far]) = uniforms.sample_limits {
+        if self.has_limits
+            && let Some([near, far]) = uniforms.sample_limits
+        {
+            rarely();
             let scale = depth_scale(uniforms, at);
             is_drawn = is_drawn & (nearness * near).le(scale) & (nearness * far).ge(scale);
         }
 
-        let [column, row] = TileSamples::place_of(place[0], place[1]);
-        let (block, nearness) = (row * STRIDE + column, nearness.when(is_drawn, f32::NAN));
+        let (block, nearness) = (BLOCK_AT[place].into(), covered_only(nearness, !is_drawn));
         let fragments = Fragments { triangle, block, offset, nearness };
         let nearest = test.draw_block(triangles, fragments, &mut tile.framebuffer().0);
         if !is_crossed {
-            tile.lens_hi_z.update(place, nearest, at[0].is_number());
+            tile.lens_hi_z.update([place / LANES, place % LANES], nearest, at[0].is_number());
         }
     }
 
     /// Which samples a triangle covers. Those that are NaN fail every comparison.
     #[inline(always)]
-    fn covers<L: Lanes>(&self, triangle: usize, at: [Floats<L>; 2]) -> Mask<L> {
-        let at = each!(axis in [0, 1] => (at[axis] + SNAP) - SNAP);
-        let [x, y] = each!(axis in [0, 1] => {
-            three!(corner => at[axis] - self.corners[axis][corner].float(triangle))
-        });
-        let values = three!(from => x[from] * y[(from + 1) % 3] - y[from] * x[(from + 1) % 3]);
-        let least = values[0].min(values[1]).min(values[2]);
-        if !least.eq(0.0).any() {
-            return least.gt(0.0);
+    fn covers<L: Lanes>(&self, lanes: L, triangle: usize, samples: &[Line; 2]) -> Mask<L> {
+        let [a, b, c] = self.edge_values(lanes, triangle, samples);
+        let mut least = a.min(b).min(c);
+        if least.eq(0.0).any() {
+            rarely();
+            least =
+                lanes.load(&stage!(lanes, BreakTies: self.break_ties(lanes, triangle, samples)));
         }
+        least.gt(0.0)
+    }
 
-        // Where two products round to one float, they differ by less than 2²², so wrapping integers
-        // get their difference right.
-        let lanes = least.lanes;
+    #[inline(always)]
+    fn edge_values<L: Lanes>(&self, lanes: L, triangle: usize, at: &[Line; 2]) -> [Floats<L>; 3] {
+        let [x, y] = each!(axis in [0, 1] => {
+            let snapped = (lanes.load(&at[axis]) + SNAP) - SNAP;
+            three!(corner => snapped - self.corners[axis][corner].float(triangle))
+        });
+        three!(from => x[from] * y[(from + 1) % 3] - y[from] * x[(from + 1) % 3])
+    }
+
+    /// 1 for each sample that a triangle covers, and 0 for the others. Where two products round to
+    /// one float, they differ by less than 2²², so wrapping integers get their difference right.
+    #[inline(always)]
+    fn break_ties<L: Lanes>(&self, lanes: L, triangle: usize, samples: &[Line; 2]) -> Line {
+        let values = self.edge_values(lanes, triangle, samples);
         let [x, y] = each!(axis in [0, 1] => three!(corner => {
-            Subpixels::snap(at[axis]) - Subpixels::snap(lanes.splat(self.corners[axis][corner].float(triangle)))
+            let corner = lanes.splat(self.corners[axis][corner].float(triangle));
+            Subpixels::snap(lanes.load(&samples[axis])) - Subpixels::snap(corner)
         }));
         let [a, b, c] = three!(from => {
             let to = (from + 1) % 3;
@@ -234,6 +352,33 @@ impl Candidates {
             let is_inside = exact.gt(0) | (exact.eq(0) & is_top_left);
             values[from].gt(0.0) | (values[from].eq(0.0) & is_inside)
         });
-        a & b & c
+        lanes.splat(1.0).when(a & b & c, 0.0).store()
+    }
+}
+
+impl LensSamples<'_> {
+    /// Whether a sample of a queued triangle may be outside the limits on depth.
+    #[inline(always)]
+    fn may_pass_limits<L: Lanes>(self, lanes: L, queue: &Queue) -> bool {
+        /// Far more than rounding can change a depth's scale by.
+        const SLACK: f32 = 1.0 / 1024.0;
+        let Some([near, far]) = self.uniforms.sample_limits else { return false };
+        // The scale is convex, so it is greatest at a corner of the tile's box. That of z is linear,
+        // and so is also least at one, and that of range is never under 1.
+        let corners = each!(axis in [0, 1] => {
+            let is_first = (lanes.indices() & (1 << axis)).eq(0);
+            lanes.splat(self.samples.bounds[axis]).when(is_first, self.samples.bounds[axis + 2])
+        });
+        let scales = depth_scale(self.uniforms, corners);
+        let least = if self.uniforms.depth_kind == DepthKind::Range { 1.0 } else { scales.least() };
+        let (least, most) = (least - SLACK, scales.greatest() + SLACK);
+        for batch in queue.batches(lanes) {
+            let [farthest, nearest] = range(queue.corners(lanes, 2, batch));
+            let is_within = (nearest * near).le(least) & (farthest * far).ge(most);
+            if queue.live(lanes, batch) & !is_within.bits() != 0 {
+                return true;
+            }
+        }
+        false
     }
 }

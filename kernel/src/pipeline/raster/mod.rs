@@ -73,7 +73,7 @@ impl Rasterizer {
             Some(lens) => {
                 stage!(lanes, SetUpIrregular: {
                     triangles.gradients.set_up(lanes.native(), screen, channels, &triangles.queue);
-                    irregular.set_up(lanes, &triangles.queue, lens.samples);
+                    irregular.set_up(lanes, &triangles.queue, lens);
                 });
                 Way::Irregular(lens)
             }

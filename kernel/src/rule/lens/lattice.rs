@@ -1,39 +1,59 @@
-//! The ray of each pixel of a tile.
+//! The ray of each pixel of a picture.
 //!
 //! A pixel's ray takes a hundred nanoseconds or more to find, but changes smoothly. So rays are
 //! found exactly every 16 pixels, and a cubic through 4 x 4 of those gives the ones between. The
-//! cubic is tried against the exact ray in the middle of each square and of its top. Where it is off
+//! cubic's rays in the middle of each square and of its top are taken back to pixels. Where one is off
 //! by 1/4096 of a pixel, as near a fold or in a tiny picture, every ray of the square is found exactly.
 
-use glam::{DVec2, DVec3, Vec3};
+use bytemuck::Zeroable;
+use glam::{DVec2, DVec3};
 
-use super::{COLUMNS, ROWS, SUPERBLOCK};
+use super::SUPERBLOCK;
 use crate::Size;
 use crate::lanes::{Floats, LANES, Lanes, Line, each, three};
 use crate::lens::Projector;
+use crate::pool::Pool;
 
 const STEP: f64 = SUPERBLOCK as f64;
 
-/// The x, y and z of the rays of each block of a superblock. Where there is none, z is NaN.
-pub(super) type Rays = [[Line; 3]; LANES];
+/// The block and lane of the corners of a square in a superblock, in reading order.
+const SQUARE: [[usize; 2]; 4] = [[0, 15], [3, 12], [12, 3], [15, 0]];
 
-/// The exact rays at the corners of a tile's superblocks, and of those around them.
+/// The pixels from one of those corners to the next.
+pub(super) const SQUARE_SIDE: f32 = 9.0;
+
+/// The x, y and z of a superblock's rays.
+#[derive(Zeroable)]
+pub(super) struct Rays {
+    /// Those of each block. Where there is none, or a plane has taken it, z is NaN.
+    pub blocks: [[Line; 3]; LANES],
+    /// In the first four lanes, those at the corners of a square, even outside the picture.
+    pub square: [Line; 3],
+    /// Its last column and row that are in the picture.
+    pub last_pixel: [f32; 2],
+}
+
+/// The exact rays at the corners of a picture's superblocks, and of those around them.
 pub(super) struct Lattice<'a> {
     projector: &'a Projector,
     size: Size,
-    /// The tile's top left corner.
-    corner: DVec2,
-    rays: [[Option<DVec3>; COLUMNS + 3]; ROWS + 3],
+    /// Row by row. Where there is none, it is NaN.
+    rays: Vec<DVec3>,
+    columns: usize,
 }
+
+/// The 4 x 4 lattice points around a superblock.
+type Points<'a> = [&'a [DVec3]; 4];
 
 /// For each of a superblock's four columns of blocks, the weights of the four lattice points in
 /// each pixel; and then the same for its rows.
-static WEIGHTS: [[[[f32; LANES]; 4]; 4]; 2] = {
-    let (mut weights, mut entry) = ([[[[0.0; LANES]; 4]; 4]; 2], 0);
+static WEIGHTS: [[[Line; 4]; 4]; 2] = {
+    let (mut weights, mut entry) = ([[[Line([0; LANES]); 4]; 4]; 2], 0);
     while entry < 2 * 4 * 4 * LANES {
         let (axis, block, point, lane) = (entry / 256, entry / 64 % 4, entry / 16 % 4, entry % 16);
         let pixel = 4 * block + if axis == 0 { lane % 4 } else { lane / 4 };
-        weights[axis][block][point][lane] = cubic((pixel as f64 + 0.5) / STEP)[point] as f32;
+        let weight = cubic((pixel as f64 + 0.5) / STEP)[point] as f32;
+        weights[axis][block][point].0[lane] = weight.to_bits() as i32;
         entry += 1;
     }
     weights
@@ -46,80 +66,84 @@ const fn cubic(t: f64) -> [f64; 4] {
 }
 
 impl<'a> Lattice<'a> {
-    pub(super) fn new(projector: &'a Projector, size: Size, [left, top]: [u32; 2]) -> Self {
-        let corner = DVec2::new(left.into(), top.into());
-        let mut lattice = Self { projector, size, corner, rays: [[None; COLUMNS + 3]; ROWS + 3] };
-        for row in 0..((size.height - top) as usize).div_ceil(SUPERBLOCK).min(ROWS) + 3 {
-            for column in 0..((size.width - left) as usize).div_ceil(SUPERBLOCK).min(COLUMNS) + 3 {
-                lattice.rays[row][column] = projector.ray(lattice.position([column, row]) - STEP);
+    pub(super) fn new(pool: &mut Pool, projector: &'a Projector, size: Size) -> Self {
+        let [columns, rows] =
+            [size.width, size.height].map(|side| (side as usize).div_ceil(SUPERBLOCK) + 3);
+        let mut rays = vec![DVec3::NAN; columns * rows];
+        pool.for_each(rays.chunks_mut(columns).enumerate(), |(row, rays)| {
+            for (column, ray) in rays.iter_mut().enumerate() {
+                *ray = projector.ray(position([column, row]) - STEP).unwrap_or(DVec3::NAN);
             }
-        }
-        lattice
+        });
+        Self { projector, size, rays, columns }
     }
 
     /// Fills in the rays of the superblock in a column and row, unless it plainly has none.
     #[inline(always)]
     pub(super) fn find_rays<L: Lanes>(&self, lanes: L, place: [usize; 2], rays: &mut Rays) -> bool {
-        let first = self.position(place);
+        let (first, [column, row]) = (position(place), place);
         let room = DVec2::new(self.size.width.into(), self.size.height.into()) - first;
-        if room.min_element() <= 0.0 || self.is_beyond_every_ray(place) {
+        if room.min_element() <= 0.0 {
             return false;
         }
-        match self.points_for_cubic(place) {
-            Some(points) => interpolate(lanes, &points, rays),
-            None => self.find_exactly(first, rays),
+        let points =
+            each!(down in [0, 1, 2, 3] => &self.rays[(row + down) * self.columns + column..][..4]);
+        if self.is_beyond_every_ray(first, points) {
+            return false;
         }
+        if self.is_cubic_close(first, points) {
+            interpolate(lanes, points, &mut rays.blocks);
+        } else {
+            self.find_exactly(first, &mut rays.blocks);
+        }
+        for (corner, [block, lane]) in SQUARE.into_iter().enumerate() {
+            three!(axis => rays.square[axis].0[corner] = rays.blocks[block][axis].0[lane]);
+        }
+        rays.last_pixel = (room.min(DVec2::splat(STEP)) - 1.0).as_vec2().into();
         if room.min_element() < STEP {
             for (_, block, lane) in pixels().filter(|(pixel, ..)| pixel.cmpgt(room).any()) {
-                rays[block][2].0[lane] = bytemuck::cast(f32::NAN);
+                rays.blocks[block][2].0[lane] = bytemuck::cast(f32::NAN);
             }
         }
         true
     }
 
-    /// The top left corner of a superblock, in the picture.
-    fn position(&self, [column, row]: [usize; 2]) -> DVec2 {
-        DVec2::new(column as f64, row as f64) * STEP + self.corner
-    }
-
-    /// The 4 x 4 lattice points around a superblock.
-    fn around(&self, [column, row]: [usize; 2]) -> [[Option<DVec3>; 4]; 4] {
-        [0, 1, 2, 3].map(|down| [0, 1, 2, 3].map(|across| self.rays[row + down][column + across]))
-    }
-
     /// The pixels that have rays are one rounded patch about the principal point. If that reached
     /// the superblock, it would hold one of the points around it, or lie among them.
-    fn is_beyond_every_ray(&self, place: [usize; 2]) -> bool {
-        let from_center = self.position(place) + 0.5 * STEP - self.projector.principal_point();
-        self.around(place).as_flattened().iter().all(Option::is_none)
+    fn is_beyond_every_ray(&self, first: DVec2, points: Points) -> bool {
+        let from_center = first + 0.5 * STEP - self.projector.principal_point();
+        points.into_iter().flatten().all(|ray| ray.is_nan())
             && from_center.abs().max_element() > 2.0 * STEP
     }
 
-    /// The points around a superblock, if a cubic through them is close enough.
-    fn points_for_cubic(&self, place: [usize; 2]) -> Option<[[Vec3; 4]; 4]> {
-        let points = self.around(place).map(|row| row.map(|ray| ray.unwrap_or(DVec3::NAN)));
+    /// Whether a cubic through the points around a superblock is close enough to its rays.
+    fn is_cubic_close(&self, first: DVec2, points: Points) -> bool {
         let halfway =
-            |values: [DVec3; 4]| values.iter().zip(cubic(0.5)).map(|(&it, by)| it * by).sum();
+            |values: &[DVec3]| values.iter().zip(cubic(0.5)).map(|(&it, by)| it * by).sum();
+        let rows: [DVec3; 4] = each!(row in [0, 1, 2, 3] => halfway(points[row]));
         let [corner, right, below] =
-            [points[1][1], points[1][2], points[2][1]].map(DVec3::normalize);
+            each!(ray in [points[1][1], points[1][2], points[2][1]] => ray.normalize());
         // In a panorama's first rows the columns crowd together, so a pixel's longer side counts.
-        let pixel = corner.distance(right).max(corner.distance(below)) / STEP;
-
+        let sides = DVec2::new(corner.distance(right), corner.distance(below));
+        let is_close = |estimate: DVec3, at: DVec2| {
+            let miss = self.projector.pixel(estimate).map(|it| (it - (first + at * STEP)) * sides);
+            miss.is_some_and(|miss| miss.length() < sides.max_element() / 4096.0)
+        };
         // In the middle, the errors across and down add up, and can cancel. On top there is only one.
-        let trials = [(halfway(points.map(halfway)), [0.5, 0.5]), (halfway(points[1]), [0.5, 0.0])];
-        let is_close = trials.into_iter().all(|(estimate, at): (DVec3, _)| {
-            let exact = self.projector.ray(self.position(place) + DVec2::from(at) * STEP);
-            exact.is_some_and(|it| it.normalize().distance(estimate.normalize()) < pixel / 4096.0)
-        });
-        is_close.then(|| points.map(|row| row.map(|point| point.as_vec3())))
+        is_close(halfway(&rows), DVec2::splat(0.5)) && is_close(rows[1], 0.5 * DVec2::X)
     }
 
-    fn find_exactly(&self, first: DVec2, rays: &mut Rays) {
+    fn find_exactly(&self, first: DVec2, rays: &mut [[Line; 3]; LANES]) {
         for (pixel, block, lane) in pixels() {
-            let ray = self.projector.ray(first + pixel).map_or(Vec3::NAN, |ray| ray.as_vec3());
+            let ray = self.projector.ray(first + pixel).unwrap_or(DVec3::NAN).as_vec3();
             three!(axis => rays[block][axis].0[lane] = bytemuck::cast(ray[axis]));
         }
     }
+}
+
+/// The top left corner of the superblock in a column and row of the picture.
+fn position([column, row]: [usize; 2]) -> DVec2 {
+    DVec2::new(column as f64, row as f64) * STEP
 }
 
 /// The centre of each pixel of a superblock, with its block and its lane in that.
@@ -133,22 +157,23 @@ fn pixels() -> impl Iterator<Item = (DVec2, usize, usize)> {
 
 /// Evaluates the cubic through 4 x 4 `points`: along each of their rows first, and then down.
 #[inline(always)]
-fn interpolate<L: Lanes>(lanes: L, points: &[[Vec3; 4]; 4], rays: &mut Rays) {
+fn interpolate<L: Lanes>(lanes: L, points: Points, rays: &mut [[Line; 3]; LANES]) {
     let [across, down] = &WEIGHTS;
-    for (column, across) in across.iter().enumerate() {
-        for axis in 0..3 {
-            let by_row = each!(row in [0, 1, 2, 3] => {
-                weigh(lanes, across, each!(k in [0, 1, 2, 3] => lanes.splat(points[row][k][axis])))
-            });
+    for axis in 0..3 {
+        let points =
+            each!(row in [0, 1, 2, 3] => each!(k in [0, 1, 2, 3] => points[row][k][axis] as f32));
+        for (column, across) in across.iter().enumerate() {
+            let across = each!(k in [0, 1, 2, 3] => lanes.load_repeating(&across[k]));
+            let by_row = each!(row in [0, 1, 2, 3] => sum(each!(k in [0, 1, 2, 3] => across[k] * points[row][k])));
             for (row, down) in down.iter().enumerate() {
-                rays[4 * row + column][axis] = weigh(lanes, down, by_row).store();
+                let terms = each!(k in [0, 1, 2, 3] => lanes.load(&down[k]) * by_row[k]);
+                rays[4 * row + column][axis] = sum(terms).store();
             }
         }
     }
 }
 
 #[inline(always)]
-fn weigh<L: Lanes>(lanes: L, weights: &[[f32; LANES]; 4], values: [Floats<L>; 4]) -> Floats<L> {
-    let [a, b, c, d] = each!(k in [0, 1, 2, 3] => lanes.load(&weights[k]) * values[k]);
+fn sum<L: Lanes>([a, b, c, d]: [Floats<L>; 4]) -> Floats<L> {
     (a + d) + (b + c)
 }

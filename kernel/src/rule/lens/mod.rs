@@ -11,11 +11,13 @@
 //! rest. Each pixel has one plane, on which the whole scene is drawn, so there are no seams.
 
 mod lattice;
+mod pixel_map;
 mod planes;
 mod samples;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub(crate) use self::pixel_map::PixelMap;
 pub(crate) use self::planes::MAX_PLANES;
 pub(super) use self::planes::{Frustum, LONGEST_RAY, skewed_axes};
 pub(crate) use self::samples::{Rects, TileSamples};
@@ -77,13 +79,13 @@ impl LensTable {
     /// The table of a camera that has been checked.
     pub(crate) fn new(simd: Simd, pool: &mut Pool, camera: &Camera, size: Size) -> Result<Self> {
         let (projector, frusta) = (camera.projector(size), planes::of(camera, size)?);
-        let (columns, rows) =
-            (size.width.div_ceil(LENS_TILE.width), size.height.div_ceil(LENS_TILE.height));
+        let columns = size.width.div_ceil(LENS_TILE.width) as usize;
+        let rows = size.height.div_ceil(LENS_TILE.height) as usize;
         let mut tiles = Vec::from_iter((0..columns * rows).map(|_| samples::Found::default()));
-        pool.for_each((0..).zip(&mut tiles), |(tile, found): (u32, _)| {
-            let corner = [tile % columns * LENS_TILE.width, tile / columns * LENS_TILE.height];
-            let lattice = lattice::Lattice::new(&projector, size, corner);
-            with_lanes!(simd, lanes => PlaceSamples: found.fill(lanes, &lattice, &frusta));
+        let lattice = lattice::Lattice::new(pool, &projector, size);
+        pool.for_each(tiles.iter_mut().enumerate(), |(tile, found)| {
+            let first = [tile % columns * COLUMNS, tile / columns * ROWS];
+            with_lanes!(simd, lanes => PlaceSamples: found.fill(lanes, &lattice, first, &frusta));
         });
         if tiles.iter().any(|found| found.is_out_of_memory) {
             return Err(Error::OutOfMemory(size));
@@ -91,7 +93,7 @@ impl LensTable {
 
         let plane = |(index, frustum): (usize, Frustum)| {
             let own = tiles.iter_mut().map(|found| found.by_plane[index].take());
-            LensPlane::new(frustum, own.collect(), columns as usize)
+            LensPlane::new(frustum, own.collect(), columns)
         };
         let planes = frusta.into_iter().enumerate().filter_map(plane).collect();
         let has_rays_behind = tiles.iter().any(|found| found.has_rays_behind);

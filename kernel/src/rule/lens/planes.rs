@@ -4,7 +4,7 @@ use glam::{DMat3, DVec2, DVec3};
 
 use crate::lanes::{Floats, Lanes, Mask, each, three};
 use crate::lens::CameraModel;
-use crate::rule::Screen;
+use crate::rule::{SUBPIXELS, Screen};
 use crate::{Camera, Intrinsics, ProjectionKind, Result, Size};
 
 /// The camera's own plane, and the six faces of a cube.
@@ -61,33 +61,51 @@ pub(super) fn of(camera: &Camera, size: Size) -> Result<[Frustum; MAX_PLANES]> {
     };
 
     let Intrinsics { fx, fy, cx, cy, .. } = camera.intrinsics(size);
-    let focal = (4.0 * fx.abs().max(fy.abs())).min(LONGEST_CUBE_FOCAL);
+    let own = fx.abs().max(fy.abs());
+    let focal = (4.0 * own).min(LONGEST_CUBE_FOCAL);
     let middle = [size.width, size.height].map(|side| f64::from(side) / 2.0);
     let face = |forward: DVec3, up: DVec3| {
         let axes = DMat3::from_cols(up.cross(forward), up, forward).transpose();
         frustum(axes, [focal, focal, middle[0], middle[1]], 1.0)
     };
     let [x, y, z] = DVec3::AXES;
-    // No coefficients make these a pinhole, so their own plane may be finer too.
-    let is_wide = matches!(camera.model, CameraModel::Fisheye(_) | CameraModel::Equirectangular);
-    let fineness = if is_wide { 2.0 } else { 1.0 };
+    // Snapping moves a pinhole's corners, but a lens's samples too. A finer plane makes up for that.
+    let fineness = if is_like_pinhole(camera, size) { 1.0 } else { (focal / own).clamp(1.0, 2.0) };
     let own = frustum(skewed_axes(camera), [fx * fineness, fy * fineness, cx, cy], OWN_SLOPE);
     Ok([own, face(x, y), face(-x, y), face(y, z), face(-y, z), face(-z, y), face(z, y)])
 }
 
+/// Whether the lens moves no corner of the picture by as much as a step of snapping.
+fn is_like_pinhole(camera: &Camera, size: Size) -> bool {
+    let [lens, pinhole] =
+        [*camera, camera.with_model(CameraModel::Pinhole)].map(|it| it.projector(size));
+    [[0, 0], [size.width, 0], [0, size.height], [size.width, size.height]].into_iter().all(|at| {
+        let corner = DVec2::from(at.map(f64::from));
+        let bent = pinhole.ray(corner).and_then(|ray| lens.pixel(ray));
+        bent.is_some_and(|bent| bent.distance(corner) * f64::from(SUBPIXELS) < 1.0)
+    })
+}
+
 impl Frustum {
-    /// Where rays meet the plane, and which of them it takes. They have y down.
+    /// Rays in the plane's axes, and which of them are within its slope. They come with y down.
     #[inline(always)]
-    pub(super) fn meet<L: Lanes>(&self, [x, y, z]: [Floats<L>; 3]) -> ([Floats<L>; 2], Mask<L>) {
+    pub(super) fn turn<L: Lanes>(&self, [x, y, z]: [Floats<L>; 3]) -> ([Floats<L>; 3], Mask<L>) {
         let [across, up, forward] =
             three!(row => (x * self.rows[row][0] + y * self.rows[row][1]) + z * self.rows[row][2]);
         // A skew can shift `across` anywhere, so x itself is bounded too.
         let is_ahead = across.abs().max(up.abs()).max(x.abs()).le(forward * self.slope);
+        ([across, up, forward], is_ahead)
+    }
+
+    /// Where rays in its axes meet the plane, and which of them do so within the guard band.
+    #[inline(always)]
+    pub(super) fn meet<L: Lanes>(&self, ray: [Floats<L>; 3]) -> ([Floats<L>; 2], Mask<L>) {
+        let [across, up, forward] = ray;
         let at_x = across / forward * self.focal.x as f32 + self.center[0];
         let at_y = up / forward * self.focal.y as f32 + self.center[1];
         let [[left, top], [right, bottom]] = self.room;
         let has_room = (at_x.ge(left) & at_x.le(right)) & (at_y.ge(top) & at_y.le(bottom));
-        ([at_x, at_y], is_ahead & has_room)
+        ([at_x, at_y], has_room)
     }
 
     /// Puts on a pixel's centre each sample that only rounding has moved from it.

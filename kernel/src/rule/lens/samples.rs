@@ -3,9 +3,10 @@
 use bytemuck::Zeroable;
 
 use super::lattice::{Lattice, Rays};
+use super::pixel_map::PixelMap;
 use super::planes::{Frustum, MAX_PLANES};
 use super::{COLUMNS, ROWS, SUPERBLOCKS};
-use crate::lanes::{LANES, Lanes, Line, each, three};
+use crate::lanes::{Floats, LANES, Lanes, Line, each, three};
 use crate::rule::{SNAP, SUBPIXELS};
 
 /// The left, top, right and bottom of 16 rectangles of a plane. They include their edges.
@@ -14,7 +15,7 @@ pub(crate) struct Rects(pub [Line; 4]);
 
 impl Rects {
     /// The rectangle around nothing.
-    pub(super) const NONE: [f32; 4] =
+    pub(crate) const NONE: [f32; 4] =
         [f32::INFINITY, f32::INFINITY, f32::NEG_INFINITY, f32::NEG_INFINITY];
 
     pub(super) fn new(rects: &[[f32; 4]]) -> Self {
@@ -56,6 +57,7 @@ pub(crate) struct Superblock {
     pub samples: [[Line; 2]; LANES],
     /// The box around each block's.
     pub blocks: Rects,
+    pub map: PixelMap,
 }
 
 /// The samples that one tile has on one plane.
@@ -92,7 +94,7 @@ impl TileSamples {
 
     /// The column and row in the tile of a superblock's block.
     #[inline(always)]
-    pub(crate) fn place_of(superblock: usize, block: usize) -> [usize; 2] {
+    pub(crate) const fn place_of(superblock: usize, block: usize) -> [usize; 2] {
         [superblock % COLUMNS * 4 + block % 4, superblock / COLUMNS % ROWS * 4 + block / 4 % 4]
     }
 }
@@ -106,38 +108,43 @@ pub(super) struct Found {
 }
 
 impl Found {
-    /// Finds the samples of the tile that `lattice` is of.
+    /// Finds the samples of the tile whose `first` superblock is in that column and row.
     #[inline(always)]
     pub(super) fn fill<L: Lanes>(
         &mut self,
         lanes: L,
         lattice: &Lattice,
+        first: [usize; 2],
         frusta: &[Frustum; MAX_PLANES],
     ) {
         let (mut rays, mut superblock) = (Rays::zeroed(), Superblock::zeroed());
-        let mut boxes = [[Rects::NONE; MAX_PLANES]; SUPERBLOCKS];
-        for (index, boxes) in boxes.iter_mut().enumerate() {
-            if !lattice.find_rays(lanes, [index % COLUMNS, index / COLUMNS], &mut rays) {
+        let mut boxes = [[Rects::NONE; SUPERBLOCKS]; MAX_PLANES];
+        for index in 0..SUPERBLOCKS {
+            let place = [first[0] + index % COLUMNS, first[1] + index / COLUMNS];
+            if !lattice.find_rays(lanes, place, &mut rays) {
                 continue;
             }
             self.has_rays_behind |= leans_back(lanes, &rays);
-            for (plane, frustum) in frusta.iter().enumerate() {
-                let is_done = take_rays(lanes, frustum, &mut rays, &mut superblock);
-                let bounds = superblock.blocks.bounds(lanes);
-                if bounds != Rects::NONE {
-                    boxes[plane] = bounds;
+            for (plane, (frustum, boxes)) in frusta.iter().zip(&mut boxes).enumerate() {
+                let Superblock { samples, blocks, map } = &mut superblock;
+                let [took_any, left_any] = take_rays(lanes, frustum, &mut rays, samples);
+                if took_any {
+                    let (square, _) = frustum.turn(three!(axis => lanes.load(&rays.square[axis])));
+                    let ([x, y], _) = frustum.meet(square);
+                    *map = PixelMap::new(lanes, [x.store(), y.store()], samples, rays.last_pixel);
+                    *blocks = boxes_around(lanes, samples);
+                    boxes[index] = blocks.bounds(lanes);
                     self.add(plane, index, &superblock);
                 }
-                if is_done {
+                if !left_any {
                     break;
                 }
             }
         }
-        for (plane, tile) in self.by_plane.iter_mut().enumerate() {
+        for (tile, boxes) in self.by_plane.iter_mut().zip(&boxes) {
             let Some(tile) = tile else { continue };
-            let boxes = boxes.map(|by_plane| by_plane[plane]);
             tile.superblocks.shrink_to_fit();
-            tile.bounds = Rects::union(&boxes);
+            tile.bounds = Rects::union(boxes);
             tile.boxes = std::array::from_fn(|half| Rects::new(&boxes[half * LANES..]));
         }
     }
@@ -159,40 +166,61 @@ impl Found {
 #[inline(always)]
 fn leans_back<L: Lanes>(lanes: L, rays: &Rays) -> bool {
     let mut least = lanes.splat(1.0);
-    for [_, _, z] in rays {
+    for [_, _, z] in &rays.blocks {
         least = lanes.load(z).min(least);
     }
     least.le(0.0).any()
 }
 
-/// Takes out of `rays` those that a plane takes, and puts their samples in `superblock`. Returns
-/// whether no ray is left.
+/// Takes out of `rays` those that a plane takes, and puts them in `samples`. Returns whether it
+/// took any, and whether any is left.
 #[inline(always)]
 fn take_rays<L: Lanes>(
     lanes: L,
     frustum: &Frustum,
     rays: &mut Rays,
-    superblock: &mut Superblock,
-) -> bool {
-    let mut is_done = true;
-    for (block, lines) in rays.iter_mut().enumerate() {
-        let ray = three!(axis => lanes.load(&lines[axis]));
-        let (at, is_taken) = frustum.meet(ray);
-        let at = frustum.onto_close_centers(at);
-        let at = each!(axis in [0, 1] => at[axis].when(is_taken, f32::NAN));
-        superblock.samples[block] = [at[0].store(), at[1].store()];
-        // The box holds each sample both as it is and snapped, and its sides are snapped too.
-        let ([x, y], step) =
-            (each!(axis in [0, 1] => (at[axis] + SNAP) - SNAP), 1.0 / SUBPIXELS as f32);
-        let [left, top] = each!(at in [x, y] => at.min(f32::INFINITY).least() - step);
-        let [right, bottom] = each!(at in [x, y] => at.max(f32::NEG_INFINITY).greatest() + step);
-        for (side, value) in superblock.blocks.0.iter_mut().zip([left, top, right, bottom]) {
-            side.0[block] = bytemuck::cast(value);
+    samples: &mut [[Line; 2]; LANES],
+) -> [bool; 2] {
+    let (mut taken, mut left) = (0, 0);
+    for (lines, samples) in rays.blocks.iter_mut().zip(samples) {
+        let mut ray = three!(axis => lanes.load(&lines[axis]));
+        let (turned, is_ahead) = frustum.turn(ray);
+        let mut at = [lanes.splat(f32::NAN); 2];
+        if is_ahead.any() {
+            let (met, has_room) = frustum.meet(turned);
+            let (met, is_taken) = (frustum.onto_close_centers(met), is_ahead & has_room);
+            at = each!(axis in [0, 1] => met[axis].when(is_taken, f32::NAN));
+            ray[2] = lanes.splat(f32::NAN).when(is_taken, ray[2]);
+            lines[2] = ray[2].store();
+            taken |= is_taken.bits();
         }
-
-        let left_over = lanes.splat(f32::NAN).when(is_taken, ray[2]);
-        lines[2] = left_over.store();
-        is_done &= !left_over.is_number().any();
+        *samples = [at[0].store(), at[1].store()];
+        left |= ray[2].is_number().bits();
     }
-    is_done
+    [taken != 0, left != 0]
+}
+
+/// The box around each block's samples. It holds them both as they are and snapped, and its sides
+/// are snapped too.
+#[inline(always)]
+fn boxes_around<L: Lanes>(lanes: L, samples: &[[Line; 2]; LANES]) -> Rects {
+    Rects(each!(side in [0, 1, 2, 3] => {
+        // The greatest is the least of the opposites.
+        let sign = if side < 2 { 0 } else { i32::MIN };
+        let mut quads = [L::Raw::zeroed(); 4];
+        for (column, quads) in quads.iter_mut().enumerate() {
+            let blocks = each!(row in [0, 1, 2, 3] => {
+                let at = lanes.load_ints(&samples[4 * row + column][side % 2]) ^ sign;
+                at.as_floats().min(f32::INFINITY).store()
+            });
+            *quads = least_of(lanes, lanes.transpose_across_quads(blocks)).store();
+        }
+        let least = least_of(lanes, lanes.transpose_within_quads(quads));
+        (((least + SNAP) - SNAP - 1.0 / SUBPIXELS as f32).bits() ^ sign).store()
+    }))
+}
+
+#[inline(always)]
+fn least_of<L: Lanes>(lanes: L, [a, b, c, d]: [L::Raw; 4]) -> Floats<L> {
+    lanes.load(&a).min(lanes.load(&b)).min(lanes.load(&c).min(lanes.load(&d)))
 }
