@@ -74,6 +74,7 @@ fn check_engines(args: &TrialArgs, given: Option<Workload>, tally: &mut Tally) -
         let workload = args.with_outputs(workload);
         tally.add(check::engines(&workload, &engines, threads)?)?;
         tally.add(check::film(&workload, &engines)?)?;
+        tally.add(check::queries(&workload, &engines)?)?;
     }
     Ok(())
 }

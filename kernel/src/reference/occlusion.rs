@@ -18,7 +18,7 @@ pub(crate) fn hide_samples(scene: &Scene, face: &Face, samples: &mut [Sample]) {
         for triangle in 0..object.mesh.triangles().len() {
             face.for_each_occluder(&placement, object.mesh.corners(triangle), |occluder| {
                 for sample in samples.iter_mut().filter(|sample| occluder.hides(sample)) {
-                    if cutouts.as_ref().is_none_or(|it| it.leave(triangle, sample)) {
+                    if cutouts.as_ref().is_none_or(|it| it.leave(triangle, [sample.x, sample.y])) {
                         sample.hide();
                     }
                 }
@@ -47,11 +47,10 @@ impl<'a> Cutouts<'a> {
         })
     }
 
-    /// Whether they leave a triangle where a sample's ray meets it. A ray has no width, so it sees
+    /// Whether they leave a triangle where the ray through a `position` meets it. A ray has no width, so it sees
     /// the texture at its full size.
     #[inline(never)]
-    pub(crate) fn leave(&self, triangle: usize, sample: &Sample) -> bool {
-        let position = [sample.x, sample.y];
+    pub(crate) fn leave(&self, triangle: usize, position: [f32; 2]) -> bool {
         let snapped = position.map(|at| (at * SUBPIXELS as f32).round_ties_even() as i64);
         let ray = samples::Sample { pixel: 0, position, snapped, steps: Some([[0.0; 2]; 2]) };
         let surface = Surface::new(&self.placed, triangle);

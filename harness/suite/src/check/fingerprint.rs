@@ -7,13 +7,14 @@ use super::backend::request;
 use super::color::color;
 use super::compare::columns;
 use super::film::effects;
-use super::scenes;
+use super::{queries, scenes};
 use crate::hash::{hash, layer_hashes};
 use crate::view::all_layers;
 use crate::{Orbit, Result, View, Workload};
 
 /// Hashes named `picture: part`: each buffer and the draw list of every built-in scene and of a
-/// turntable of 360 views, each buffer of every film effect, and what each built-in backend writes.
+/// turntable of 360 views, each buffer of every film effect, the answers to queries, and what
+/// each built-in backend writes.
 pub fn fingerprint(engine: Engine, threads: usize) -> Result<Vec<(String, u64)>> {
     let mut renderer = Renderer::with(engine, threads)?;
     let scene = scenes::still_life()?;
@@ -32,6 +33,11 @@ pub fn fingerprint(engine: Engine, threads: usize) -> Result<Vec<(String, u64)>>
             let parts = buffers(&all_layers(&mut renderer, scene, &view)?).collect::<Vec<_>>();
             hashes.extend(named(&format!("{kind} with {name}"), parts));
         }
+    }
+    for (name, view) in queries::views(view) {
+        let answers = queries::answers(&mut renderer, &colored, &view)?;
+        let parts = answers.map(|(query, answers)| (query, hash(&answers)));
+        hashes.extend(named(&format!("queries with {name}"), parts));
     }
 
     let mut pass = Pass::new(renderer);

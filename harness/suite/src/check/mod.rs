@@ -8,6 +8,7 @@ mod engines;
 mod film;
 mod finding;
 mod fingerprint;
+mod queries;
 mod scenes;
 
 pub(crate) use backend::request;
@@ -16,4 +17,5 @@ pub use engines::{THREADS, engines};
 pub use film::film;
 pub use finding::{Finding, Mismatch, Verdict};
 pub use fingerprint::fingerprint;
+pub use queries::queries;
 pub use scenes::built_in;

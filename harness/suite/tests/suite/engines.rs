@@ -17,6 +17,7 @@ fn every_engine_matches_on_the_built_in_scenes() {
     for workload in check::built_in().unwrap() {
         assert_all_match(&check::engines(&workload, &engines, &THREADS).unwrap());
         assert_all_match(&check::film(&workload, &engines).unwrap());
+        assert_all_match(&check::queries(&workload, &engines).unwrap());
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::levels::{CELL, Level};
 use super::plane::Plane;
-use crate::lanes::{Floats, LANES, Lanes, Simd, each, set_bits, with_lanes};
+use crate::lanes::{Floats, LANES, Lanes, Simd, each, prefetch, set_bits, with_lanes};
 use crate::pipeline::geometry::transform::depth_scale;
 use crate::pool::Pool;
 use crate::rule::{LENS_TILE, LensPlane, SUPERBLOCKS, TileSamples};
@@ -120,6 +120,8 @@ impl<'a> Image<'a> {
         });
         let (cells, whole) = (cells.as_chunks_mut::<LANES>().0, self.width / SPAN);
         for (span, cells) in cells[..whole].iter_mut().enumerate() {
+            let below = CELL * (row + 1) * self.stride + span * SPAN;
+            each!(line in [0, 1, 2, 3] => prefetch::<SPAN, _>(self.values, below + line * self.stride));
             *cells =
                 self.farthest(lanes, each!(line in [0, 1, 2, 3] => &rows[line].0[span])).store();
         }

@@ -6,18 +6,23 @@
 use std::ops::Range;
 
 use super::rule::Sample;
-use crate::lanes::{Floats, Ints, LANES, Lanes, each};
+use crate::lanes::{Floats, Ints, LANES, Mask, Vector, each, three};
+use crate::pipeline::geometry::transform::range;
 use crate::sort::counting_sort;
 
 /// A cell's width and height, in the mean distance between points. On a closed mesh's own vertices,
-/// a triangle then meets 1.4 bands, and about ten points in each.
-const CELL: [f32; 2] = [0.5, 3.0];
+/// a triangle then meets fewer than two bands, and about eight points in each.
+const CELL: [f32; 2] = [0.3, 2.2];
 
 /// A grid is crowded if a point has this many others in its cell, on average.
 const CROWD: u64 = 32;
 
 /// So few points are not worth another pass over the scene, however crowded.
 const FEW: usize = 1024;
+
+/// Rounding, here or in the rule, moves a point across a strip by less than this share of the sizes
+/// of the corners' coordinates.
+const ROUNDING: f32 = 1.0 / (1 << 17) as f32;
 
 #[derive(Default)]
 pub(super) struct Grid {
@@ -35,8 +40,8 @@ pub(super) struct Grid {
     starts: Vec<u32>,
     /// The sample that each sorted point is.
     order: Vec<u32>,
-    /// The sorted points' x, y and nearness. They end in a vector of hidden ones.
-    points: [Vec<f32>; 3],
+    /// The sorted points' x, y, nearness and limit. They end in a vector of hidden ones.
+    points: [Vec<f32>; 4],
     /// How many of them are hidden.
     hidden: usize,
 }
@@ -69,10 +74,19 @@ impl Grid {
             column.resize(samples.len() + LANES, 0.0);
             column[samples.len()..].fill(f32::INFINITY);
         }
-        let [xs, ys, qs] = &mut self.points;
-        for (((x, y), q), &at) in xs.iter_mut().zip(ys).zip(qs).zip(&self.order) {
+        let [xs, ys, qs, limits] = &mut self.points;
+        for ((((x, y), q), limit), &at) in
+            xs.iter_mut().zip(ys).zip(qs).zip(limits).zip(&self.order)
+        {
             let sample = &samples[at as usize];
-            (*x, *y, *q) = (sample.x, sample.y, sample.nearness);
+            (*x, *y, *q, *limit) = (sample.x, sample.y, sample.nearness, sample.limit);
+        }
+    }
+
+    /// Marks those of its `samples` that have been hidden.
+    pub(super) fn report(&self, samples: &mut [Sample]) {
+        for (&at, &nearness) in self.order.iter().zip(&self.points[2]) {
+            samples[at as usize].nearness = nearness;
         }
     }
 
@@ -84,6 +98,7 @@ impl Grid {
         if left == 0 || 4 * left > samples.len() {
             return samples;
         }
+        self.report(samples);
         partition(samples, |sample| !sample.is_hidden());
         self.fill(&samples[..left]);
         &mut samples[..left]
@@ -97,27 +112,42 @@ impl Grid {
         self.order.len() > FEW && pairs > CROWD * self.order.len() as u64
     }
 
-    /// The cells under rectangles that touch the grid.
+    /// The cells under triangles, given their x and y, and which of them touch the grid.
     #[inline(always)]
-    pub(super) fn under<L: Lanes>(&self, low: [Floats<L>; 2], high: [Floats<L>; 2]) -> Windows<L> {
-        let [[left, top], [right, bottom]] = each!(at in [low, high] => each!(axis in [0, 1] => {
-            let inside = at[axis].max(self.low[axis]).min(self.high[axis]);
-            ((inside - self.low[axis]) * self.scale[axis]).round()
-        }));
-        let first = top * self.columns as i32 + left;
-        Windows { first, width: right - left + 1, bands: bottom - top + 1 }
-    }
+    pub(super) fn cover<L: Vector>(&self, corners: [[Floats<L>; 3]; 2]) -> (Cover<L>, Mask<L>) {
+        let [x, y] = each!(axis in [0, 1] => three!(k => (corners[axis][k] - self.low[axis]) * self.scale[axis]));
+        let [(columns, is_across), (bands, is_down)] = each!(axis in [0, 1] => {
+            let ([low, high], [least, most]) = ([self.low[axis], self.high[axis]], range(corners[axis]));
+            let ends = each!(at in [least, most] => (at.max(low).min(high) - low) * self.scale[axis]);
+            (ends, most.ge(low) & least.le(high))
+        });
 
-    /// From a cell to the one below it.
-    #[inline(always)]
-    pub(super) fn stride(&self) -> usize {
-        self.columns as usize
+        // Any slope gives a strip that holds the triangle, and that of its tallest edge a narrow one.
+        let [mut dx, mut dy] = [x[1] - x[0], y[1] - y[0]];
+        each!(k in [0, 1] => {
+            let is_taller = (y[2] - y[k]).abs().gt(dy.abs());
+            [dx, dy] = [(x[2] - x[k]).when(is_taller, dx), (y[2] - y[k]).when(is_taller, dy)];
+        });
+        let slope = dx / dy;
+        let [least, most] = range(three!(k => x[k] - slope * y[k]));
+        let [_, size] = range(three!(k => x[k].abs() + (slope * y[k]).abs()));
+        let room = slope.abs() * (0.5 + ROUNDING) + size * ROUNDING;
+        let cover = Cover {
+            band: bands[0].round(),
+            last_band: bands[1].round(),
+            columns,
+            slope,
+            strip: [least - room, most + room],
+            stride: self.columns as i32,
+        };
+        (cover, is_across & is_down)
     }
 
     /// The sorted points in so many cells from the `first`.
     #[inline(always)]
     pub(super) fn run(&self, first: usize, cells: usize) -> Range<usize> {
-        self.starts[first] as usize..self.starts[first + cells] as usize
+        let end = self.starts[first + cells];
+        self.starts[first] as usize..end as usize
     }
 
     /// The runs under one rectangle.
@@ -136,35 +166,32 @@ impl Grid {
     #[inline(always)]
     pub(super) fn points(&self) -> Points<'_> {
         let len = self.points[0].len();
-        Points(each!(column in [0, 1, 2] => &self.points[column][..len]))
+        Points(each!(column in [0, 1, 2, 3] => &self.points[column][..len]))
     }
 
-    /// Hides a sorted point, if its sample `is_behind` something.
+    /// The x and y of a sorted point.
+    pub(super) fn position(&self, point: usize) -> [f32; 2] {
+        [self.points[0][point], self.points[1][point]]
+    }
+
+    /// Hides some of a vector of sorted points from the `first`, which have that `nearness`.
     #[inline(always)]
-    pub(super) fn hide_if(
-        &mut self,
-        point: usize,
-        samples: &mut [Sample],
-        is_behind: impl Fn(&Sample) -> bool,
-    ) {
-        let sample = &mut samples[self.order[point] as usize];
-        if is_behind(sample) {
-            sample.hide();
-            self.points[2][point] = sample.nearness;
-            self.hidden += 1;
-        }
+    pub(super) fn hide<L: Vector>(&mut self, first: usize, nearness: Floats<L>, which: Mask<L>) {
+        let hidden = nearness.lanes.splat(f32::INFINITY);
+        hidden.when(which, nearness).store_first(&mut self.points[2][first..]);
+        self.hidden += which.bits().count_ones() as usize;
     }
 }
 
 /// The sorted points, in slices that the compiler knows to be of one length.
 #[derive(Clone, Copy)]
-pub(super) struct Points<'a>([&'a [f32]; 3]);
+pub(super) struct Points<'a>([&'a [f32]; 4]);
 
 impl Points<'_> {
-    /// The x, y and nearness of 16 from the `first`.
+    /// The x, y, nearness and limit of a vector of them, from the `first`.
     #[inline(always)]
-    pub(super) fn load<L: Lanes>(self, lanes: L, first: usize) -> [Floats<L>; 3] {
-        each!(column in [0, 1, 2] => lanes.load_first(&self.0[column][first..first + LANES]))
+    pub(super) fn load<L: Vector>(self, lanes: L, first: usize) -> [Floats<L>; 4] {
+        each!(column in [0, 1, 2, 3] => lanes.load_first(&self.0[column][first..first + L::WIDTH]))
     }
 }
 
@@ -175,13 +202,32 @@ fn cell(origin: [f32; 2], scale: [f32; 2], at: [f32; 2]) -> [u32; 2] {
     each!(axis in [0, 1] => ((at[axis] - origin[axis]) * scale[axis] + SHIFT).to_bits() - SHIFT.to_bits())
 }
 
-/// Sixteen rectangles of cells.
-#[derive(Clone, Copy)]
-pub(super) struct Windows<L: Lanes> {
-    /// The cell at the top left.
-    pub first: Ints<L>,
-    pub width: Ints<L>,
-    pub bands: Ints<L>,
+/// The cells under a vector of triangles, band by band. In each they are those that are both in a
+/// triangle's box and in a slanted strip around it. Places are measured in cells.
+pub(super) struct Cover<L: Vector> {
+    band: Ints<L>,
+    last_band: Ints<L>,
+    /// The left and the right of the box.
+    columns: [Floats<L>; 2],
+    /// How far the strip moves from one band to the next, and its left and right in band 0.
+    slope: Floats<L>,
+    strip: [Floats<L>; 2],
+    stride: i32,
+}
+
+impl<L: Vector> Cover<L> {
+    /// The first cell and the width of the next run, and the triangles that have another after it.
+    #[inline(always)]
+    pub(super) fn next_run(&mut self) -> ([Ints<L>; 2], Mask<L>) {
+        let (band, [first, last]) = (self.band, self.columns);
+        let shift = band.to_floats() * self.slope;
+        // A strip that is NaN leaves the whole box.
+        let left = (self.strip[0] + shift).max(first).min(last);
+        let right = (self.strip[1] + shift).min(last).max(left);
+        self.band = band + 1;
+        let (left, right) = (left.round(), right.round());
+        ([band * self.stride + left, right - left + 1], self.last_band.gt(band))
+    }
 }
 
 /// Moves the samples on one side of the middle of their longer axis to the front, and counts them.

@@ -3,7 +3,7 @@
 //! A depth buffer cannot answer for a mesh's own vertices. Many of them are within a pixel of a
 //! silhouette, where they are hidden by slivers that no pixel shows, and a scan can have many
 //! triangles in each pixel. So no picture is drawn. The points are projected on to a plane and
-//! sorted into a grid, and each triangle is tested against those under it, 16 at a time. This is
+//! sorted into a grid, and each triangle is tested against those under it, a vector at a time. This is
 //! the irregular Z-buffer of Johnson, Lee, Burns and Mark (2005), as they use it for shadows.
 //!
 //! Whether one triangle hides one point depends on those two alone. So the order of the triangles,
@@ -20,7 +20,7 @@ use self::grid::halve;
 use self::rule::{Cube, FACES, Face, Sample};
 use self::worker::Worker;
 use crate::error::{require, require_length};
-use crate::lanes::with_lanes;
+use crate::lanes::{Simd, with_lanes};
 use crate::rule::Placement;
 use crate::{Renderer, Result, Scene, View, reference};
 
@@ -52,7 +52,8 @@ impl PointQuery {
         require(i32::try_from(points.len()).is_ok(), "the number of points", "under 2^31")?;
         let cube = Cube::new(scene, view, tolerance)?;
         self.samples.iter_mut().for_each(Vec::clear);
-        cube.project(points, &mut self.samples);
+        let simd = renderer.simd.unwrap_or(Simd::PORTABLE);
+        with_lanes!(simd, lanes => ProjectPoints: cube.project(points, &mut self.samples));
 
         visible.fill(false);
         for face in 0..FACES {
@@ -87,14 +88,13 @@ impl PointQuery {
     }
 }
 
-/// Cuts `samples` into neighbourhoods of at most `most`, unless more are at one place.
+/// Cuts `samples` into neighbourhoods of at most `most`.
 fn parts(samples: &mut [Sample], most: usize) -> impl Iterator<Item = &mut [Sample]> {
     let (mut whole, mut later) = (Some(samples), Vec::new());
     std::iter::from_fn(move || {
         let mut part = whole.take().or_else(|| later.pop())?;
-        while part.len() > most
-            && let Some(middle) = halve(part)
-        {
+        while part.len() > most {
+            let middle = halve(part).unwrap_or(most);
             let rest;
             (part, rest) = part.split_at_mut(middle);
             later.push(rest);

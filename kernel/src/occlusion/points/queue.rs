@@ -1,173 +1,229 @@
 //! Tests triangles against the points under them.
 //!
 //! How many bands a triangle meets, how long each run is, and whether it hides a point are all hard
-//! to predict, and a wrong guess costs more than a test. So the work is listed in three passes, each
-//! a flat loop that writes an entry and counts it only if it is needed: the runs under triangles,
-//! the vectors in those runs, and the vectors in which a point may be hidden.
+//! to predict, and a wrong guess costs more than a test. So the work goes through lists, in flat loops
+//! that write an entry and count it only if it is needed: the runs of cells under triangles, the
+//! vectors of points in those runs, and the vectors in which a point may be hidden.
+
+use bytemuck::{Pod, Zeroable};
 
 use super::grid::Grid;
-use super::rule::{Occluder, Sample};
-use crate::lanes::{Floats, LANES, Lanes, Line, each, set_bits, stage, three};
+use crate::lanes::{
+    Column, Floats, LANES, Lanes, Mask, Vector, each, first_lanes, set_bits, stage, three,
+};
 use crate::pipeline::geometry::transform::range;
 use crate::reference::occlusion::Cutouts;
 
-/// The vectors of triangles that can wait.
-const BATCHES: usize = 16;
+/// The triangles that can wait. A byte says which.
+const SLOTS: usize = 1 << u8::BITS;
 
 /// The entries of each list, which then stay in the first cache.
 const ENTRIES: usize = 512;
 
-/// Sixteen [`Occluder`]s: the x, the y and the nearness of each corner.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Occluders(pub [[Line; 3]; 3]);
+/// A vector of `Occluder`s: the x, the y and the nearness of each corner.
+pub(super) type Occluders<L> = [[Floats<L>; 3]; 3];
 
-/// Sixteen sorted points, and the triangle to test them against.
-#[derive(Clone, Copy, Default)]
-struct Test {
-    first: u32,
-    /// Its batch and lane.
-    slot: u8,
-    /// The points that it may hide, once that is known.
-    hits: u16,
-}
+type Slots = Column<{ SLOTS / LANES }>;
 
-/// The samples of the grid, and the alpha of the object that is drawn on to them.
-pub(super) struct Targets<'a> {
-    pub samples: &'a mut [Sample],
-    pub cutouts: Option<Cutouts<'a>>,
-}
+/// A vector of sorted points, and the triangle to test them against: the first point, above a byte
+/// for the triangle's slot.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+struct Test(u32);
 
+#[derive(Clone, Copy, Zeroable)]
 pub(super) struct Queue {
-    occluders: [Occluders; BATCHES],
-    /// How many cells wide each is.
-    widths: [[u32; LANES]; BATCHES],
+    occluders: [[Slots; 3]; 3],
     /// The mesh's index of each.
-    sources: [[u32; LANES]; BATCHES],
-    batches: usize,
-    /// The slot of each run, and its first cell.
-    runs: [[u32; ENTRIES + LANES]; 2],
+    sources: Slots,
+    len: usize,
+    /// Each run's first cell; and its width in cells, above a byte for its slot.
+    runs: [[u32; ENTRIES]; 2],
     run_count: usize,
+    /// Each run's first test, and how many it has.
+    spans: [(Test, u32); ENTRIES],
     tests: [Test; ENTRIES],
+    /// For each test, a bit for each point that it may hide; and the tests that have any.
+    outcomes: [u32; ENTRIES],
+    hits: [Test; ENTRIES],
 }
 
 impl Default for Queue {
     fn default() -> Self {
-        let (occluders, widths, sources) = Default::default();
-        let (runs, tests) = ([[0; ENTRIES + LANES]; 2], [Test::default(); ENTRIES]);
-        Self { occluders, widths, sources, batches: 0, runs, run_count: 0, tests }
+        Self::zeroed()
     }
 }
 
+/// The points, and the alpha of the object that is drawn on to them.
+pub(super) struct Targets<'a> {
+    pub grid: &'a mut Grid,
+    pub cutouts: Option<Cutouts<'a>>,
+}
+
 impl Queue {
-    /// Adds those of 16 triangles that are `present`.
+    /// Adds those of a vector of triangles that are `present`.
     #[inline(always)]
     pub(super) fn push<L: Lanes>(
         &mut self,
         lanes: L,
-        occluders: Occluders,
+        occluders: Occluders<L::Native>,
         sources: &[u32],
         present: u16,
-        grid: &mut Grid,
         targets: &mut Targets,
     ) {
-        if self.batches == BATCHES {
-            self.finish(lanes, grid, targets);
+        if self.len == SLOTS {
+            self.finish(lanes, targets);
         }
-        let [x, y] =
-            each!(axis in [0, 1] => range(three!(at => lanes.load(&occluders.0[axis][at]))));
-        let is_across = x[1].ge(grid.low[0]) & x[0].le(grid.high[0]);
-        let mut rest = present & (is_across & y[1].ge(grid.low[1]) & y[0].le(grid.high[1])).bits();
-        let mut cells = grid.under([x[0], y[0]], [x[1], y[1]]);
-        let (batch, slots) = (self.batches, lanes.indices() + (LANES * self.batches) as i32);
-        (self.occluders[batch], self.widths[batch]) = (occluders, cells.width.store());
-        self.sources[batch].copy_from_slice(sources);
-        self.batches += 1;
+        let (native, first, [x, y, _]) = (lanes.native(), self.len % SLOTS, occluders);
+        three!(it => three!(corner => self.occluders[it][corner].write(first, occluders[it][corner])));
+        self.sources.write(first, native.load_first(sources));
+        self.len += L::Native::WIDTH;
 
+        let (mut cover, is_touching) = targets.grid.cover([x, y]);
+        let (slots, mut rest) = (native.indices() + first as i32, present & is_touching.bits());
         while rest != 0 {
-            if self.run_count > ENTRIES {
-                self.test_runs(lanes, grid, targets);
+            if self.run_count >= ENTRIES - LANES {
+                self.test_runs(lanes, targets);
             }
-            slots.compress(rest, &mut self.runs[0][self.run_count..]);
-            cells.first.compress(rest, &mut self.runs[1][self.run_count..]);
-            self.run_count += rest.count_ones() as usize;
-            (cells.first, cells.bands) = (cells.first + grid.stride() as i32, cells.bands - 1);
-            rest &= cells.bands.gt(0).bits();
+            let ([cell, width], has_more) = cover.next_run();
+            let at = self.run_count;
+            cell.compress(rest, &mut self.runs[0][at..]);
+            ((width << u8::BITS as i32) | slots).compress(rest, &mut self.runs[1][at..]);
+            self.run_count = at + rest.count_ones() as usize;
+            rest &= has_more.bits();
         }
     }
 
     /// Hides all that the triangles so far hide.
     #[inline(always)]
-    pub(super) fn finish<L: Lanes>(&mut self, lanes: L, grid: &mut Grid, targets: &mut Targets) {
-        self.test_runs(lanes, grid, targets);
-        self.batches = 0;
+    pub(super) fn finish<L: Lanes>(&mut self, lanes: L, targets: &mut Targets) {
+        self.test_runs(lanes, targets);
+        self.len = 0;
     }
 
-    fn test_runs<L: Lanes>(&mut self, lanes: L, grid: &mut Grid, targets: &mut Targets) {
-        let (mut count, runs) = (0, std::mem::take(&mut self.run_count).min(ENTRIES + LANES));
-        for run in 0..runs {
-            let (slot, cell) = (self.runs[0][run] as u8, self.runs[1][run] as usize);
-            let width = self.widths.as_flattened()[usize::from(slot)];
+    fn test_runs<L: Lanes>(&mut self, lanes: L, targets: &mut Targets) {
+        stage!(lanes, ListTests: {
+            let (native, width) = (lanes.native(), L::Native::WIDTH);
+            let (mut count, runs) = (0, std::mem::take(&mut self.run_count).min(ENTRIES));
+            let steps = native.indices() * (width * SLOTS) as i32;
+            let [cells, widths_and_slots] = &self.runs;
+            for run in 0..runs {
+                let points = targets.grid.run(cells[run] as usize, widths_and_slots[run] as usize / SLOTS);
+                let test = Test::new(points.start, widths_and_slots[run] as usize % SLOTS);
+                self.spans[run] = (test, points.len().div_ceil(width) as u32);
+            }
             // The lanes past a run's end hold other points, which it is no harm to test.
-            let std::ops::Range { mut start, end } = grid.run(cell, width as usize);
-            loop {
-                if count > ENTRIES - 2 {
-                    self.test(lanes, std::mem::take(&mut count), grid, targets);
-                }
-                self.tests[count] = Test { first: start as u32, slot, hits: 0 };
-                self.tests[count + 1] = Test { first: (start + LANES) as u32, slot, hits: 0 };
-                count += (end - start).div_ceil(LANES).min(2);
-                start += 2 * LANES;
-                if start >= end {
-                    break;
+            for run in 0..runs {
+                let (Test(mut first), mut vectors) = self.spans[run];
+                loop {
+                    if count > ENTRIES - LANES {
+                        self.test(lanes, std::mem::take(&mut count), targets);
+                    }
+                    (steps + first as i32).as_floats().store_first(&mut self.tests[count..]);
+                    if vectors as usize <= width {
+                        count += vectors as usize;
+                        break;
+                    }
+                    (count, vectors) = (count + width, vectors - width as u32);
+                    first += (width * width * SLOTS) as u32;
                 }
             }
-        }
-        self.test(lanes, count, grid, targets);
+            self.test(lanes, count, targets);
+        })
     }
 
     /// Carries out the first `count` tests.
-    fn test<L: Lanes>(&mut self, lanes: L, count: usize, grid: &mut Grid, targets: &mut Targets) {
+    fn test<L: Lanes>(&mut self, lanes: L, count: usize, targets: &mut Targets) {
         stage!(lanes, HidePoints: {
-            let (tests, occluders, mut kept) = (&mut self.tests, &self.occluders, 0);
-            let points = grid.points();
-            for next in 0..count.min(ENTRIES) {
-                let test = tests[next];
-                let hits = may_hide(&get(occluders, test.slot), points.load(lanes, test.first as usize));
-                tests[kept % ENTRIES] = Test { hits, ..test };
-                kept += usize::from(hits != 0);
+            let (lanes, points, count) = (lanes.native(), targets.grid.points(), count.min(ENTRIES));
+            for (next, &test) in self.tests[..count].iter().enumerate() {
+                let [x, y, q, _] = points.load(lanes, test.first());
+                let seen = Seen::new(self.get(lanes, test), [x, y]);
+                self.outcomes[next] = (seen.has_no_negative_weight() & seen.is_nearer_than(q)).bits().into();
             }
-            for test in &tests[..kept] {
-                let occluder = get(occluders, test.slot);
-                for lane in set_bits(test.hits) {
-                    grid.hide_if(test.first as usize + lane, targets.samples, |sample| {
-                        let source = || self.sources.as_flattened()[usize::from(test.slot)] as usize;
-                        occluder.hides(sample)
-                            && targets.cutouts.as_ref().is_none_or(|it| it.leave(source(), sample))
-                    });
-                }
+            let mut hits = 0;
+            for first in (0..count).step_by(L::Native::WIDTH) {
+                let is_hit = lanes.load_first(&self.outcomes[first..]).bits().gt(0);
+                let keep = is_hit.bits() & first_lanes(count - first);
+                lanes.load_first(&self.tests[first..]).bits().compress(keep, &mut self.hits[hits..]);
+                hits += keep.count_ones() as usize;
+            }
+            for &hit in &self.hits[..hits] {
+                self.hide(lanes, hit, targets);
             }
         })
     }
+
+    /// `Occluder::hides` in lanes.
+    #[inline(always)]
+    fn hide<L: Vector>(&self, lanes: L, test: Test, Targets { grid, cutouts }: &mut Targets) {
+        let first = test.first();
+        let [x, y, q, limit] = grid.points().load(lanes, first);
+        let seen = Seen::new(self.get(lanes, test), [x, y]);
+        let [across, down] = each!(axis in [0, 1] => {
+            let [least, most] = range(seen.corners[axis]);
+            least.le(0.0) & most.ge(0.0)
+        });
+        let is_between = seen.is_nearer_than(q) & !seen.is_nearer_than(limit);
+        let mut is_hidden = seen.has_no_negative_weight() & (across & down) & is_between;
+        if let Some(cutouts) = cutouts {
+            let (source, mut left) = (self.sources.int(test.slot()) as usize, [0; LANES]);
+            for lane in set_bits(is_hidden.bits()) {
+                left[lane] = cutouts.leave(source, grid.position(first + lane)).into();
+            }
+            is_hidden = lanes.load_first::<i32>(&left).bits().gt(0);
+        }
+        grid.hide(first, q, is_hidden);
+    }
+
+    #[inline(always)]
+    fn get<L: Vector>(&self, lanes: L, test: Test) -> Occluders<L> {
+        three!(it => three!(corner => lanes.splat(self.occluders[it][corner].float(test.slot()))))
+    }
 }
 
-#[inline(always)]
-fn get(occluders: &[Occluders; BATCHES], slot: u8) -> Occluder {
-    let (lines, lane) = (&occluders[usize::from(slot) / LANES].0, usize::from(slot) % LANES);
-    let [x, y, nearness] = three!(value => three!(corner => lines[value][corner].float(lane)));
-    Occluder { x, y, nearness }
+impl Test {
+    #[inline(always)]
+    fn new(first: usize, slot: usize) -> Self {
+        Self((first * SLOTS + slot) as u32)
+    }
+
+    #[inline(always)]
+    fn slot(self) -> usize {
+        self.0 as usize % SLOTS
+    }
+
+    #[inline(always)]
+    fn first(self) -> usize {
+        self.0 as usize / SLOTS
+    }
 }
 
-/// The part of [`Occluder::hides`] that nearly always decides, for 16 points. Its order keeps few
-/// vectors alive at a time.
-#[inline(always)]
-fn may_hide<L: Lanes>(occluder: &Occluder, [x, y, q]: [Floats<L>; 3]) -> u16 {
-    let lanes = x.lanes;
-    let [[x0, y0], [x1, y1]] =
-        each!(at in [0, 1] => [lanes.splat(occluder.x[at]) - x, lanes.splat(occluder.y[at]) - y]);
-    let w2 = x0 * y1 - x1 * y0;
-    let [x2, y2] = [lanes.splat(occluder.x[2]) - x, lanes.splat(occluder.y[2]) - y];
-    let [w0, w1] = [x1 * y2 - x2 * y1, x2 * y0 - x0 * y2];
-    let least = w0.min(w1).min(w2);
-    let [a, b, c] = three!(at => [w0, w1, w2][at] * (lanes.splat(occluder.nearness[at]) - q));
-    (least.ge(0.0) & ((a + b) + c).gt(0.0)).bits()
+/// One triangle, as it lies from each of a vector of points.
+#[derive(Clone, Copy)]
+struct Seen<L: Vector> {
+    corners: [[Floats<L>; 3]; 2],
+    weights: [Floats<L>; 3],
+    nearness: [Floats<L>; 3],
+}
+
+impl<L: Vector> Seen<L> {
+    #[inline(always)]
+    fn new(occluder: Occluders<L>, points: [Floats<L>; 2]) -> Self {
+        let [x, y] = each!(axis in [0, 1] => three!(k => occluder[axis][k] - points[axis]));
+        let weights =
+            three!(k => x[(k + 1) % 3] * y[(k + 2) % 3] - x[(k + 2) % 3] * y[(k + 1) % 3]);
+        Self { corners: [x, y], weights, nearness: occluder[2] }
+    }
+
+    #[inline(always)]
+    fn has_no_negative_weight(self) -> Mask<L> {
+        range(self.weights)[0].ge(0.0)
+    }
+
+    #[inline(always)]
+    fn is_nearer_than(self, q: Floats<L>) -> Mask<L> {
+        let [a, b, c] = three!(k => self.weights[k] * (self.nearness[k] - q));
+        ((a + b) + c).gt(0.0)
+    }
 }

@@ -6,6 +6,7 @@
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
 use crate::error::require;
+use crate::lanes::each;
 use crate::reference::transform;
 use crate::rule::{Placement, Uniforms, clip};
 use crate::{Camera, DepthKind, Intrinsics, Projection, ProjectionKind, Result, Scene, Size, View};
@@ -18,6 +19,9 @@ const HALF_SIDE: f64 = 4096.0;
 /// How far rounding can move a triangle from a point on it, as a share of its corners' size.
 const ROUNDING: f32 = 1.0 / (1 << 20) as f32;
 
+/// So many points are projected at a time.
+const CHUNK: usize = 64;
+
 /// A point on a face.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Sample {
@@ -26,7 +30,7 @@ pub(crate) struct Sample {
     /// Infinite once it is known to be hidden, so that nothing is found in front of it again.
     pub nearness: f32,
     /// The nearness at which its ray meets the camera's near plane.
-    limit: f32,
+    pub limit: f32,
     /// Its place among the caller's points.
     pub index: u32,
 }
@@ -78,19 +82,28 @@ impl Cube {
     }
 
     /// Adds each point that is in the picture, and in the range of depths, to its face.
+    #[inline(always)]
     pub(super) fn project(&self, points: &[DVec3], faces: &mut [Vec<Sample>; FACES]) {
         let (camera, size) = (&self.camera, self.size);
         let is_perspective = camera.projection.kind() == ProjectionKind::Perspective;
         if is_perspective && !camera.distorts() && camera.depth_kind() == DepthKind::Z {
             // The usual camera, without a call for each point. It would double the cost of this loop.
             let (Intrinsics { fx, fy, cx, cy, .. }, skew) = (camera.intrinsics(size), camera.skew);
-            self.project_with(points, faces, true, |_, seen| {
-                let at = DVec2::new(seen.x - skew * seen.y, seen.y) * (1.0 / seen.z);
-                Some((at * DVec2::new(fx, -fy) + DVec2::new(cx, cy), seen.z))
-            });
+            self.project_with(
+                points,
+                faces,
+                true,
+                #[inline(always)]
+                |_, seen| {
+                    let at = DVec2::new(seen.x - skew * seen.y, seen.y) * (1.0 / seen.z);
+                    (at * DVec2::new(fx, -fy) + DVec2::new(cx, cy), seen.z)
+                },
+            );
         } else {
             let projector = camera.projector(size);
-            self.project_with(points, faces, is_perspective, |point, _| projector.project(point));
+            self.project_with(points, faces, is_perspective, |point, _| {
+                projector.project(point).unwrap_or((DVec2::NAN, f64::NAN))
+            });
         }
     }
 
@@ -101,31 +114,46 @@ impl Cube {
         points: &[DVec3],
         faces: &mut [Vec<Sample>; FACES],
         is_perspective: bool,
-        to_pixel: impl Fn(DVec3, DVec3) -> Option<(DVec2, f64)>,
+        to_pixel: impl Fn(DVec3, DVec3) -> (DVec2, f64),
     ) {
         let Self { camera: Camera { view, .. }, size, focal, near, far, .. } = *self;
         let (sides, per_near) = (DVec2::new(size.width.into(), size.height.into()), 1.0 / near);
         // Behind a fisheye z is negative, and only a near plane that was asked for leaves that out.
         let near = if near == 0.0 && self.camera.distorts() { f64::NEG_INFINITY } else { near };
-        for (index, &point) in (0..).zip(points) {
-            let seen = view.transform_point3(point);
-            let Some((pixel, depth)) = to_pixel(point, seen) else { continue };
-            let is_inside = (pixel.cmpge(DVec2::ZERO) & pixel.cmple(sides)).all();
-            if !(is_inside & (near <= depth) & (depth <= far)) {
-                continue;
+        let sample = |turned: DVec3, depth: f64| {
+            // Every kind of depth grows in step along a ray.
+            let nearness = if is_perspective { 1.0 / turned.z } else { -depth };
+            let scale = if is_perspective { focal * nearness } else { focal };
+            let limit =
+                if is_perspective { nearness * depth.abs() * per_near } else { f64::INFINITY };
+            each!(it in [turned.x * scale, -turned.y * scale, nearness, limit] => it as f32)
+        };
+        // Most points go to the first face. The first loop takes them all there, with no branch, so
+        // that the compiler turns it into vectors.
+        let (mut values, mut depths) = ([[0.0; CHUNK]; 4], [0.0; CHUNK]);
+        let (mut is_kept, mut is_ahead) = ([0_u32; CHUNK], [0_u32; CHUNK]);
+        for (first, points) in (0..).step_by(CHUNK).zip(points.chunks(CHUNK)) {
+            for (at, &point) in points.iter().enumerate().take(CHUNK) {
+                let seen = view.transform_point3(point);
+                let (pixel, depth) = to_pixel(point, seen);
+                let [across, down] =
+                    each!(k in [0, 1] => (0.0 <= pixel[k]) & (pixel[k] <= sides[k]));
+                is_kept[at] = (across & down & (near <= depth) & (depth <= far)).into();
+                is_ahead[at] = (!is_perspective | is_on_first_face(seen)).into();
+                let found = sample(seen, depth);
+                each!(it in [0, 1, 2, 3] => values[it][at] = found[it]);
+                depths[at] = depth;
             }
-            let (face, values) = if is_perspective {
-                let (face, turned) = on_face(seen);
-                let nearness = 1.0 / turned.z;
-                // Every kind of depth grows in step along a ray.
-                let (scale, limit) = (focal * nearness, nearness * depth.abs() * per_near);
-                (face, [turned.x * scale, -turned.y * scale, nearness, limit])
-            } else {
-                (0, [seen.x * focal, -seen.y * focal, -depth, f64::INFINITY])
-            };
-            let [x, y, nearness, limit] = values.map(|value| value as f32);
-            if (x + y + nearness).is_finite() {
-                faces[face].push(Sample { x, y, nearness, limit, index });
+            for at in (0..points.len().min(CHUNK)).filter(|&at| is_kept[at] != 0) {
+                let (face, [x, y, nearness, limit]) = if is_ahead[at] != 0 {
+                    (0, each!(it in [0, 1, 2, 3] => values[it][at]))
+                } else {
+                    let (face, turned) = on_other_face(view.transform_point3(points[at]));
+                    (face, sample(turned, depths[at]))
+                };
+                if (x + y + nearness).is_finite() {
+                    faces[face].push(Sample { x, y, nearness, limit, index: first + at as u32 });
+                }
             }
         }
     }
@@ -151,13 +179,17 @@ impl Cube {
     }
 }
 
-/// The face that a point is most nearly in front of, and the point in that one's axes. The faces
-/// are +z, -z, +x, -x, +y and -y.
+/// Whether a point is most nearly in front of the first face. The faces are +z, -z, +x, -x, +y and -y.
 #[inline(always)]
-fn on_face(point: DVec3) -> (usize, DVec3) {
+fn is_on_first_face(point: DVec3) -> bool {
+    (point.z >= point.x.abs()) & (point.z >= point.y.abs())
+}
+
+/// The face that any other point is most nearly in front of, and the point in that one's axes.
+#[inline(always)]
+fn on_other_face(point: DVec3) -> (usize, DVec3) {
     let DVec3 { x, y, z } = point.abs();
     let face = match () {
-        () if point.z >= x && point.z >= y => return (0, point),
         () if z >= x && z >= y => 1,
         () if x >= y => 2 + usize::from(point.x < 0.0),
         () => 4 + usize::from(point.y < 0.0),

@@ -6,7 +6,9 @@
 use super::grid::{Grid, halve};
 use super::queue::{Occluders, Queue, Targets};
 use super::rule::{Face, Occluder, Sample};
-use crate::lanes::{Floats, LANES, Lanes, Table, each, first_lanes, set_bits, stage, three};
+use crate::lanes::{
+    Floats, LANES, Lanes, Table, Vector, each, first_lanes, set_bits, stage, three,
+};
 use crate::occlusion::footprint::Footprints;
 use crate::pipeline::geometry::snap::is_facing;
 use crate::pipeline::geometry::transform::{Projected, invert, range, transform};
@@ -64,14 +66,17 @@ impl Worker {
             self.candidates.sort_unstable_by(|a, b| b.nearness.total_cmp(&a.nearness));
             for next in 0..self.candidates.len() {
                 let candidate @ Candidate { object, cluster, .. } = self.candidates[next];
-                if self.has_points_behind(lanes, &candidate) {
+                if let Some(after) = self.candidates.get(next + 1) {
+                    scene.objects[after.object].mesh.clusters().prefetch(after.cluster, true);
+                }
+                if self.has_points_behind(lanes.native(), &candidate) {
                     let (mesh, placement) = (&*scene.objects[object].mesh, &placements[object]);
-                    let targets =
-                        Targets { samples, cutouts: Cutouts::of(scene, mesh, face, placement) };
-                    stage!(lanes, SetUpOccluders: self.draw(lanes, face, placement, mesh, cluster, targets));
+                    let cutouts = Cutouts::of(scene, mesh, face, placement);
+                    stage!(lanes, SetUpOccluders: self.draw(lanes, face, placement, mesh, cluster, cutouts));
                     samples = self.grid.drop_hidden(samples);
                 }
             }
+            self.grid.report(samples);
         }
     }
 
@@ -110,11 +115,11 @@ impl Worker {
 
     /// Whether a point that nothing has hidden yet is behind the front of a cluster's box.
     #[inline(always)]
-    fn has_points_behind<L: Lanes>(&self, lanes: L, candidate: &Candidate) -> bool {
+    fn has_points_behind<L: Vector>(&self, lanes: L, candidate: &Candidate) -> bool {
         let (&Candidate { low, high, nearness, .. }, points) = (candidate, self.grid.points());
         for run in self.grid.runs(low, high) {
-            for first in run.step_by(LANES) {
-                let [x, y, q] = points.load(lanes, first);
+            for first in run.step_by(L::WIDTH) {
+                let [x, y, q, _] = points.load(lanes, first);
                 let is_under = (x.ge(low[0]) & x.le(high[0])) & (y.ge(low[1]) & y.le(high[1]));
                 if (is_under & q.lt(nearness)).any() {
                     return true;
@@ -132,41 +137,37 @@ impl Worker {
         placement: &Placement,
         mesh: &Mesh,
         cluster: Cluster,
-        mut targets: Targets,
+        cutouts: Option<Cutouts>,
     ) {
-        let uniforms = &face.uniforms;
-        for (batch, positions) in mesh.clusters().positions(lanes, cluster).enumerate() {
+        let (uniforms, native, width) = (&face.uniforms, lanes.native(), L::Native::WIDTH);
+        for (batch, positions) in mesh.clusters().positions(native, cluster).enumerate() {
             let moved =
-                transform(&placement.position, three!(axis => lanes.load_first(positions[axis])));
+                transform(&placement.position, three!(axis => native.load_first(positions[axis])));
             let (at, [u, v, depth]) = (Projected::new(uniforms, moved), moved);
             let reach = (u.abs() + v.abs()) * face.per_focal + depth.abs();
             let reach = reach.when(at.is_inside(uniforms), f32::INFINITY);
-            lanes.fill_table(&mut self.table, batch, [at.x, at.y, at.nearness, reach]);
+            native.fill_table(&mut self.table, batch, [at.x, at.y, at.nearness, reach]);
         }
 
         let [scale, base] = face.margin(placement);
-        for (batch, (triangles, sources)) in mesh.clusters().triangles(lanes, cluster).enumerate() {
-            let present = first_lanes(usize::from(cluster.triangles) - LANES * batch);
-            let corners = three!(corner => lanes.look_up(&self.table, triangles, corner));
+        let mut targets = Targets { grid: &mut self.grid, cutouts };
+        for (batch, (triangles, sources)) in mesh.clusters().triangles(native, cluster).enumerate()
+        {
+            let present = first_lanes((usize::from(cluster.triangles) - width * batch).min(width));
+            let corners = three!(corner => native.look_up(&self.table, triangles, corner));
             let [x, y, q, reach] =
                 each!(it in [0, 1, 2, 3] => three!(corner => corners[corner][it]));
             let [_, reach] = range(reach);
             let is_whole = reach.lt(f32::INFINITY).bits();
             let (occluders, facing) = set_up(face, placement, [x, y, q], reach * scale + base);
-            self.queue.push(
-                lanes,
-                occluders,
-                sources,
-                present & is_whole & facing,
-                &mut self.grid,
-                &mut targets,
-            );
-            for lane in set_bits(present & !is_whole) {
-                let (pieces, present) = cut(face, placement, mesh.corners(sources[lane] as usize));
-                stage!(lanes, QueuePieces: self.queue.push(lanes, pieces, &[sources[lane]; LANES], present, &mut self.grid, &mut targets));
+            self.queue.push(lanes, occluders, sources, present & is_whole & facing, &mut targets);
+            for source in set_bits(present & !is_whole).map(|lane| sources[lane]) {
+                face.for_each_occluder(placement, mesh.corners(source as usize), |piece| {
+                    push_piece(lanes, &mut self.queue, piece, source, &mut targets);
+                });
             }
         }
-        self.queue.finish(lanes, &mut self.grid, &mut targets);
+        self.queue.finish(lanes, &mut targets);
     }
 }
 
@@ -178,12 +179,12 @@ fn project<L: Lanes>(lanes: L, face: &Face, placement: &Placement, boxes: &Boxes
 
 /// `Face::occluder` in lanes, and which of the triangles are not culled.
 #[inline(always)]
-fn set_up<L: Lanes>(
+fn set_up<L: Vector>(
     face: &Face,
     placement: &Placement,
     [x, y, q]: [[Floats<L>; 3]; 3],
     margin: Floats<L>,
-) -> (Occluders, u16) {
+) -> (Occluders<L>, u16) {
     let one = margin.lanes.splat(1.0);
     let [dx, dy, dq] = each!(it in [x, y, q] => [it[1] - it[0], it[2] - it[0]]);
     let area = dx[0] * dy[1] - dx[1] * dy[0];
@@ -199,23 +200,24 @@ fn set_up<L: Lanes>(
         three!(corner => q[corner] - margin * (sideways + 1.0))
     };
     let is_positive = area.gt(0.0);
-    let lines = each!(it in [x, y, nearness] => {
+    let occluders = each!(it in [x, y, nearness] => {
         let [a, b, c] = it;
-        [a.store(), b.when(is_positive, c).store(), c.when(is_positive, b).store()]
+        [a, b.when(is_positive, c), c.when(is_positive, b)]
     });
-    (Occluders(lines), is_facing(area, one * placement.culled_sign).bits())
+    (occluders, is_facing(area, one * placement.culled_sign).bits())
 }
 
-/// The pieces of a triangle that needs clipping, and the lanes that they are in.
-#[inline(never)]
-fn cut(face: &Face, placement: &Placement, corners: [[f32; 3]; 3]) -> (Occluders, u16) {
-    let (mut pieces, mut count) = (Occluders::default(), 0);
-    face.for_each_occluder(placement, corners, |Occluder { x, y, nearness }| {
-        let values = [x, y, nearness];
-        for (line, value) in pieces.0.as_flattened_mut().iter_mut().zip(values.as_flattened()) {
-            line.0[count] = bytemuck::cast(*value);
-        }
-        count += 1;
+/// Queues one piece of a triangle that needed clipping.
+fn push_piece<L: Lanes>(
+    lanes: L,
+    queue: &mut Queue,
+    piece: Occluder,
+    source: u32,
+    targets: &mut Targets,
+) {
+    stage!(lanes, QueuePiece: {
+        let occluders =
+            each!(it in [piece.x, piece.y, piece.nearness] => three!(k => lanes.native().splat(it[k])));
+        queue.push(lanes, occluders, &[source; LANES], 1, targets);
     });
-    (pieces, first_lanes(count))
 }

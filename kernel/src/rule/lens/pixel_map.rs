@@ -30,7 +30,12 @@ pub(crate) struct PixelMap {
 impl PixelMap {
     /// Fits a map to the x and y of a `square`'s corners, and measures it on `samples`.
     #[inline(always)]
-    pub(super) fn new<L: Lanes>(lanes: L, square: [Line; 2], samples: &[[Line; 2]; LANES], last_pixel: [f32; 2]) -> Self {
+    pub(super) fn new<L: Lanes>(
+        lanes: L,
+        square: [Line; 2],
+        samples: &[[Line; 2]; LANES],
+        last_pixel: [f32; 2],
+    ) -> Self {
         let [a, b, c, d] =
             each!(k in [0, 1, 2, 3] => Vec2::new(square[0].float(k), square[1].float(k)));
         let steps = Mat2::from_cols((b - a) + (d - c), (c - a) + (d - b)) / (2.0 * SQUARE_SIDE);

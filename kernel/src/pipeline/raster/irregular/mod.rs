@@ -6,7 +6,7 @@
 //! ```text
 //! for each batch of 16 triangles, with a triangle in each lane:
 //!     for each superblock of 16 x 16 pixels whose box meets a triangle's:
-//!         list the large triangles that have it inside every edge
+//!         list the large triangles that do not have it outside an edge
 //!         list the small ones that have a pixel under them, by the superblock's `PixelMap`
 //! for each large one that is listed, with one of the superblock's 16 blocks in each lane:
 //!     list each block that is not outside an edge or behind Hi-Z, and note those inside all
@@ -17,24 +17,17 @@
 //! ```
 //!
 //! As in `small`, each is a flat loop over a list, whose end is not any one triangle's.
-//!
-//! Edges are evaluated in floats. Snapped coordinates and their differences are exact there, and an
-//! edge's value is the difference of two products. Rounding can make those equal, but cannot reverse
-//! them. So a value that is not 0 has the right sign, and only one that is needs integers.
+
+mod block;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::depth_test::{DepthTest, Fragments, covered_only};
+use super::depth_test::DepthTest;
 use super::queue::{CAPACITY, Column, Queue};
 use super::setup::Triangles;
-use crate::DepthKind;
-use crate::lanes::{
-    Floats, Ints, LANES, Lanes, Line, Mask, each, prefetch, rarely, set_bits, stage, three,
-};
-use crate::pipeline::geometry::snap::Subpixels;
-use crate::pipeline::geometry::transform::{depth_scale, range};
+use crate::lanes::{Ints, LANES, Lanes, each, prefetch, set_bits, stage, three};
+use crate::pipeline::geometry::transform::range;
 use crate::pipeline::tile::Tile;
-use crate::pipeline::tile::layout::STRIDE;
 use crate::rule::{PixelMap, Rects, SNAP, SUPERBLOCKS, TileSamples, Uniforms};
 
 /// Blocks are drawn once this many are listed, so that Hi-Z is not far out of date.
@@ -46,17 +39,6 @@ const LARGE_SHARE: f32 = 1.0 / 12.0;
 /// The blocks of a tile, and the bits that count them.
 const PLACES: usize = SUPERBLOCKS * LANES;
 const PLACE_BITS: i32 = PLACES.ilog2() as i32;
-
-/// Where each block of each superblock is in a tile's buffers.
-static BLOCK_AT: [u16; PLACES] = {
-    let (mut blocks, mut place) = ([0; PLACES], 0);
-    while place < PLACES {
-        let [column, row] = TileSamples::place_of(place / LANES, place % LANES);
-        blocks[place] = (row * STRIDE + column) as u16;
-        place += 1;
-    }
-    blocks
-};
 
 /// A tile's samples on one plane of a lens.
 #[derive(Clone, Copy)]
@@ -275,110 +257,5 @@ impl Candidates {
             keep &= (differences & 15).gt(0).bits();
             entries = entries + to_next_row.when((differences & 3).eq(0), 1);
         }
-    }
-
-    #[inline(always)]
-    fn draw_block<L: Lanes>(
-        &self,
-        lanes: L,
-        test: impl DepthTest,
-        (triangles, LensSamples { samples, uniforms }): (&Triangles, LensSamples),
-        entry: Entry,
-        is_crossed: bool,
-        tile: &mut Tile,
-    ) {
-        let (triangle, place) = (entry.triangle.into(), usize::from(entry.place) % PLACES);
-        let lines = &samples.superblock(place / LANES).samples[place % LANES];
-        // A sample that is NaN is on another plane.
-        let at = [lanes.load(&lines[0]), lanes.load(&lines[1])];
-        let mut is_drawn =
-            if is_crossed { self.covers(lanes, triangle, lines) } else { at[0].is_number() };
-
-        let plane = triangles.gradients.nearness(lanes, triangle);
-        let offset = each!(axis in [0, 1] => plane.offset(axis, at[axis]));
-        let nearness = plane.at(offset);
-        if self.has_limits
-            && let Some([near, far]) = uniforms.sample_limits
-        {
-            rarely();
-            let scale = depth_scale(uniforms, at);
-            is_drawn = is_drawn & (nearness * near).le(scale) & (nearness * far).ge(scale);
-        }
-
-        let (block, nearness) = (BLOCK_AT[place].into(), covered_only(nearness, !is_drawn));
-        let fragments = Fragments { triangle, block, offset, nearness };
-        let nearest = test.draw_block(triangles, fragments, &mut tile.framebuffer().0);
-        if !is_crossed {
-            tile.lens_hi_z.update([place / LANES, place % LANES], nearest, at[0].is_number());
-        }
-    }
-
-    /// Which samples a triangle covers. Those that are NaN fail every comparison.
-    #[inline(always)]
-    fn covers<L: Lanes>(&self, lanes: L, triangle: usize, samples: &[Line; 2]) -> Mask<L> {
-        let [a, b, c] = self.edge_values(lanes, triangle, samples);
-        let mut least = a.min(b).min(c);
-        if least.eq(0.0).any() {
-            rarely();
-            least =
-                lanes.load(&stage!(lanes, BreakTies: self.break_ties(lanes, triangle, samples)));
-        }
-        least.gt(0.0)
-    }
-
-    #[inline(always)]
-    fn edge_values<L: Lanes>(&self, lanes: L, triangle: usize, at: &[Line; 2]) -> [Floats<L>; 3] {
-        let [x, y] = each!(axis in [0, 1] => {
-            let snapped = (lanes.load(&at[axis]) + SNAP) - SNAP;
-            three!(corner => snapped - self.corners[axis][corner].float(triangle))
-        });
-        three!(from => x[from] * y[(from + 1) % 3] - y[from] * x[(from + 1) % 3])
-    }
-
-    /// 1 for each sample that a triangle covers, and 0 for the others. Where two products round to
-    /// one float, they differ by less than 2²², so wrapping integers get their difference right.
-    #[inline(always)]
-    fn break_ties<L: Lanes>(&self, lanes: L, triangle: usize, samples: &[Line; 2]) -> Line {
-        let values = self.edge_values(lanes, triangle, samples);
-        let [x, y] = each!(axis in [0, 1] => three!(corner => {
-            let corner = lanes.splat(self.corners[axis][corner].float(triangle));
-            Subpixels::snap(lanes.load(&samples[axis])) - Subpixels::snap(corner)
-        }));
-        let [a, b, c] = three!(from => {
-            let to = (from + 1) % 3;
-            let (a, b) = (y[to] - y[from], x[from] - x[to]);
-            let is_top_left = a.gt(0) | (a.eq(0) & b.gt(0));
-            let exact = x[from] * y[to] - y[from] * x[to];
-            let is_inside = exact.gt(0) | (exact.eq(0) & is_top_left);
-            values[from].gt(0.0) | (values[from].eq(0.0) & is_inside)
-        });
-        lanes.splat(1.0).when(a & b & c, 0.0).store()
-    }
-}
-
-impl LensSamples<'_> {
-    /// Whether a sample of a queued triangle may be outside the limits on depth.
-    #[inline(always)]
-    fn may_pass_limits<L: Lanes>(self, lanes: L, queue: &Queue) -> bool {
-        /// Far more than rounding can change a depth's scale by.
-        const SLACK: f32 = 1.0 / 1024.0;
-        let Some([near, far]) = self.uniforms.sample_limits else { return false };
-        // The scale is convex, so it is greatest at a corner of the tile's box. That of z is linear,
-        // and so is also least at one, and that of range is never under 1.
-        let corners = each!(axis in [0, 1] => {
-            let is_first = (lanes.indices() & (1 << axis)).eq(0);
-            lanes.splat(self.samples.bounds[axis]).when(is_first, self.samples.bounds[axis + 2])
-        });
-        let scales = depth_scale(self.uniforms, corners);
-        let least = if self.uniforms.depth_kind == DepthKind::Range { 1.0 } else { scales.least() };
-        let (least, most) = (least - SLACK, scales.greatest() + SLACK);
-        for batch in queue.batches(lanes) {
-            let [farthest, nearest] = range(queue.corners(lanes, 2, batch));
-            let is_within = (nearest * near).le(least) & (farthest * far).ge(most);
-            if queue.live(lanes, batch) & !is_within.bits() != 0 {
-                return true;
-            }
-        }
-        false
     }
 }
