@@ -14,8 +14,8 @@ use trilane_formats::{
 const MOST_TRIANGLES: u64 = 2000;
 
 /// A model is refused in one line, or else the kernel takes it, with the counts that it states.
-pub fn check_model(bytes: &[u8], format: Format) {
-    let mut options = ModelOptions { format: Some(format), ..Default::default() };
+pub fn check_model(bytes: &[u8], format: impl Into<Option<Format>>) {
+    let mut options = ModelOptions { format: format.into(), ..Default::default() };
     options.materials = MaterialDetail::Color;
     let strict = Model::parse_with(bytes, &options).err();
     options.salvage = true;

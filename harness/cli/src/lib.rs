@@ -50,6 +50,8 @@ fn dispatch(words: &[OsString], restart: check::Restart) -> Result<()> {
     match Call::parse_words(words)?.command {
         Command::Render(args) => render::run(&args),
         Command::Visible(args) => Ok(args.job()?.run_with(&report::Reporter::new(true))?),
+        Command::Interpolate(args) => args.run(),
+        Command::Accumulate(args) => args.run(),
         Command::View(args) => live::view(&args),
         Command::Play(args) => live::play(&args),
         Command::Check(args) => check::run(&args, &words[1..], restart),

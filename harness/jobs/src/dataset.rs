@@ -9,13 +9,12 @@ use trilane_formats::{Encoder, Layer as FileLayer};
 
 use crate::error::require;
 use crate::message::option;
-use crate::render::model_stem;
+use crate::render::{Template, is_written, without_extension};
 use crate::shots::check_view;
 use crate::{Error, Input, Job, Layer, ModelFile, Observer, Result, Speed, ViewOptions};
 
 const CAMERAS: &str = "transforms.json";
 const MESH: &str = "mesh.ply";
-const PLACEHOLDERS: [&str; 4] = ["{}", "{name}", "{path}", "{file}"];
 
 /// What a dataset holds for each model. Models need nothing of each other, so any number of
 /// threads or machines may [`make`](Self::make) them, in any order.
@@ -60,8 +59,7 @@ impl Dataset {
 
     /// The usual name of a model: its path without the extension, the root or any `..`.
     pub fn name_of(model: &Path) -> PathBuf {
-        let folders = model.parent().into_iter().flat_map(Path::components);
-        PathBuf::from_iter(folders.filter(is_plain)).join(model_stem(model))
+        without_extension(model)
     }
 
     /// Finds what would be wrong for every model, without reading or writing a file.
@@ -108,7 +106,7 @@ impl Dataset {
         let mut job = Job::new(Input::Models(vec![model]));
         (job.view, job.speed) = (self.view.clone(), self.speed);
 
-        let missing = |file: &str| Some(folder.join(file)).filter(|path| !path.is_file());
+        let missing = |file: &str| Some(folder.join(file)).filter(|path| !is_written(path));
         let file = |(layer, extension): &(Layer, String), view: &str| {
             folder.join(layer.name()).join(view).with_extension(extension)
         };
@@ -118,7 +116,7 @@ impl Dataset {
         outputs.saved_cameras = missing(CAMERAS);
         outputs.saved_mesh = missing(MESH).filter(|_| self.saves_mesh);
 
-        let has_view = |n| self.layers.iter().all(|it| file(it, &format!("{n:06}")).is_file());
+        let has_view = |n| self.layers.iter().all(|it| is_written(&file(it, &format!("{n:06}"))));
         let is_complete = outputs.saved_cameras.is_none()
             && outputs.saved_mesh.is_none()
             && (0..self.view.views.map_or(1, NonZeroU32::get)).all(has_view);
@@ -133,7 +131,7 @@ const NOT_LITERAL: &str = " must be Unicode, and hold none of {}, {name}, {path}
 
 /// Whether an output's name can hold it as it is.
 fn is_literal(path: &Path) -> bool {
-    path.to_str().is_some_and(|text| !PLACEHOLDERS.iter().any(|it| text.contains(it)))
+    path.to_str().is_some() && !Template::new(path).has_placeholder()
 }
 
 fn is_plain(part: &Component) -> bool {

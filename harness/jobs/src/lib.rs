@@ -21,10 +21,12 @@
 //! | get a model's scene, lit as a preview is | [`LoadedScene`], and [`Look`] to change it |
 //! | put your own scene and views through a backend | [`Export`] |
 //! | learn which points or boxes each view sees | [`VisibilityJob`] |
+//! | carry values between a mesh and its pictures | [`Transfer`] |
 //! | draw a job's frames yourself | [`shots`] |
 //!
 //! Options are plain data: start from `default()` or `new`, and set the fields.
 
+mod arrays;
 mod dataset;
 mod error;
 mod export;
@@ -37,6 +39,7 @@ mod preview;
 mod render;
 pub mod shots;
 mod sphere;
+mod transfer;
 mod visibility;
 mod workload;
 
@@ -50,6 +53,7 @@ pub use observer::{Observer, Unit};
 pub use options::*;
 pub use preview::Preview;
 pub use sphere::Sphere;
+pub use transfer::Transfer;
 pub use trilane;
 pub use trilane::layers::Layer;
 pub use trilane_formats as formats;

@@ -42,10 +42,7 @@ impl ModelFile {
             true => read_standard_input(&self.options).map_err(|error| error.at(self.name()))?,
             false => Model::open_with(&self.path, &self.options)?,
         };
-        for line in model.salvaged().into_iter().chain(model.warnings().iter().map(String::as_str))
-        {
-            observer.note(&format!("{}: {line}", self.name()).into());
-        }
+        note_faults(&model, &format!("{}: ", self.name()), observer);
         Ok(model)
     }
 
@@ -59,6 +56,20 @@ impl ModelFile {
         } else {
             self.path.display().to_string()
         }
+    }
+}
+
+/// Tells what had to be left out of a model's file. Each note starts with `place`.
+fn note_faults(model: &Model, place: &str, observer: &dyn Observer) {
+    for line in model.salvaged().into_iter().chain(model.warnings().iter().map(String::as_str)) {
+        observer.note(&format!("{place}{line}").into());
+    }
+}
+
+fn note_dropped(model: &Model, place: &str, observer: &dyn Observer) {
+    if let dropped @ 1.. = model.non_finite_triangles() {
+        let dropped = counted(dropped, "triangle");
+        observer.note(&format!("{place}dropped {dropped} with non-finite vertices").into());
     }
 }
 
@@ -114,12 +125,7 @@ impl LoadedScene {
         let mut loaded = Self::new([]);
         for file in files {
             let model = file.read(observer)?;
-            let dropped = model.non_finite_triangles();
-            if dropped > 0 {
-                let (path, dropped) = (file.name(), counted(dropped, "triangle"));
-                observer
-                    .note(&format!("{path}: dropped {dropped} with non-finite vertices").into());
-            }
+            note_dropped(&model, &format!("{}: ", file.name()), observer);
             // It may be a file, which no output may then replace.
             loaded.files.extend(file.is_standard_input().then(|| "/dev/stdin".into()));
             loaded.add(model, file.pose.unwrap_or_default())?;
@@ -127,7 +133,19 @@ impl LoadedScene {
         Ok(loaded)
     }
 
-    /// Prepares a model that has been read, such as from bytes by [`Model::parse`].
+    /// Reads a model from its file's bytes, with a note of whatever is left out of it.
+    ///
+    /// # Errors
+    ///
+    /// As [`Model::parse_with`].
+    pub fn parse(bytes: &[u8], options: &ModelOptions, observer: &dyn Observer) -> Result<Self> {
+        let model = Model::parse_with(bytes, options)?;
+        note_faults(&model, "", observer);
+        note_dropped(&model, "", observer);
+        Self::from_model(model)
+    }
+
+    /// Prepares a model that has been read.
     ///
     /// # Errors
     ///

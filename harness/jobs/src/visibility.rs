@@ -1,7 +1,7 @@
 //! Which points or boxes each view sees, from files to a file.
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use trilane::batch::BatchRenderer;
 use trilane::glam::DVec3;
@@ -9,10 +9,10 @@ use trilane::{Bounds, Renderer, Scene, View, with_default_float_mode};
 use trilane_formats::{Array, Claims, OutputFile};
 use trilane_support::npy;
 
-use crate::error::require;
+use crate::arrays::{require_npy, wrong_shape};
 use crate::observer::stop_if_cancelled;
 use crate::shots::{DEFAULT_SIZE, Schedule, Shot, Subject, aspect_of, check_view};
-use crate::{Error, Input, Observer, Result, Speed, Unit, ViewOptions, counted};
+use crate::{Error, Input, Observer, Purpose, Result, Speed, Unit, ViewOptions, counted};
 
 /// Each thread answers for so many views before their rows are written.
 const VIEWS_PER_THREAD: usize = 8;
@@ -74,13 +74,17 @@ impl VisibilityJob {
     }
 
     fn write(&self, observer: &dyn Observer) -> Result<()> {
-        let is_npy = self.output.extension().is_none_or(|it| it.eq_ignore_ascii_case("npy"));
-        require!(is_npy, format!("{}: the answers are written as .npy", self.output.display()));
+        require_npy(&self.output)?;
         check_view(&self.view)?;
         let (renderer, schedule) = (self.speed.renderer()?, Schedule::new(&self.view, observer)?);
         let given = self.query.read()?;
-        let mut subject =
-            Subject::open_for(false, self.speed.threads, &self.input, &self.view, observer)?;
+        let mut subject = Subject::open_for(
+            Purpose::DEPTH,
+            self.speed.threads,
+            &self.input,
+            &self.view,
+            observer,
+        )?;
         if schedule.is_still() {
             subject.pose_for_still();
         }
@@ -161,12 +165,6 @@ impl Items {
             Self::Boxes(boxes) => boxes.len(),
         }
     }
-}
-
-fn wrong_shape(path: &Path, shape: &[usize], items: &str, expected: &str) -> Error {
-    let found = Vec::from_iter(shape.iter().map(usize::to_string)).join(", ");
-    Error::failed(format_args!("{items} must have shape {expected}, not ({found})"))
-        .at(path.display())
 }
 
 fn report_faults(schedule: &Schedule, observer: &dyn Observer) -> Result<()> {

@@ -5,8 +5,8 @@ use trilane_suite::{Motion, Workload};
 
 use crate::error::require;
 use crate::message::option;
-use crate::shots::{Schedule, Shot, Subject, aspect_of, check_view, with_any_depth};
-use crate::{Error, Input, Observer, Result, ViewOptions};
+use crate::shots::{Schedule, Shot, Subject, aspect_of, check_view};
+use crate::{Error, Input, Observer, Purpose, Result, ViewOptions};
 
 /// Every view is held in memory, and drawn by the scalar reference.
 const MOST_VIEWS: u64 = 10_000;
@@ -27,7 +27,7 @@ pub fn workload(input: &Input, options: &ViewOptions, observer: &dyn Observer) -
     let size = options.viewpoint.pixels();
     let film = schedule.first().film.with_supersample(options.look.supersample.unwrap_or(1));
     if schedule.are_views() { film.check() } else { film.check_size(size) }?;
-    let subject = Subject::open(input, options, observer)?;
+    let subject = Subject::open_for(Purpose::EVERY_LAYER, None, input, options, observer)?;
     let shot = Shot::new(&subject, options, aspect_of(size))?;
 
     let (mut views, mut poses) = (Vec::new(), Vec::new());
@@ -39,7 +39,7 @@ pub fn workload(input: &Input, options: &ViewOptions, observer: &dyn Observer) -
         }
         let (moved, camera) = shot.at(Some(frame), frame.time)?;
         views.push(
-            View::new(with_any_depth(camera), frame.view.map_or(size, |view| view.size))
+            View::new(camera.with_any_depth(), frame.view.map_or(size, |view| view.size))
                 .with_film(film),
         );
         if input.is_demo() && schedule.count() > 1 {

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyMemoryView};
-use trilane_formats::{Format, MaterialDetail, Model, ModelOptions};
+use trilane_formats::{Format, MaterialDetail, ModelOptions};
 use trilane_jobs::shots::Schedule;
-use trilane_jobs::{CameraFile, LoadedScene, ModelFile, ViewOptions, World, counted};
+use trilane_jobs::{CameraFile, LoadedScene, ModelFile, ViewOptions, World};
 
 use crate::cameras::{Cameras, lens};
 use crate::error::{OrRaise, choice, require, value_error};
@@ -27,7 +27,7 @@ const DETAILS: &[(&str, MaterialDetail)] = &[
 /// `format`, such as "ply", is needed for bytes, and overrides a path's extension. `salvage` reads
 /// what there is of a file that is cut short or miscounted, and warns of how much that is.
 /// `materials` is "use", "ignore" for white and solid surfaces, or "cutouts" for only what depth
-/// depends on, which spares decoding most textures. `threads` decode those side by side.
+/// depends on, which spares decoding most textures. `threads` decode those, and prepare the meshes.
 #[pyfunction]
 #[pyo3(signature = (source, format=None, *, salvage=false, materials="use", threads=None))]
 pub(crate) fn load<'py>(
@@ -43,6 +43,7 @@ pub(crate) fn load<'py>(
         materials: choice("materials", materials, DETAILS)?,
         format: format.map(parse_format).transpose()?,
         threads: Some(Speed::new(py, None, threads)?.threads),
+        ..ModelOptions::default()
     };
     let loaded = if let Ok(view) = PyMemoryView::from(source) {
         require!(format.is_some(), "bytes need a format, such as format=\"glb\"");
@@ -51,23 +52,17 @@ pub(crate) fn load<'py>(
             Err(_) => view.call_method0("tobytes")?.cast_into()?,
         };
         let bytes = bytes.as_bytes();
-        observer::run(py, |observer| {
-            let model = Model::parse_with(bytes, &options)?;
-            model.salvaged().inspect(|&how_much| observer.note(&how_much.into()));
-            model.warnings().iter().for_each(|line| observer.note(&line.as_str().into()));
-            if let dropped @ 1.. = model.non_finite_triangles() {
-                let dropped = counted(dropped, "triangle");
-                observer.note(&format!("dropped {dropped} with non-finite vertices").into());
-            }
-            LoadedScene::from_model(model)
-        })?
+        observer::run(py, |observer| LoadedScene::parse(bytes, &options, observer))?
     } else if let Ok(path) = source.extract::<PathBuf>() {
         let mut file = ModelFile::new(path);
         file.options = options;
         observer::run(py, |observer| LoadedScene::open(&[file], observer))?
     } else {
         let refusal = || PyTypeError::new_err("source must be a path, bytes or a trimesh object");
-        return Scene::convert(source)?.ok_or_else(refusal);
+        let has_colors = options.materials == MaterialDetail::Color;
+        let converted =
+            py.import("trilane._trimesh")?.call_method1("convert", (source, has_colors))?;
+        return Scene::convert(&converted)?.ok_or_else(refusal);
     };
     Bound::new(py, Scene::of_loaded(py, loaded)?)
 }

@@ -12,6 +12,7 @@ use trilane::{Appearance, Bounds, MeshData, Normals, Object};
 use crate::appearance::{self, pickle};
 use crate::arrays::{Numbers, real_array, snapshot, whole};
 use crate::error::{OrRaise, value_error};
+use crate::renderers::default_threads;
 use crate::scene::{bounds_of, triangles_of, vertices_of};
 
 /// A mesh that is this many times its own size away from zero would lose 10 of an `f32`'s 24 bits.
@@ -145,7 +146,9 @@ impl Mesh {
         if let Some(normals) = normals {
             data.normals = normals_for(&data, normals)?;
         }
-        let mut mesh = py.detach(|| trilane::Mesh::from_data(data)).or_blame("triangles")?;
+        let threads = default_threads(py)?;
+        let mut mesh =
+            py.detach(|| trilane::Mesh::from_data_on(data, threads)).or_blame("triangles")?;
         if let Some(appearance) = appearance {
             mesh = mesh.with_appearance(appearance).or_raise()?;
         }

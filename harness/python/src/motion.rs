@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use pyo3::prelude::*;
 use trilane::glam::{DAffine3, DVec3};
@@ -18,6 +19,11 @@ pub(crate) struct PerView<'a, T: Clone> {
 impl<'a, T: Copy> PerView<'a, T> {
     pub(crate) fn new(values: impl Into<Cow<'a, [T]>>, each: usize) -> Self {
         Self { values: values.into(), each }
+    }
+
+    /// The values that all views share, if they do.
+    pub(crate) fn shared(&self) -> Option<&[T]> {
+        (self.values.len() == self.each).then_some(&self.values)
     }
 
     /// The values of these views, one after another.
@@ -106,6 +112,17 @@ impl<'py> Vertices<'py> {
             Positions::Converted(positions) => PerView::new(&positions[..], self.each),
         }
     }
+}
+
+/// Gives each object its own share of `positions`.
+pub(crate) fn move_vertices(
+    scene: &mut trilane::Scene,
+    mut positions: &[[f32; 3]],
+) -> trilane::Result<()> {
+    scene.objects.iter_mut().try_for_each(|object| {
+        let own = positions.split_off(..object.mesh.positions().len()).unwrap_or_default();
+        Arc::make_mut(&mut object.mesh).set_positions(own)
+    })
 }
 
 fn checked<'py, T: numpy::Element + bytemuck::Pod>(

@@ -13,7 +13,7 @@ use crate::cameras::Cameras;
 use crate::error::OrRaise;
 use crate::frames::Stack;
 use crate::look;
-use crate::motion::{PerView, Poses, Vertices};
+use crate::motion::{PerView, Poses, Vertices, move_vertices};
 use crate::observer::SIGNAL_INTERVAL;
 use crate::renderers::Speed;
 use crate::scene::Scene;
@@ -62,13 +62,22 @@ pub(crate) fn render<'py>(
     parts.pose(&mut scene);
     look.apply(&mut scene);
 
+    let mut vertices = vertices.as_ref().map(Vertices::per_view);
+    // Those that many views share are moved once, and not by each thread for each view.
+    if let Some(shared) =
+        vertices.as_ref().and_then(PerView::shared).filter(|_| leading.views() > 1)
+    {
+        py.detach(|| move_vertices(&mut scene, shared)).or_raise()?;
+        vertices = None;
+    }
+
     let mut stack = Stack::new(py, outputs, out, leading.get(), size)?;
     let mut work = Work {
         scene,
         size,
         views: PerView::new(views, 1),
         poses,
-        vertices: vertices.as_ref().map(Vertices::per_view),
+        vertices,
         arrays: stack.slices(),
         count: leading.views(),
         done: 0,

@@ -165,3 +165,14 @@ def test_pickles_draw_the_same_bytes(mesh):
         tl.Cameras.look_at([1, 2, 4], ortho=3.3, size=SIZE).resized(50),
     ]:
         assert_same(tl.render(mesh, pickle.loads(pickle.dumps(cameras))), tl.render(mesh, cameras))
+
+
+def test_a_gpus_matrix_is_a_camera(mesh):
+    # At z = 4, looking along -z with 90 degrees: reversed z from a near plane of 0.5.
+    matrix = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0.5], [0, 0, -1, 4]])
+    space = {"clip_space": "direct3d", "reversed_z": True}
+    gpu = tl.Cameras.from_view_projection([matrix, matrix], 32, **space)
+    own = tl.Cameras.look_at([0, 0, 4], [0, 0, 0], size=32, fov=90)
+    assert_close(tl.render(mesh, gpu).depth[1], tl.render(mesh, own).depth)
+    with pytest.raises(ValueError, match="matrix"):
+        tl.Cameras.from_view_projection(matrix, 32)

@@ -101,3 +101,10 @@ def test_a_pickle_holds_a_shared_texture_once():
         copied = pickle.loads(pickled)
     ours, theirs = (tl.render(it, CAMERA, "rgba", cull="none").rgba for it in (scene, copied))
     assert ours.any() and (ours == theirs).all() and len(copied) == 5
+
+
+def test_a_trimesh_can_be_loaded_without_its_colours():
+    red = trimesh.creation.box(face_colors=[255, 0, 0, 255])
+    camera = tl.Cameras.look_at([0, 0, 4], size=9)
+    seen = [tl.render(tl.load(red, materials=it), camera, "albedo") for it in ("use", "ignore")]
+    assert [frames.albedo[4, 4].tolist() for frames in seen] == [[255, 0, 0, 255], [255] * 4]

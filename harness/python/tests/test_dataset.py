@@ -239,3 +239,12 @@ def test_a_model_that_kills_its_workers_fails_alone(client, model, tmp_path):
     with pytest.warns(UserWarning, match="each worker that took it died"):
         report = tl.make_dataset(files, tmp_path / "views", client=client, **SMALL)
     assert (report.made + report.skipped, list(report.failed)) == (8, ["huge"])
+
+
+def test_a_second_call_may_salvage_what_failed(tmp_path):
+    (tmp_path / "cut.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 1 2")
+    call = {"models": {"cut": tmp_path / "cut.obj"}, "folder": tmp_path / "views", **SMALL}
+    with pytest.warns(UserWarning, match="1 of 1 models failed"):
+        tl.make_dataset(**call)
+    with pytest.warns(UserWarning, match="1 triangle was read"):
+        assert counts(tl.make_dataset(**call, salvage=True)) == (1, 0, [])

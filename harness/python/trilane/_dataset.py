@@ -91,9 +91,9 @@ def make_dataset(
     if threads is None:
         threads = default_threads() if client is None else 1
     settings = {"views": views, "size": size, "fov": fov, "up": up, "normalize": normalize, **look}
-    settings |= {"depth_scale": depth_scale, "salvage": salvage}
+    settings |= {"depth_scale": depth_scale}
     options: dict[str, Any] = {"folder": folder, "outputs": outputs, "mesh": mesh, **settings}
-    options |= {"threads": threads, "engine": engine}
+    options |= {"salvage": salvage, "threads": threads, "engine": engine}
     images = Dataset(**options).images
     files = find_models(models, folder)
     if client is None:
@@ -159,7 +159,15 @@ def models_at(path: str, dataset: Path) -> Iterator[tuple[str, str]]:
         raise ValueError(f"folder must not be {path}, which holds the models")
     while pending:
         below = pending.pop()
-        with os.scandir(os.path.join(path, below)) as entries:
+        try:
+            entries = os.scandir(os.path.join(path, below))
+        except OSError:
+            if not below:
+                raise
+            # Taken for a model, it fails alone and is listed with the reason.
+            yield below, os.path.join(path, below)
+            continue
+        with entries:
             for entry in (entry for entry in entries if not entry.name.startswith(".")):
                 relative = os.path.join(below, entry.name)
                 if not entry.is_dir():

@@ -137,6 +137,14 @@ class Cameras:
         near: float | None = None,
         far: float | None = None,
     ) -> Cameras: ...
+    @staticmethod
+    def from_view_projection(
+        matrix: ArrayLike,
+        size: _Size,
+        *,
+        clip_space: Literal["opengl", "direct3d", "vulkan"] = "opengl",
+        reversed_z: bool = False,
+    ) -> Cameras: ...
     @property
     def K(self) -> NDArray[np.float64]: ...
     @property

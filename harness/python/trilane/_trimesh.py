@@ -6,8 +6,11 @@ from typing import Any
 from ._trilane import Mesh, Scene
 
 
-def convert(source: Any) -> Mesh | Scene | None:
-    """The counterpart of a `trimesh.Trimesh` or a `trimesh.Scene`, or None for anything else."""
+def convert(source: Any, has_colors: bool = True) -> Mesh | Scene | None:
+    """The counterpart of a `trimesh.Trimesh` or a `trimesh.Scene`, or None for anything foreign."""
+    if isinstance(source, Mesh | Scene):
+        return source
+    mesh_of = colored if has_colors else white
     if has_faces(source):
         return mesh_of(source)
     if not (hasattr(source, "graph") and hasattr(source, "geometry")):
@@ -18,7 +21,12 @@ def convert(source: Any) -> Mesh | Scene | None:
     return Scene([mesh for mesh, _ in placed], [pose for _, pose in placed] or None)
 
 
-def mesh_of(shape: Any) -> Mesh:
+def white(shape: Any) -> Mesh:
+    """Without its colours."""
+    return Mesh(shape.vertices, shape.faces)
+
+
+def colored(shape: Any) -> Mesh:
     """With the colours of its vertices or faces, or its base colour and texture, as opaque."""
     visual: Any = getattr(shape, "visual", None)
     kind = getattr(visual, "kind", None)

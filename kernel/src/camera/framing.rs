@@ -1,5 +1,7 @@
 //! Places a camera so that a scene fills the picture.
 //!
+//! It takes a calibrated camera for a centred pinhole, whatever its lens and principal point.
+//!
 //! The direction of view is fixed, so the normals of the frustum's four sides are known. Each side
 //! is moved in until it touches a vertex, and the camera stands where they then meet.
 

@@ -204,6 +204,19 @@ impl Camera {
         Self { depth: Some(kind), ..self }
     }
 
+    /// For callers that do not mind which kind of depth they get: takes range, if the lens may be too
+    /// wide for z and nothing asks for that.
+    #[must_use]
+    pub fn with_any_depth(self) -> Self {
+        let is_narrow = matches!(self.model, CameraModel::Pinhole | CameraModel::OpenCv(_));
+        let is_chosen = self.depth.is_some() || self.has_limits();
+        if is_narrow || is_chosen { self } else { self.with_depth_kind(DepthKind::Range) }
+    }
+
+    pub(crate) fn has_limits(&self) -> bool {
+        self.near.is_some() || self.far.is_some()
+    }
+
     /// What depth, `near` and `far` measure. Between parallel rays, range is z.
     pub fn depth_kind(&self) -> DepthKind {
         match (self.projection.kind(), self.depth, self.model) {

@@ -10,7 +10,7 @@ pub struct View {
     pub camera: Camera,
     /// In pixels.
     pub size: Size,
-    /// Supersampling and exposure.
+    /// Supersampling, exposure, and any lens that replaces the camera's.
     pub film: Film,
 }
 

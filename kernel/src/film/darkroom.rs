@@ -150,7 +150,7 @@ impl Moment<'_> {
         supersamples: &mut Buffers,
         mut target: Target<'_>,
     ) -> Result<()> {
-        let camera = self.film.distortion.map_or(*self.camera, |it| self.camera.with_model(it));
+        let camera = self.film.lens_on(*self.camera);
         let (size, factor, outputs) = (target.size, self.film.supersample, target.outputs()?);
         let blended = outputs & Outputs::BLENDED;
         if factor == 1 || blended == Outputs::NONE {

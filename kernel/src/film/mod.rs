@@ -34,7 +34,7 @@ pub use self::flow::Flow;
 use crate::error::{require, require_positive};
 use crate::lens::{CameraModel, Distortion};
 pub use crate::rule::FlowSearch;
-use crate::{MAX_SIDE, Result, Size};
+use crate::{Camera, MAX_SIDE, Result, Size};
 
 const MAX_SUPERSAMPLE: u32 = 16;
 const MAX_EXPOSURE_SAMPLES: u32 = 4096;
@@ -93,6 +93,11 @@ impl Film {
     #[must_use]
     pub fn with_distortion(self, distortion: impl Into<Option<Distortion>>) -> Self {
         Self { distortion: distortion.into(), ..self }
+    }
+
+    /// The camera that a frame on this film is seen through.
+    pub(crate) fn lens_on(&self, camera: Camera) -> Camera {
+        self.distortion.map_or(camera, |it| camera.with_model(it))
     }
 
     /// Whether a frame shows more than one moment.

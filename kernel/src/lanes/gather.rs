@@ -19,8 +19,9 @@ pub(crate) fn gather_pairs<L: Lanes>(
 ) -> [[Ints<L>; 2]; 2] {
     let [first, second] = each!(k in [0, 1] => lanes.load_ints(indices[k]));
     let last = i32::try_from(words.len()).unwrap_or(i32::MAX) - 4;
-    let margins =
-        (first | second) | (lanes.splat_int(last) - first) | (lanes.splat_int(last) - second);
+    let margins = (first | second | last)
+        | (lanes.splat_int(last) - first)
+        | (lanes.splat_int(last) - second);
     assert!(!lanes.splat_int(0).gt(margins).any(), "a lane's index is out of range");
 
     each!(k in [0, 1] => {

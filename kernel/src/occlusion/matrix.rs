@@ -21,6 +21,10 @@ impl ClipSpace {
     /// z from 0 to 1, and y down.
     pub const VULKAN: Self = Self { depths: [0.0, 1.0], y_down: true };
 
+    /// Each of those, with its name in lower case.
+    pub const NAMED: [(&'static str, Self); 3] =
+        [("opengl", Self::OPENGL), ("direct3d", Self::DIRECT3D), ("vulkan", Self::VULKAN)];
+
     /// The same with the near plane at the greatest z.
     #[must_use]
     pub const fn reversed_z(self) -> Self {

@@ -33,10 +33,7 @@ use self::points::PointQuery;
 use crate::batch::BatchRenderer;
 use crate::error::require_length;
 use crate::layers::Conventions;
-use crate::{
-    Bounds, Buffers, Camera, DepthKind, Outputs, Renderer, Result, Scene, View,
-    with_default_float_mode,
-};
+use crate::{Bounds, Buffers, Outputs, Renderer, Result, Scene, View, with_default_float_mode};
 
 /// What a renderer keeps from query to query.
 #[derive(Default)]
@@ -56,8 +53,8 @@ impl Renderer {
     ///
     /// # Errors
     ///
-    /// If `visible` has another length than `points`, `tolerance` is negative or not finite, or the
-    /// scene and the view could not be rendered.
+    /// If `visible` has another length than `points`, `tolerance` is negative or not finite, a
+    /// setting of the view is out of range, or the scene is too large.
     pub fn visible_points(
         &mut self,
         scene: &Scene,
@@ -83,11 +80,7 @@ impl Renderer {
         boxes: &[Bounds],
         visible: &mut [bool],
     ) -> Result<()> {
-        // A lens may see sideways, where there is no z. Only near and far tell the two kinds apart.
-        let Camera { near, far, .. } = view.camera;
-        let needs_range = view.camera.distorts() && near.is_none() && far.is_none();
-        let by_range = View { camera: view.camera.with_depth_kind(DepthKind::Range), ..*view };
-        let view = if needs_range { &by_range } else { view };
+        let view = &View::new(view.film.lens_on(view.camera).with_any_depth(), view.size);
         self.with_queries(|renderer, Queries { depth, pyramid, .. }| {
             depth.resize(view.size, Outputs::DEPTH)?;
             renderer.render(scene, &view.camera, &mut *depth)?;

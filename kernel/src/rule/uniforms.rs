@@ -6,7 +6,7 @@ use std::f64::consts::PI;
 
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
-use super::lens::{Frustum, LONGEST_RAY, LensPlane, has_limits, skewed_axes};
+use super::lens::{Frustum, LONGEST_RAY, LensPlane, skewed_axes};
 use super::{FARTHEST, NEAREST, Screen};
 use crate::error::{require, require_positive, require_triangles};
 use crate::{Camera, DepthKind, Error, Light, Projection, ProjectionKind, Result, Scene, Size};
@@ -96,7 +96,7 @@ impl Uniforms {
             center,
             ..*self
         };
-        if has_limits(camera) && !uniforms.has_plain_depth() {
+        if camera.has_limits() && !uniforms.has_plain_depth() {
             // The clipping planes then only spare work, and must cut nothing within the limits.
             uniforms.sample_limits = Some([self.near, self.far]);
             uniforms.near = (self.near / LONGEST_RAY).max(NEAREST);

@@ -15,6 +15,9 @@ use crate::{Error, MAX_TEXTURE_SIDE, Result, Size};
 /// Red, green and blue in sRGB, and straight alpha.
 pub(crate) type Texel = [u8; 4];
 
+/// No texture has more levels. It is a power of two, so that an index is checked by a mask.
+pub(crate) const MOST_LEVELS: usize = (MAX_TEXTURE_SIDE.ilog2() as usize + 1).next_power_of_two();
+
 /// Lanes load four texels to get two, so this many follow the last level.
 const SPARE_TEXELS: usize = 2;
 
@@ -34,7 +37,7 @@ const SPARE_TEXELS: usize = 2;
 pub struct Texture {
     texels: Vec<Texel>,
     levels: Vec<Level>,
-    level_rows: [[i32; 4]; 17],
+    level_rows: [[i32; 4]; MOST_LEVELS + 1],
     sides: [f32; 2],
     least_alpha: u8,
 }
@@ -163,7 +166,7 @@ impl Texture {
     /// For lanes to look up: each level's width and height in fixed point, its start and its stride.
     /// The last level is repeated.
     #[inline]
-    pub(crate) fn level_rows(&self) -> &[[i32; 4]; 17] {
+    pub(crate) fn level_rows(&self) -> &[[i32; 4]; MOST_LEVELS + 1] {
         &self.level_rows
     }
 }

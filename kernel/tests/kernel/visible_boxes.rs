@@ -5,7 +5,7 @@ use trilane::batch::BatchRenderer;
 use trilane::glam::{BVec3, DAffine3, DMat4, DVec2, DVec3, DVec4};
 use trilane::layers::Conventions;
 use trilane::occlusion::{ClipSpace, DepthPyramid};
-use trilane::strategies::{Frame, Load, camera_models, frames};
+use trilane::strategies::{Frame, Load, frames};
 use trilane::*;
 
 use crate::support::*;
@@ -91,22 +91,6 @@ fn check_through_holes(view: &View, boxes: &[Bounds]) -> Result<usize, TestCaseE
         }
     }
     Ok(drawn)
-}
-
-/// Frames of which half have a lens, or measure range.
-fn frames_with_lenses(load: Load) -> impl Strategy<Value = Frame> {
-    (frames(load), camera_models(), 0..8).prop_map(|(mut frame, model, choice)| {
-        if frame.camera.projection.kind() == ProjectionKind::Perspective {
-            let bent = frame.camera.with_model(model);
-            frame.camera = match choice {
-                0 => frame.camera.with_depth_kind(DepthKind::Range),
-                1 | 2 => bent.with_depth_kind(DepthKind::Range),
-                3 if depth_of(&Scene::default(), &View::new(bent, frame.size)).is_ok() => bent,
-                _ => frame.camera,
-            };
-        }
-        frame
-    })
 }
 
 #[test]

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use trilane::batch::BatchRenderer;
 use trilane::glam::{DAffine3, DVec2, DVec3};
 use trilane::lens::{CameraModel, Fisheye};
-use trilane::strategies::{Frame, Load, frames};
+use trilane::strategies::{Frame, Load};
 use trilane::*;
 
 use crate::support::*;
@@ -96,7 +96,7 @@ fn every_engine_and_thread_count_gives_the_same_answers() {
     let mut scalar = Renderer::with(Engine::Scalar, 1).unwrap();
     let mut renderers = simd_renderers();
     for (load, cases) in [(Load::Light, 300), (Load::Heavy, 12)] {
-        for_all(cases, frames(load), |Frame { scene, camera, size }| {
+        for_all(cases, frames_with_lenses(load), |Frame { scene, camera, size }| {
             let (view, eye) = (View::new(camera, size), camera.view.inverse().translation);
             let own = scene.vertices().step_by(scene.vertex_count() as usize / 100 + 1);
             let points = Vec::from_iter(own.flat_map(|at| [at, eye.lerp(at, 1.3)]));
@@ -207,4 +207,20 @@ fn a_batch_has_a_row_for_each_view() {
     let mut batch = BatchRenderer::from(Renderer::new());
     batch.visible_points(&Scene::new([cube()]), &views, &points, 0.0, &mut visible).unwrap();
     assert_eq!(visible, [true, false, false, false, false, true]);
+}
+
+#[test]
+fn both_queries_look_through_the_films_lens() {
+    let barrel = lens::Distortion { radial: [-0.1, 0.0, 0.0, 0.0], ..Default::default() };
+    let size = Size::new(200, 200);
+    let plain = View::new(pinhole(100.0, size), size);
+    let (scene, point) = (Scene::default(), DVec3::new(1.08, 0.0, 1.0));
+    let (bent, renderer) =
+        (plain.with_film(plain.film.with_distortion(barrel)), &mut Renderer::new());
+    for (view, expected) in [(plain, [false]), (bent, [true])] {
+        assert_eq!(ask(renderer, &scene, &view, &[point]), expected);
+        let (boxes, mut seen) = ([Bounds { min: point - 0.01, max: point + 0.01 }], [false]);
+        renderer.visible_boxes(&scene, &view, &boxes, &mut seen).unwrap();
+        assert_eq!(seen, expected);
+    }
 }

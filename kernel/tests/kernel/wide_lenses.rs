@@ -231,3 +231,38 @@ fn frames_match_the_reference(load: Load, cases: u32) {
         },
     );
 }
+
+/// Snapping moves edges, so a few pixels show another face than an exact ray does.
+#[test]
+fn no_lens_has_more_than_twice_a_pinholes_share_of_wrong_faces() {
+    let size = Size::new(180, 120);
+    let ball = Object::new(primitives::sphere(3.0, 12, 24).unwrap());
+    let wrong_share = |camera: Camera| {
+        let (projector, mut counts) = (camera.projector(size), [0.0; 2]);
+        // Each is turned, so that no edge runs along a row of pixels.
+        for scene in (1..4).map(|seed| Scene::new([ball.clone().with_transform(turn(seed))])) {
+            let (picture, rays) =
+                (draw(&scene, &camera, size), RayCaster::new(&scene, &camera, size));
+            let rows = picture.face_ids().windows(2).enumerate();
+            // Lenses show more edges than a pinhole does, so the share is of the pixels beside one.
+            for (pixel, _) in rows.filter(|(_, faces)| faces[0] != faces[1]) {
+                for pixel in [pixel, pixel + 1] {
+                    let Some(ray) = projector.unproject(center(pixel, size), 1.0) else { continue };
+                    let hit = rays.cast_along(DVec3::ZERO, camera.view.matrix3 * ray);
+                    counts[usize::from(
+                        hit.is_some_and(|it| it.face == picture.face_ids()[pixel]),
+                    )] += 1.0;
+                }
+            }
+        }
+        counts[0] / counts[1]
+    };
+    let plain = pinhole(60.0, size);
+    let (limit, pincushion) = (2.0 * wrong_share(plain), [0.3, 0.0, 0.0, 0.0]);
+    assert!(limit > 0.0);
+    let pincushion = plain.with_model(Distortion { radial: pincushion, ..Distortion::default() });
+    for camera in wide_cameras(size).chain([pincushion]) {
+        let share = wrong_share(camera);
+        assert!(share <= limit, "{share} is over {limit} through {:?}", camera.model);
+    }
+}

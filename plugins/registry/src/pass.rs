@@ -67,6 +67,11 @@ impl Needs {
         .presented(presentation)
     }
 
+    /// Whether colour is wanted in any form.
+    pub fn has_color(&self) -> bool {
+        self.list_colors || self.buffers.contains(Outputs::RGBA)
+    }
+
     /// Whether colour is wanted only as one for each triangle, and not for each sample.
     pub fn colors_triangles(&self) -> bool {
         self.list_colors && !self.buffers.contains(Outputs::RGBA)

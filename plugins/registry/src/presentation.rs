@@ -9,6 +9,8 @@ const LINE_DARKNESS: f32 = 0.45;
 /// A scene with more sheen than this is so dark that its lines are light instead, by that share.
 const DARK_SHEEN: f32 = 0.2;
 const LINE_LIGHTNESS: f32 = 0.3;
+/// So are the lines on any surface whose bytes are all under this.
+const BLACK: u8 = 12;
 
 /// How a scene is shown to a backend. The default is luma alone, as the scene has it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -63,7 +65,8 @@ impl Presentation {
         }
         let colors = target.remove(Layer::Rgba).unwrap_or_default().as_chunks_mut().0;
         for (color, &share) in colors.iter_mut().zip(shares).filter(|(_, share)| **share > 0.0) {
-            *color = match self.sheen > DARK_SHEEN {
+            let is_black = color[..3].iter().all(|&byte| byte < BLACK);
+            *color = match self.sheen > DARK_SHEEN || is_black {
                 true => lightened(*color, LINE_LIGHTNESS * share),
                 false => darkened(*color, LINE_DARKNESS * share),
             };

@@ -27,6 +27,10 @@ impl Element for f32 {
     const KIND: char = 'f';
 }
 
+impl Element for f64 {
+    const KIND: char = 'f';
+}
+
 impl Element for i32 {
     const KIND: char = 'i';
 }

@@ -26,8 +26,8 @@ impl Default for Style {
 }
 
 impl Style {
-    /// In the order in which they overrule each other.
-    pub(crate) const KEYS: [&str; 6] =
+    /// The keys of [`Style::set`], in the order in which they overrule each other.
+    pub const KEYS: [&str; 6] =
         ["mode", "escapes", "ramp", "backdrop", "background", "cell-aspect"];
 
     /// Sets a field from the text of the backend's option. The error names the key and the value.

@@ -5,6 +5,7 @@ mod layers;
 mod options;
 mod outputs;
 mod scene;
+mod transfer;
 mod values;
 mod view;
 mod visible;
@@ -42,6 +43,14 @@ pub(crate) enum Command {
     /// Says which vertices, points or boxes each camera sees
     #[command(after_help = visible::EXAMPLES, mut_args = visible::hide_if_idle)]
     Visible(Box<visible::VisibleArgs>),
+
+    /// Takes values from a model's vertices to the pixels of its pictures
+    #[command(after_help = transfer::EXAMPLES)]
+    Interpolate(Box<transfer::InterpolateArgs>),
+
+    /// Sums the pixels of a model's pictures on to its vertices or triangles
+    #[command(after_help = transfer::EXAMPLES)]
+    Accumulate(Box<transfer::AccumulateArgs>),
 
     /// Shows a scene live in the terminal
     #[command(after_help = examples::VIEW)]
@@ -194,6 +203,8 @@ impl Command {
         match self {
             Self::Render(args) => Some(&mut args.scene),
             Self::Visible(args) => Some(&mut args.scene),
+            Self::Interpolate(args) => Some(&mut args.fragments.scene),
+            Self::Accumulate(args) => Some(&mut args.fragments.scene),
             Self::View(args) => Some(&mut args.scene),
             Self::Check(args) => Some(&mut args.trial.scene),
             Self::Bench(args) => Some(&mut args.trial.scene),

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use trilane::film::{Exposure, FlowSearch};
 use trilane::lens::{Lens, Sensor};
+use trilane::occlusion::ClipSpace;
 use trilane::{Intrinsics, Projection, Size};
 use trilane_formats::DepthRange;
 use trilane_jobs::{
@@ -74,6 +75,13 @@ impl CameraArgs {
             self.fov.map(|fov_y| Projection::Perspective { fov_y })
         };
         viewpoint.fits_orthographic = self.ortho == Some(Height::Fit);
+        if let Some(matrix) = self.view_projection {
+            let space = self.clip_space.unwrap_or(ClipSpace::OPENGL);
+            viewpoint.set_view_projection(
+                matrix,
+                if self.reversed_z { space.reversed_z() } else { space },
+            )?;
+        }
         Ok(viewpoint)
     }
 }

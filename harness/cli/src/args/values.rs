@@ -134,6 +134,11 @@ pub(super) fn matrix(text: &str) -> Parsed<DAffine3> {
     expect(affine, "a last row of 0,0,0,1: is the matrix given by columns?")
 }
 
+pub(super) fn view_projection(text: &str) -> Parsed<DMat4> {
+    let entries = expect(numbers(text), "a 4x4 matrix: sixteen finite numbers, by rows")?;
+    Ok(DMat4::from_cols_array(&entries).transpose())
+}
+
 /// A [`matrix`] that is a camera's pose.
 pub(super) fn extrinsics(text: &str) -> Parsed<DAffine3> {
     let order = "give [R | t] by rows, as R11,R12,R13,T1,R21,...";

@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, ValueEnum, value_parser};
-use trilane::glam::{DAffine3, DVec3};
+use trilane::glam::{DAffine3, DMat4, DVec3};
 use trilane::lens::Sensor;
+use trilane::occlusion::ClipSpace;
 use trilane::{Cull, DepthKind, Engine, Materials, Renderer, Shading, Shadows, Size};
 use trilane_jobs::Side;
 
@@ -101,6 +102,21 @@ pub(crate) struct CameraArgs {
     #[arg(value_parser = values::extrinsics, allow_hyphen_values = true)]
     pub extrinsics: Option<DAffine3>,
 
+    /// The whole camera as a GPU has it, from the world to clip space: a 4x4 matrix, by rows
+    #[arg(long, value_name = "M", value_parser = values::view_projection, allow_hyphen_values = true)]
+    #[arg(conflicts_with_all = ["eye", "target", "up", "side", "views", "projection", "camera_model"])]
+    #[arg(conflicts_with_all = ["extrinsics", "near", "far", "cameras"])]
+    pub view_projection: Option<DMat4>,
+
+    /// The clip space of --view-projection. Metal and WebGPU have direct3d's [default: opengl]
+    #[arg(long, value_name = "API", requires = "view_projection")]
+    #[arg(value_parser = values::choice(ClipSpace::NAMED))]
+    pub clip_space: Option<ClipSpace>,
+
+    /// Says that --view-projection takes the near plane to the greatest z
+    #[arg(long, requires = "view_projection")]
+    pub reversed_z: bool,
+
     /// Whether depth is along the axis, or along each ray [default: z, but range in a panorama]
     #[arg(long, value_name = "KIND", value_parser = values::depth_kind())]
     pub depth_kind: Option<DepthKind>,
@@ -145,7 +161,7 @@ pub(crate) enum DistortionUse {
 #[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Look")]
 pub(crate) struct LookArgs {
-    /// Which faces are left out [default: back for demos, as glTF says, otherwise none]
+    /// Which faces are left out [default: back for demos, as glTF says but for --views, otherwise none]
     #[arg(long)]
     #[arg(value_parser = values::choice([("back", Cull::Back), ("front", Cull::Front), ("none", Cull::None)]))]
     pub cull: Option<Cull>,

@@ -95,6 +95,8 @@ fn style(is_live: bool, settings: &[Setting]) -> Result<Style> {
     let has_colors = is_live && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let mode = if has_colors { Mode::HalfBlock } else { Mode::Ramp };
     let mut style = Style { mode, background: Background::Fill(' '), ..Style::default() };
+    let mut settings = Vec::from_iter(settings);
+    settings.sort_by_key(|setting| Style::KEYS.iter().position(|&key| key == setting.key));
     for Setting { key, value, .. } in settings {
         style.set(key, value).map_err(wrong_call)?;
     }

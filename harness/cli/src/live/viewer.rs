@@ -174,8 +174,7 @@ impl<'a> Viewer<'a> {
         let film = frame.film.with_supersample(self.options.look.supersample.unwrap_or(usual));
         let orbited = |time| {
             let (scene, camera) = shot.at(Some(frame), time)?;
-            let camera =
-                self.orbit.apply(trilane_jobs::shots::with_any_depth(camera), shot.pivot, shot.up);
+            let camera = self.orbit.apply(camera.with_any_depth(), shot.pivot, shot.up);
             Ok((scene, camera.with_pixel_aspect(pixel_aspect.into())))
         };
         self.pass.render(orbited, self.time, &film, &[needs])

@@ -63,6 +63,18 @@ fn photographs_are_found_in_any_layout() {
         }
         refuses(&sandbox, model, folder);
     }
+    // Nor does a namesake that may be something else show that the photograph has been found.
+    for namesake in ["ds/frames/first.png", "ds/rgb_masks/first.png"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("ds/sparse/0/cameras.txt", "1 SIMPLE_PINHOLE 8 8 8 4 4\n");
+        sandbox.write("ds/sparse/0/images.txt", "1 1 0 0 0 0 0 0 1 first.png\n\n");
+        sandbox.write(namesake, grey_photograph());
+        refuses(&sandbox, "ds/sparse/0", "ds/raw");
+    }
+    let sandbox = Sandbox::new();
+    sandbox.transforms("ds/transforms.json", &["first.png"], r#""mask_path": "seg/first.png","#);
+    sandbox.write("ds/seg/first.png", grey_photograph());
+    refuses(&sandbox, "ds", "ds/raw");
     for path in ["/home/me/images/first.png", r"C:\\scan\\images\\first.png", "Images/first.png"] {
         let sandbox = Sandbox::new();
         sandbox.transforms("ds/transforms.json", &[path], "");

@@ -76,3 +76,18 @@ fn wrong_settings_are_refused_before_anything_is_read_or_allocated() {
     sandbox.fails(2, "view missing.obj --near 5 --far 1", "far plane");
     sandbox.ok("render wall.obj --eye 0,0,0 --size 8x8 -o a.png");
 }
+
+#[test]
+fn an_archive_that_claims_far_too_much_is_refused_by_its_limit() {
+    let (sandbox, honest) =
+        (Sandbox::new(), include_bytes!("../../../.fuzz/seeds/three_mf/archive.3mf"));
+    let mut file = honest.to_vec();
+    // Each entry of the directory states its part's size 24 bytes in.
+    for entry in (0..honest.len()).filter(|&at| honest[at..].starts_with(b"PK\x01\x02")) {
+        file[entry + 24..][..4].copy_from_slice(&3_000_000_000_u32.to_le_bytes());
+    }
+    sandbox.write("a.3mf", file);
+    sandbox.command_fails(1, &mut capped(&sandbox, 100, "info a.3mf"), "limit");
+    sandbox.write("a.3mf", honest);
+    assert!(sandbox.ok("info a.3mf --json").contains(r#""unit":"#));
+}

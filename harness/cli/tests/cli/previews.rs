@@ -58,6 +58,7 @@ fn a_faint_ground_does_not_decide_the_framing_of_any_output() {
     };
     let alone = middle("", "");
     assert_eq!([middle(ground, ""), middle(ground, "-o a.png")], [alone; 2]);
+    assert_eq!(middle(ground, "--normalize --views 1"), middle("", "--normalize --views 1"));
 }
 
 #[test]
@@ -161,4 +162,28 @@ fn nor_does_a_ground_that_holds_only_a_baked_shadow() {
     };
     assert_eq!(middle(ground, 100), middle("", 100));
     assert_ne!(middle(ground, 200), middle("", 200));
+}
+
+#[test]
+fn a_model_that_glows_is_not_dark_and_a_black_thread_is() {
+    let sandbox = Sandbox::new();
+    painted(&sandbox, "0 0 0\nKe 1 0 0", "");
+    assert!(colors(&sandbox, "roof.obj").iter().all(|color| color[1..] == [0, 0]));
+    sandbox.write("a.mtl", "newmtl a\nKd 0 0 0\n");
+    let threads = "v 0 0 0\nv 1 0 0\nv 0 100 0\nv 30 0 0\nv 31 0 0\nv 30 100 0\nf 1 2 3\nf 4 5 6\n";
+    sandbox.write("a.obj", format!("mtllib a.mtl\nusemtl a\n{threads}"));
+    sandbox.ok("render a.obj -o a.png");
+    assert!(pixels(&sandbox, "a.png").iter().any(|pixel| pixel[0] > 40));
+}
+
+#[test]
+fn a_lost_cutout_is_named_in_a_picture_and_fails_depth() {
+    let sandbox = Sandbox::new();
+    painted(&sandbox, "1 0 0\nmap_d leaf.tga", "");
+    let outcome = sandbox.run("render roof.obj --size 32 -o a.png");
+    assert!(outcome.status == Some(0) && outcome.stderr.contains("leaf.tga"), "{}", outcome.stderr);
+    assert!(pixels(&sandbox, "a.png").iter().any(|pixel| pixel[0] > 100 && pixel[1] == 0));
+    for more in ["--depth d.npy", "--rgba b.png", "-o b.npy"] {
+        sandbox.fails(1, &format!("render roof.obj -o b.jpg {more}"), "leaf.tga");
+    }
 }

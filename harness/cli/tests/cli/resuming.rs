@@ -114,3 +114,12 @@ fn a_model_whose_files_all_exist_is_not_read_again() {
     assert_same_files(&sandbox, "part", "whole");
     assert_eq!(inode(&sandbox, "part/wall.gif"), kept);
 }
+
+#[test]
+fn a_file_of_every_frame_is_written_again_whatever_its_name() {
+    let sandbox = Sandbox::new();
+    let call = "render cube.obj --size 8 --turntable --fps 2 --depth {name}.npy -o {}.png";
+    sandbox.ok(&format!("{call} --frames 0..2"));
+    sandbox.ok(&format!("{call} --resume"));
+    assert_eq!(sandbox.array("cube.npy").shape(), [6, 8, 8]);
+}

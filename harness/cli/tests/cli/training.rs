@@ -87,5 +87,63 @@ fn a_model_is_framed_through_its_lens() {
         assert!((1..11).contains(&left) && right < 99 && top > 0 && bottom < 99, "{lens}: {left}");
     }
     let outside = "render cube.obj --views 2 --size 100 --intrinsics 90,90,120,50 --depth d.npy";
-    sandbox.fails(2, outside, "the principal point of --intrinsics is outside");
+    for call in [outside, &outside.replace("--views 2", "--view top")] {
+        sandbox.fails(2, call, "the principal point of --intrinsics is outside");
+    }
+}
+
+#[test]
+fn a_one_sided_face_shows_from_behind_as_it_will_in_the_saved_mesh() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.gltf", include_bytes!("../../../.fuzz/seeds/gltf/triangle.gltf"));
+    let saved = "--save-cameras t.json --save-mesh m.ply -o images/{}.jpg";
+    let depth = sandbox.depth(&format!("a.gltf --normalize --views 6 --size 16 {saved}"));
+    assert!(depth.chunks(16 * 16).all(|view| view.iter().any(|&depth| depth > 0.0)));
+    assert_close(&sandbox.depth("m.ply --cameras t.json"), &depth);
+    assert!(String::from_utf8(sandbox.read("t.json")).unwrap().contains("images/000005.jpg"));
+    assert_ne!(sandbox.depth("a.gltf --normalize --views 6 --size 16 --cull back"), depth);
+}
+
+#[test]
+fn cameras_are_saved_only_with_their_pictures() {
+    let sandbox = Sandbox::new();
+    let call = "render cube.obj --views 2 --size 8 --save-cameras t.json";
+    sandbox.fails(1, &format!("{call} --depth {{}}.png --depth-scale 1e9"), "depth");
+    assert!(!sandbox.path("t.json").exists());
+}
+
+#[test]
+fn a_dataset_among_its_models_is_resumed() {
+    let sandbox = Sandbox::new();
+    let call = "render --each -r . --resume --views 2 --size 8 --mask out/{path}/{}.png \
+                --save-mesh out/{path}/mesh.ply";
+    sandbox.ok(call);
+    let mask = sandbox.read("out/cube/000001.png");
+    // As a loss of power leaves it.
+    sandbox.write("out/cube/000001.png", "");
+    sandbox.ok(call);
+    assert_eq!(sandbox.list("out"), ["cube", "ramp", "wall"]);
+    assert_eq!(sandbox.read("out/cube/000001.png"), mask);
+}
+
+#[test]
+fn a_library_goes_on_past_what_fails_and_sums_it_up() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a/cube.obj", sandbox.read("cube.obj"));
+    sandbox.write("a/bad.stl", "solid");
+    sandbox.write("b/notes.txt", "");
+    let Outcome { status, stderr, .. } = sandbox.run("render --each a b --size 8 -o {name}.png");
+    let summary = "error: 1 of 2 models failed: bad.stl; no model could be read from 1 folder\n";
+    assert!(status == Some(1) && stderr.ends_with(summary), "{stderr}");
+    assert!(sandbox.path("cube.png").exists());
+    sandbox.fails(2, "render --each a --views 600000 --mask {name}/{}.png", "in parts");
+}
+
+#[test]
+fn an_orthophoto_is_framed_wherever_its_principal_point_is() {
+    let sandbox = Sandbox::new();
+    let call = "cube.obj --size 64x48 --view top --camera-model ORTHOPHOTO --intrinsics 8,8";
+    let [centred, cornered] = ["31.5,23.5", "0,0"].map(|at| sandbox.depth(&format!("{call},{at}")));
+    assert!(centred[24 * 64 + 32] > 0.0 && centred[0] == 0.0);
+    assert_close(&cornered, &centred);
 }

@@ -1,6 +1,6 @@
 //! `trilane visible`.
 
-use crate::sandbox::{SMALL, Sandbox};
+use crate::sandbox::{SMALL, Sandbox, assert_close};
 
 /// An npy of version 1.
 fn npy(descr: &str, is_fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
@@ -82,4 +82,46 @@ fn wrong_files_are_named_and_nothing_is_written() {
     sandbox.fails(2, "visible cube.obj --tolerance -1 -o seen.npy", "--tolerance");
     assert_eq!(sandbox.read("p.npy"), good);
     assert!(!sandbox.path("seen.npy").exists());
+}
+
+#[test]
+fn a_gpus_matrix_is_a_camera() {
+    let sandbox = Sandbox::new();
+    // At z = 4, looking along -z with 90 degrees: reversed z from a near plane of 0.5.
+    let matrix = "--view-projection 1,0,0,0,0,1,0,-0.5,0,0,0,0.5,0,0,-1,4 --size 16";
+    let gpu = sandbox.depth(&format!("cube.obj {matrix} --clip-space direct3d --reversed-z"));
+    let own = sandbox.depth("cube.obj --size 16 --eye 0,0.5,4 --target 0,0.5,0 --fov 90");
+    assert!(own.iter().any(|&depth| depth > 0.0));
+    assert_close(&gpu, &own);
+    sandbox.fails(2, &format!("visible cube.obj {matrix} -o a.npy"), "clip space");
+}
+
+#[test]
+fn values_go_to_the_pixels_and_back() {
+    let sandbox = Sandbox::new();
+    let read = |name: &str| {
+        let array = sandbox.array(name);
+        let values = array.bytes.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes));
+        (array.shape(), Vec::from_iter(values))
+    };
+    let files = "ramp.obj --triangle-ids ids.npy --barycentrics w.npy";
+    let depth = sandbox.depth(&format!("{files} {SMALL}"));
+    let covered = depth.iter().filter(|&&depth| depth > 0.0).count();
+    sandbox.write("z.npy", doubles("(4, 1)", &[1.0, 4.0, 4.0, 1.0]));
+    sandbox.ok(&format!("interpolate {files} --values z.npy -o pixels.npy"));
+    let (shape, pixels) = read("pixels.npy");
+    assert_eq!(shape, [8, 8, 1]);
+    assert_close(&Vec::from_iter(pixels.iter().map(|&z| z as f32)), &depth);
+
+    sandbox.ok(&format!("interpolate {files} --values z.npy --nearest --fill -1 -o labels.npy"));
+    let back = format!("accumulate {files} --values labels.npy -o sums.npy --weights n.npy");
+    sandbox.ok(&format!("{back} --onto nearest"));
+    let ((shape, sums), (_, counts)) = (read("sums.npy"), read("n.npy"));
+    assert_eq!((shape, counts.iter().sum::<f64>()), (vec![4, 1], covered as f64));
+    assert_eq!(sums, [counts[0], 4.0 * counts[1], 4.0 * counts[2], counts[3]]);
+
+    let call = format!("interpolate {files} --values labels.npy -o");
+    sandbox.fails(1, &format!("{call} a.npy"), "must have shape (4, ...), not (8, 8, 1)");
+    sandbox.fails(2, &format!("{call} ids.npy"), "overwrite an input");
+    sandbox.fails(2, &back.replace("--barycentrics w.npy", ""), "--barycentrics");
 }

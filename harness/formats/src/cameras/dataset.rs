@@ -62,6 +62,8 @@ pub(super) struct Found {
     pub path: PathBuf,
     /// The factor that its folder's name says it is downscaled by.
     pub downscale: u32,
+    /// Whether only its folder's name suggests that it is the file that is meant.
+    pub is_guess: bool,
 }
 
 impl Dataset {
@@ -140,7 +142,7 @@ impl Dataset {
         let mut look = |path: PathBuf, downscale, is_guess: bool| {
             let paths = existing(path, downscale > 1).into_iter();
             let paths = paths.filter(|path| !(is_guess && is_our_picture(path)));
-            found.extend(paths.map(|path| Found { path, downscale }));
+            found.extend(paths.map(|path| Found { path, downscale, is_guess }));
         };
         self.roots.iter().for_each(|root| look(root.join(name), 1, false));
         for Folder { path, stem, downscale, holds_images, is_guess } in &self.folders {

@@ -8,6 +8,7 @@ use trilane::lens::CameraModel;
 use trilane::{Camera, Intrinsics, Projection, Size};
 
 use super::dataset::Found;
+use super::photographs::is_surely_own;
 use super::{Cameras, Options, View, distortion_of, rigid_pose};
 use crate::error::{Error, Result, bail};
 
@@ -63,7 +64,9 @@ pub(super) fn cameras(
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let distortion = distortion_of(&camera);
-        views.push(View { name, path, camera, size: intrinsics.size, distortion, fault });
+        let (size, own) = (intrinsics.size, photographs.iter().find(|it| is_surely_own(it)));
+        let photograph = own.map(|found| found.path.clone());
+        views.push(View { name, path, photograph, camera, size, distortion, fault });
         files.extend(photographs.into_iter().map(|found| found.path));
     }
     if let Some(fault) = &views[0].fault

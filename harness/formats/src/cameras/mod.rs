@@ -67,6 +67,8 @@ pub struct View {
     /// `name`, after the folders that lead to the image from the dataset's image folder. It is
     /// relative and holds no `..`, so it stays within any folder that it is joined to.
     pub path: PathBuf,
+    /// Its photograph at full size, if that is where the camera file or its tool's custom says.
+    pub photograph: Option<PathBuf>,
     /// The pose, the intrinsics and the lens distortion.
     pub camera: Camera,
     /// The size in pixels.

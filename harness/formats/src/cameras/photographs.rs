@@ -9,7 +9,7 @@ use std::path::Path;
 use trilane_support::signature::{SIGNED_BYTES, is_signed};
 
 use super::Cameras;
-use super::dataset::{EXTENSIONS, lower_case_name};
+use super::dataset::{EXTENSIONS, Found, lower_case_name};
 use super::names::split_downscale;
 use crate::model::read_start;
 
@@ -19,11 +19,8 @@ pub(crate) struct UnfoundPhotographs(HashSet<String>);
 
 impl UnfoundPhotographs {
     pub(crate) fn of(cameras: &Cameras) -> Self {
-        let is_full_size = |file: &Path| split_downscale(&folder_name(file)).1 == 1;
-        let found = cameras.files.iter().filter(|file| is_full_size(file) && !is_among_data(file));
-        let found: HashSet<_> = found.filter_map(|file| image_stem(file)).collect();
-        let names = cameras.views.iter().map(|view| view.name.to_lowercase());
-        Self(names.filter(|name| !found.contains(name)).collect())
+        let unfound = cameras.views.iter().filter(|view| view.photograph.is_none());
+        Self(unfound.map(|view| view.name.to_lowercase()).collect())
     }
 
     /// Whether `file` exists, and may be one of them.
@@ -33,6 +30,12 @@ impl UnfoundPhotographs {
             && !is_among_data(file)
             && !is_our_picture(file)
     }
+}
+
+/// Whether a view's photograph need not be looked for elsewhere.
+pub(super) fn is_surely_own(Found { path, downscale, is_guess }: &Found) -> bool {
+    let is_full_size = *downscale == 1 && split_downscale(&folder_name(path)).1 == 1;
+    is_full_size && !is_guess && !is_among_data(path)
 }
 
 pub(super) fn is_our_picture(file: &Path) -> bool {

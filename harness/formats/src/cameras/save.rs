@@ -19,7 +19,8 @@ impl View {
     pub fn numbered(number: usize, camera: Camera, size: Size) -> Self {
         let name = format!("{number:06}");
         let distortion = distortion_of(&camera);
-        Self { path: PathBuf::from(&name), name, camera, size, distortion, fault: None }
+        let path = PathBuf::from(&name);
+        Self { name, path, photograph: None, camera, size, distortion, fault: None }
     }
 }
 

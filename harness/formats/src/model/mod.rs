@@ -59,6 +59,9 @@ pub struct ModelOptions {
     pub format: Option<Format>,
     /// How much of the materials is read. By default, no more than depth depends on.
     pub materials: MaterialDetail,
+    /// Whether a model opens without a texture that cuts surfaces out, which are then solid. It is
+    /// for a picture that is only looked at.
+    pub tolerates_lost_alpha: bool,
     /// The most threads that decode textures and prepare meshes. By default, one for each core.
     pub threads: Option<usize>,
 }
@@ -341,21 +344,26 @@ impl Model {
     }
 }
 
-/// Prepares the parts side by side. One that is a large share of them all takes that share of the threads.
+/// Prepares the parts side by side, but for any that would then keep one thread busy after the
+/// others are done. Those take all threads, one after another.
 fn prepare(parts: Vec<Part>, threads: Option<usize>) -> Result<Vec<Object>> {
     /// Fewer triangles are prepared before another thread would have started.
     const FEW: usize = 4096;
+    /// A mesh of fewer is not shared among threads.
+    const MANY: usize = 1 << 15;
     let total: usize = parts.iter().map(|part| part.data.triangles.len()).sum();
-    let threads = if total < FEW { 1 } else { or_all_cores(threads) };
-    let prepare = |part: Part| -> Result<Object> {
-        let share = part.data.triangles.len().saturating_mul(threads).div_ceil(total.max(1));
-        let mesh = Mesh::from_data_on(part.data, share)?.with_appearance(part.appearance)?;
+    let threads = if total < FEW { 1 } else { or_all_cores(threads).max(1) };
+    let prepare = |part: Part, threads| -> Result<Object> {
+        let mesh = Mesh::from_data_on(part.data, threads)?.with_appearance(part.appearance)?;
         let origin = DAffine3::from_translation(part.origin);
         Ok(Object::new(mesh).with_transform(origin).with_cull(part.cull))
     };
     let mut objects = Vec::from_iter(parts.iter().map(|_| None));
-    in_parallel(parts.into_iter().zip(&mut objects), Some(threads), |(part, object)| {
-        *object = Some(prepare(part))
+    let (large, small): (Vec<_>, _) = (parts.into_iter().zip(&mut objects))
+        .partition(|(part, _)| part.data.triangles.len() >= MANY.max(total / threads / 2));
+    large.into_iter().for_each(|(part, object)| *object = Some(prepare(part, threads)));
+    in_parallel(small.into_iter(), Some(threads), |(part, object)| {
+        *object = Some(prepare(part, 1))
     });
     objects.into_iter().flatten().collect()
 }
@@ -376,8 +384,8 @@ fn read(
         Format::Obj => obj::read(&bytes, path, options),
         Format::Stl => stl::read(&bytes).map(|reading| Contents::single(reading, path)),
         Format::Ply => ply::read(&bytes, path, options),
-        Format::Gltf => gltf::read(&bytes, path, options),
-        Format::ThreeMf => three_mf::read(&bytes, options),
+        Format::Gltf => gltf::read(&bytes, file.len(), path, options),
+        Format::ThreeMf => three_mf::read(&bytes, file.len(), options),
     };
     match contents {
         Ok(contents) => {

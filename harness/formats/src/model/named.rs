@@ -3,6 +3,7 @@
 //! They are found so that no output replaces them. One too many does no harm, so each name is taken
 //! in every way that some importer takes it, and whatever cannot be found or read is passed over.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
@@ -44,11 +45,15 @@ pub(super) fn by_file(model: &Path, format: Format) -> Vec<PathBuf> {
 pub(super) fn by_uris(uris: &[String], model: &Path) -> Vec<PathBuf> {
     let mut lookup = Lookup::default();
     let find = |uri: &String| {
-        let uri = uri.strip_prefix("file://").unwrap_or(uri);
-        let decoded: Vec<u8> = percent_encoding::percent_decode_str(uri).collect();
-        lookup.find(&[folder_of(model)], &[&decoded, uri.as_bytes()])
+        lookup.find(&[folder_of(model)], &names_of_uri(uri).each_ref().map(|it| &**it))
     };
     uris.iter().flat_map(find).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// A URI's path, and then the same as it is spelled, since some writers escape nothing.
+pub(super) fn names_of_uri(uri: &str) -> [Cow<'_, [u8]>; 2] {
+    let uri = uri.strip_prefix("file://").unwrap_or(uri);
+    [percent_encoding::percent_decode_str(uri).into(), uri.as_bytes().into()]
 }
 
 /// The libraries that these `mtllib` lines name, and their maps.

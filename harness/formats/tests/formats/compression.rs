@@ -94,3 +94,15 @@ fn implausible_claims_are_refused() {
     with_draco(&[&square[..12], &huge, &huge, &square[14..]].concat())
         .assert_refused("Draco stream");
 }
+
+#[test]
+fn padding_that_gzip_takes_out_raises_no_limit() {
+    let count = "bufferViews/0/extensions/EXT_meshopt_compression/count";
+    let padded =
+        meshopt(0).with(count, json!(10_000_000)).with("extras", json!(" ".repeat(1 << 20)));
+    assert_refused(
+        crate::wrapping::gzip(padded.glb()),
+        trilane_formats::Format::Gltf,
+        "claim 120000012",
+    );
+}

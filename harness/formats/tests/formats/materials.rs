@@ -3,7 +3,7 @@
 use serde_json::json;
 use trilane::{Alpha, Appearance, Attribute, Filter, Material, Wrap, srgb};
 use trilane_formats::MaterialDetail::{Color, Cutouts, Ignore};
-use trilane_formats::{ErrorKind, MaterialDetail, Model, Result};
+use trilane_formats::{ErrorKind, MaterialDetail, Model, ModelOptions, Result};
 
 use crate::common::*;
 use crate::gltf_builder::{F32, Gltf, U8};
@@ -296,4 +296,46 @@ fn ply_vertex_colors_are_opaque_whatever_their_alpha() {
         let file = format!("ply\nformat ascii 1.0\n{XYZ}{rgba}{FACE}end_header\n{body}");
         assert_eq!(appearance(in_color(file)).colors.unwrap().values(), [RED, GREEN, BLUE]);
     }
+}
+
+#[test]
+fn a_gltf_texture_may_be_turned_or_come_from_an_extension_or_have_no_image() {
+    let turn = json!({ "KHR_texture_transform": { "rotation": std::f64::consts::FRAC_PI_2 } });
+    let strength = json!({ "KHR_materials_emissive_strength": { "emissiveStrength": 4 } });
+    let gltf = (leaf().with("materials/0/pbrMetallicRoughness/baseColorTexture/extensions", turn))
+        .with(
+            "textures/0",
+            json!({ "source": 9, "extensions": { "EXT_texture_webp": { "source": 0 } } }),
+        )
+        .with("materials/0/emissiveFactor", json!([0, 0.125, 0]))
+        .with("materials/0/extensions", strength);
+    let material = appearance(in_color(gltf.glb())).materials.remove(0);
+    assert_eq!((texels(&material), material.emissive_factor), (LEAF.into(), [0.0, 0.5, 0.0]));
+    // A quarter turn takes u to -v, and v to u.
+    let rows = material.base_texture.unwrap().transform.map(|row| row.map(f32::round));
+    assert_eq!(rows, [[0.0, 1.0, 0.0], [-1.0, 0.0, 0.0]]);
+
+    let empty = leaf().with("textures/0", json!({}));
+    assert_eq!(read(&empty, Cutouts).err().map(|it| it.kind()), Some(ErrorKind::CutoutTexture));
+    let options = ModelOptions { tolerates_lost_alpha: true, ..reading(Color) };
+    let model = Model::parse_with(&empty.glb(), &options).unwrap();
+    assert_eq!(model.warnings(), ["texture 0 is left out: it has no image"]);
+}
+
+#[test]
+fn an_obj_has_its_emissive_map_and_a_ply_face_its_own_texture() {
+    let glowing = obj_material("map_Ke maps/old leaf.png", Color);
+    assert!(glowing.emissive_texture.is_some() && glowing.emissive_factor == [1.0; 3]);
+
+    let folder = Folder::new();
+    folder.write("a.png", png(&[[1, 2, 3, 255]]));
+    folder.write("b.png", png(&LEAF));
+    let text = format!(
+        "ply\nformat ascii 1.0\ncomment TextureFile a.png\ncomment TextureFile b.png\n{XYZ}\
+         property float texture_u\nproperty float texture_v\n{FACE}property int texnumber\n\
+         end_header\n0 0 0 0 0\n1 0 0 1 0\n0 1 0 0 0.5\n3 0 1 2 1\n"
+    );
+    let found = appearance(Model::open_with(folder.write("a.ply", text), &reading(Color)).unwrap());
+    assert_eq!(found.coordinates[0].as_ref().unwrap().values(), UV);
+    assert_eq!(Vec::from_iter(found.materials.iter().map(texels)), [LEAF]);
 }

@@ -6,11 +6,26 @@ use trilane_formats::MaterialDetail;
 
 use crate::ModelFile;
 
+/// What models are read for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Purpose {
+    pub shows_color: bool,
+    /// Whether all is only looked at, so that a picture with a fault is better than none.
+    pub is_for_looking: bool,
+}
+
+impl Purpose {
+    pub(crate) const DEPTH: Self = Self { shows_color: false, is_for_looking: false };
+    pub(crate) const EVERY_LAYER: Self = Self { shows_color: true, is_for_looking: false };
+    pub(crate) const LOOKING: Self = Self { shows_color: true, is_for_looking: true };
+}
+
 /// Changes to a scene's own look.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Look {
-    /// Which faces are left out. By default that is as glTF says, and none in other models.
+    /// Which faces are left out. By default that is as glTF says, and none in other models or
+    /// in [`ViewOptions::views`](crate::ViewOptions::views).
     pub cull: Option<Cull>,
     /// Whether surfaces have their colours and alpha, as they do by default.
     pub materials: Option<Materials>,
@@ -48,15 +63,16 @@ impl Look {
     pub(crate) fn reading(
         &self,
         files: &[ModelFile],
-        shows_color: bool,
+        purpose: Purpose,
         threads: Option<usize>,
     ) -> Vec<ModelFile> {
         let mut files = files.to_vec();
         for ModelFile { options, .. } in &mut files {
             options.threads = options.threads.or(threads);
+            options.tolerates_lost_alpha |= purpose.is_for_looking;
             options.materials = match options.materials {
                 _ if self.materials == Some(Materials::Ignore) => MaterialDetail::Ignore,
-                MaterialDetail::Cutouts if shows_color => MaterialDetail::Color,
+                MaterialDetail::Cutouts if purpose.shows_color => MaterialDetail::Color,
                 detail => detail,
             };
         }

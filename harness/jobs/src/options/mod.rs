@@ -9,5 +9,6 @@ mod view;
 pub use backends::{BackendOptions, Setting};
 pub use lens::NamedLens;
 pub use look::Look;
+pub(crate) use look::Purpose;
 pub use outputs::{Console, OutputOptions};
 pub use view::{CameraFile, Side, Speed, TimeOptions, ViewOptions, Viewpoint, World};

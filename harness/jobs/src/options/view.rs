@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use trilane::film::Exposure;
-use trilane::glam::{DAffine3, DQuat, DVec3};
+use trilane::glam::{DAffine3, DMat4, DQuat, DVec3};
 use trilane::lens::CameraModel;
-use trilane::{DepthKind, Engine, Projection, Renderer, Size};
+use trilane::occlusion::ClipSpace;
+use trilane::{Camera, DepthKind, Engine, Projection, Renderer, Size, with_default_float_mode};
 
 use crate::shots::DEFAULT_SIZE;
 use crate::{Look, Result};
@@ -80,6 +81,20 @@ pub struct Viewpoint {
 }
 
 impl Viewpoint {
+    /// Takes the pose, the projection, the near and the far plane of what a GPU draws with `matrix`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Camera::from_view_projection`].
+    pub fn set_view_projection(&mut self, matrix: DMat4, space: ClipSpace) -> Result<()> {
+        let Camera { view, projection, near, far, .. } =
+            Camera::from_view_projection(matrix, space)?;
+        let y_down = DAffine3::from_scale(DVec3::new(1.0, -1.0, 1.0));
+        self.extrinsics = Some(with_default_float_mode(|| y_down * view));
+        (self.projection, self.near, self.far) = (Some(projection), near, far);
+        Ok(())
+    }
+
     /// The size of pictures that are made of pixels.
     pub(crate) fn pixels(&self) -> Size {
         self.size.or(self.panorama_size()).unwrap_or(DEFAULT_SIZE)

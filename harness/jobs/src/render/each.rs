@@ -1,14 +1,16 @@
 //! Every model by itself, in parallel. One that fails does not stop the others.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::slice;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use trilane_formats::Model;
 use trilane_registry::Pass;
 
 use super::folders::Listing;
-use super::plan::Plan;
+use super::plan::{MOST_FILES, Plan};
+use super::saved::Saved;
 use super::workers::Workers;
 use super::{frames, notes};
 use crate::error::require;
@@ -29,20 +31,32 @@ pub(super) fn run(
     is_recursive: bool,
     workers: &mut Workers,
 ) -> Result<()> {
-    let models = list_models(given, is_recursive, plan.observer)?;
+    let (mut models, mut faults) = list_models(given, is_recursive, plan.observer);
+    if plan.job.outputs.resume {
+        drop_saved_meshes(plan, &mut models);
+    }
+    if models.is_empty() {
+        require!(!faults.is_empty(), option("each"), " needs model files, or a folder of them");
+        return Err(faults.swap_remove(0));
+    }
     let count = models.len() as u64;
-    require!(count > 0, option("each"), " needs model files, or a folder of them");
+    let each = if plan.outputs().any(|it| plan.is_apiece(it)) { plan.schedule.count() } else { 1 };
+    require!(
+        count.saturating_mul(each) <= MOST_FILES,
+        format!("that is more than {MOST_FILES} files of one output: give the models in parts"),
+    );
     claim_names(plan, &models)?;
 
+    faults.iter().for_each(|fault| plan.observer.failure(fault));
     plan.observer.start(count, Unit::Models);
-    let failures = AtomicU64::new(0);
+    let failed = Mutex::new(Vec::new());
     let attempt = |pass: &mut Pass, index: u64| {
         match render(plan, &models[index as usize], pass) {
             // That would be the same for every model.
             Err(error @ (Error::WrongCall(_) | Error::Cancelled(_))) => return Err(error),
             Err(error) => {
                 plan.observer.failure(&error);
-                failures.fetch_add(1, Ordering::Relaxed);
+                failed.lock().unwrap_or_else(PoisonError::into_inner).push(index as usize);
             }
             Ok(()) => {}
         }
@@ -50,10 +64,38 @@ pub(super) fn run(
         Ok(())
     };
     workers.for_each(0..count, attempt, || {})?;
-    match failures.into_inner() {
-        0 => Ok(()),
-        failures => Err(Error::failed(format!("{failures} of {} failed", counted(count, "model")))),
+    summarize(&models, failed.into_inner().unwrap_or_else(PoisonError::into_inner), faults.len())
+}
+
+/// Fails with the names of the first few `failed` models, if there are any or folders had `faults`.
+fn summarize(models: &[Entry], mut failed: Vec<usize>, faults: usize) -> Result<()> {
+    const MOST_NAMES: usize = 10;
+    let mut parts = Vec::new();
+    if !failed.is_empty() {
+        failed.sort_unstable();
+        let names = failed.iter().take(MOST_NAMES).map(|&at| models[at].source.to_string_lossy());
+        let (names, count) =
+            (Vec::from_iter(names).join(", "), counted(models.len() as u64, "model"));
+        let more = if failed.len() > MOST_NAMES { ", ..." } else { "" };
+        parts.push(format!("{} of {count} failed: {names}{more}", failed.len()));
     }
+    if faults > 0 {
+        parts.push(format!("no model could be read from {}", counted(faults as u64, "folder")));
+    }
+    if parts.is_empty() { Ok(()) } else { Err(Error::failed(parts.join("; "))) }
+}
+
+/// Leaves out the meshes that an earlier run saved among the models. Resuming replaces no file, so a
+/// model that only has the name of one comes to no harm.
+fn drop_saved_meshes(plan: &Plan, entries: &mut Vec<Entry>) {
+    let Some(Saved { name, .. }) = plan.saved.iter().find(|saved| saved.is_mesh) else { return };
+    let real = |path: &Path| path.canonicalize().ok();
+    let of_another = |Entry { model, source }: &Entry| {
+        real(&plan.path_of_subject(name, source))
+            .filter(|it| Some(it) != real(&model.path).as_ref())
+    };
+    let saved = HashSet::<_>::from_iter(entries.iter().filter_map(of_another));
+    entries.retain(|entry| real(&entry.model.path).is_none_or(|path| !saved.contains(&path)));
 }
 
 /// Refuses names that collide, or that any of the models needs, before anything is written.
@@ -105,36 +147,37 @@ fn render(plan: &Plan, Entry { model, source }: &Entry, pass: &mut Pass) -> Resu
         return Ok(());
     }
     // The other threads have models of their own.
-    let files = plan.job.view.look.reading(slice::from_ref(model), plan.shows_color(), Some(1));
+    let files = plan.job.view.look.reading(slice::from_ref(model), plan.purpose(), Some(1));
     let loaded = LoadedScene::open(&files, plan.observer)?;
     let subject = Subject::of_models(loaded, &plan.job.view);
     let outcome = frames::run(plan, &subject, source, &mut Workers::One(pass));
     outcome.map_err(|error| error.at(model.path.display()))
 }
 
-/// Replaces each folder with the models in it.
+/// Replaces each folder with the models in it, and says why some gave none.
 fn list_models(
     given: &[ModelFile],
     is_recursive: bool,
     observer: &dyn Observer,
-) -> Result<Vec<Entry>> {
-    let mut entries = Vec::new();
+) -> (Vec<Entry>, Vec<Error>) {
+    let (mut entries, mut faults) = (Vec::new(), Vec::new());
     for model in given {
         let folder = &model.path;
         if !folder.is_dir() {
             entries.push(Entry { model: model.clone(), source: model.path.clone() });
             continue;
         }
-        let listing = Listing::of(folder, is_recursive)?;
+        let mut listing = Listing::of(folder, is_recursive);
         notes::passed_over(folder, &listing, is_recursive, observer);
-        if listing.models.is_empty() {
+        if listing.models.is_empty() && listing.faults.is_empty() {
             let error = Error::failed("the folder holds no OBJ, STL, PLY, glTF, GLB or 3MF file");
-            return Err(error.at(folder.display()));
+            faults.push(error.at(folder.display()));
         }
+        faults.append(&mut listing.faults);
         entries.extend(listing.models.into_iter().map(|path| Entry {
             source: path.strip_prefix(folder).unwrap_or(&path).to_owned(),
             model: ModelFile { path, ..model.clone() },
         }));
     }
-    Ok(entries)
+    (entries, faults)
 }

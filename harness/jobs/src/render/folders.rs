@@ -1,11 +1,12 @@
 //! The models in a folder.
 
-use std::fs;
+use std::fs::{self, DirEntry};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use trilane_formats::Format;
 
-use crate::{Error, Result};
+use crate::Error;
 
 /// What a folder holds. Hidden files are left out, such as the `._part.stl` that macOS puts beside
 /// `part.stl`.
@@ -16,19 +17,19 @@ pub(super) struct Listing {
     pub other_files: Vec<PathBuf>,
     /// How many folders were not entered. A link never is, since it may lead in a circle.
     pub folders: u64,
+    /// Why some could not be read.
+    pub faults: Vec<Error>,
 }
 
 impl Listing {
-    pub(super) fn of(folder: &Path, is_recursive: bool) -> Result<Self> {
+    pub(super) fn of(folder: &Path, is_recursive: bool) -> Self {
         let (mut listing, mut pending) = (Self::default(), vec![folder.to_owned()]);
         while let Some(folder) = pending.pop() {
-            let named = |error| Error::from(error).at(folder.display());
-            for entry in fs::read_dir(&folder).map_err(named)? {
-                let entry = entry.map_err(named)?;
-                if entry.file_name().as_encoded_bytes().starts_with(b".") {
-                    continue;
-                }
-                let path = entry.path();
+            let paths = visible_entries(&folder).unwrap_or_else(|error| {
+                listing.faults.push(Error::from(error).at(folder.display()));
+                Vec::new()
+            });
+            for path in paths {
                 match path.is_dir() {
                     true if is_recursive && !path.is_symlink() => pending.push(path),
                     true => listing.folders += 1,
@@ -38,6 +39,12 @@ impl Listing {
             }
         }
         listing.models.sort();
-        Ok(listing)
+        listing
     }
+}
+
+fn visible_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let is_hidden = |entry: &DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+    let entries = fs::read_dir(folder)?.filter(|entry| !entry.as_ref().is_ok_and(is_hidden));
+    entries.map(|entry| Ok(entry?.path())).collect()
 }

@@ -23,9 +23,6 @@ pub(super) fn run(
     source: &Path,
     workers: &mut Workers,
 ) -> Result<()> {
-    for saved in plan.saved.iter().filter(|saved| !saved.is_skipped(plan, source)) {
-        saved.write(plan, subject, source)?;
-    }
     let open = |group| OpenGroup::new(plan, subject, source, group).open_files(workers);
     let groups = plan.groups.iter().map(open).collect::<Result<Vec<_>>>()?;
 
@@ -56,6 +53,10 @@ pub(super) fn run(
         commits.abort();
     })?;
     commit(groups.into_iter().flat_map(OpenGroup::finish).collect::<Result<_>>()?)?;
+    // They come last, since a loader takes the cameras as a sign that their pictures exist.
+    for saved in plan.saved.iter().filter(|saved| !saved.is_skipped(plan, source)) {
+        saved.write(plan, subject, source)?;
+    }
     if is_blank.into_inner() {
         notes::blank(plan, subject);
     }

@@ -27,6 +27,7 @@ use trilane::batch::BatchRenderer;
 use trilane_registry::Pass;
 
 use self::group::OpenGroup;
+pub(crate) use self::names::{is_written, without_extension};
 pub(crate) use self::picture::Picture;
 use self::plan::Plan;
 pub(crate) use self::template::{Template, model_stem};
@@ -94,7 +95,7 @@ pub(crate) fn first_picture(job: &Job, observer: &dyn Observer) -> Result<Vec<u8
 
 fn open_subject(plan: &Plan) -> Result<Subject> {
     let mut subject = Subject::open_for(
-        plan.shows_color(),
+        plan.purpose(),
         Some(plan.threads),
         &plan.job.input,
         &plan.job.view,

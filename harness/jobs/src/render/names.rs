@@ -19,8 +19,9 @@ impl Plan<'_> {
 
     /// Whether a file is one of many, one for each frame or model.
     pub(super) fn is_resumable(&self, output: &Output) -> bool {
-        let name = &output.name;
-        self.is_each() || name.has_number() || name.has_name() || name.has_file()
+        self.is_each()
+            || self.is_apiece(output)
+            || (self.schedule.is_still() && output.name.has_placeholder())
     }
 
     /// Whether a file is left as an earlier run wrote it. Files appear whole or not at all.
@@ -28,7 +29,7 @@ impl Plan<'_> {
         self.job.outputs.resume
             && self.is_resumable(output)
             && !output.name.is_standard_output()
-            && self.path(output, source, frame).is_file()
+            && is_written(&self.path(output, source, frame))
     }
 
     /// Every file of one subject, as an output and the first frame that it holds.
@@ -110,8 +111,13 @@ impl Plan<'_> {
     }
 }
 
+/// Whether an earlier run has left this file. A loss of power can leave an empty one.
+pub(crate) fn is_written(file: &Path) -> bool {
+    file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0)
+}
+
 /// Without a root or `..` too, so that it leads out of no folder that it is put in.
-fn without_extension(source: &Path) -> PathBuf {
+pub(crate) fn without_extension(source: &Path) -> PathBuf {
     let folders = source.parent().into_iter().flat_map(Path::components);
     let folders = PathBuf::from_iter(folders.filter(|part| matches!(part, Component::Normal(_))));
     folders.join(model_stem(source))

@@ -43,10 +43,14 @@ impl Output {
         }
     }
 
+    pub(super) fn is_for_looking(&self) -> bool {
+        self.picture().is_some_and(|picture| picture.format != "npy")
+    }
+
     /// Whether the colours of surfaces may show in it.
     pub(super) fn shows_color(&self) -> bool {
         match &self.kind {
-            Kind::Picture(picture) => picture.format != "npy",
+            Kind::Picture(picture) => picture.takes_color(),
             Kind::Data(layer) => matches!(layer.source(), Layer::Albedo | Layer::Rgba),
             Kind::RangedDepth => false,
         }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use trilane_registry::{Backend, Output, Registry, Request};
+use trilane_registry::{Backend, Output, Registry, Request, Traits};
 
 use super::video;
 use crate::error::require;
@@ -69,6 +69,16 @@ impl Picture {
         if self.backend.options().iter().any(|option| option.key == key) {
             self.options.insert(0, (key.into(), "no".into()));
         }
+    }
+
+    /// Whether it may show colour. For text that depends on its options, so its backend is asked.
+    pub(super) fn takes_color(&self) -> bool {
+        if !self.backend.traits().contains(Traits::CELLS) {
+            return self.format != "npy";
+        }
+        let mut request = Request::new(self.backend.default_size());
+        request.presentation.color = true;
+        self.open(request, io::sink()).ok().is_none_or(|output| output.needs().has_color())
     }
 
     pub(super) fn claims(&self, extension: &str) -> bool {

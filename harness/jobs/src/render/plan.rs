@@ -9,10 +9,10 @@ use super::saved::Saved;
 use crate::error::require;
 use crate::message::{message, option};
 use crate::shots::{Schedule, ScheduledFrame, check_view, fit_cells};
-use crate::{Error, Input, Job, Observer, Result};
+use crate::{Error, Input, Job, Observer, Purpose, Result};
 
 /// Every name is checked against the others before the first is written.
-const MOST_FILES: u64 = 1_000_000;
+pub(super) const MOST_FILES: u64 = 1_000_000;
 
 pub(super) struct Plan<'a> {
     pub job: &'a Job,
@@ -48,8 +48,11 @@ impl<'a> Plan<'a> {
         self.groups.iter().flat_map(|group| &group.outputs)
     }
 
-    pub(super) fn shows_color(&self) -> bool {
-        self.outputs().any(Output::shows_color)
+    pub(super) fn purpose(&self) -> Purpose {
+        Purpose {
+            shows_color: self.outputs().any(Output::shows_color),
+            is_for_looking: self.outputs().all(Output::is_for_looking) && self.saved.is_empty(),
+        }
     }
 
     /// Whether it is for each of many models.

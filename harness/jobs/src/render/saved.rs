@@ -4,6 +4,7 @@ use std::path::{self, Component, Path, PathBuf};
 
 use trilane_formats::{Cameras, View, save_ply};
 
+use super::names::is_written;
 use super::outputs::Output;
 use super::plan::Plan;
 use super::template::Template;
@@ -14,7 +15,7 @@ use crate::{OutputOptions, Result};
 
 pub(super) struct Saved {
     pub name: Template,
-    is_mesh: bool,
+    pub is_mesh: bool,
 }
 
 impl Saved {
@@ -40,7 +41,7 @@ impl Saved {
     pub(super) fn is_skipped(&self, plan: &Plan, source: &Path) -> bool {
         plan.job.outputs.resume
             && plan.is_each()
-            && plan.path_of_subject(&self.name, source).is_file()
+            && is_written(&plan.path_of_subject(&self.name, source))
     }
 
     pub(super) fn write(&self, plan: &Plan, subject: &Subject, source: &Path) -> Result<()> {
@@ -79,7 +80,8 @@ impl Saved {
 fn images<'a>(plan: &'a Plan) -> Option<&'a Output> {
     let mut own =
         plan.outputs().filter(|output| plan.is_apiece(output) || plan.schedule.is_still());
-    own.find(|output| output.name.extension() == "png" && output.is_blended())
+    let is_image = |output: &Output| matches!(&*output.name.extension(), "png" | "jpg" | "jpeg");
+    own.find(|output| is_image(output) && output.is_blended())
 }
 
 /// The way to `file` from the folder of `start`.

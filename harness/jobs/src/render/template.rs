@@ -36,6 +36,10 @@ impl Template {
         self.0 == Path::new("-") || self.0 == Path::new("/dev/stdout")
     }
 
+    pub(crate) fn has_placeholder(&self) -> bool {
+        self.has_number() || self.has_name() || self.has_file()
+    }
+
     pub(super) fn has_number(&self) -> bool {
         self.text().contains(NUMBER)
     }

@@ -13,7 +13,7 @@ mod subject;
 pub(crate) use field_of_view::clear_slopes;
 pub use preflight::check_view;
 pub use schedule::{Schedule, ScheduledFrame};
-pub use shot::{Shot, about, with_any_depth};
+pub use shot::{Shot, about};
 pub use subject::Subject;
 use trilane::Size;
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use trilane::glam::DVec3;
 use trilane::{
-    Alpha, Buffers, Camera, Engine, Material, Materials, Mesh, Object, Outputs, Projection,
-    Renderer, Scene, Size, Texture,
+    Alpha, Buffers, Camera, Engine, Material, Materials, Mesh, MeshData, Object, Outputs,
+    Projection, Renderer, Scene, Shading, Shadows, Size, Texture,
 };
 use trilane_formats::FAINT_ALPHA;
 
@@ -16,21 +16,24 @@ const MOST_SMOOTH_TRIANGLES: usize = 5_000_000;
 /// The sheen of a black scene. It falls to none as the scene's brightness rises to `DARK`.
 const MOST_SHEEN: f32 = 0.4;
 const DARK: f32 = 0.4;
+/// A scene that is brighter than this would be lost on a white background.
+const WHITE: f32 = 0.95;
 /// A texture is nearly clear below this mean alpha, if less than this share of it is half solid.
 const CLEAR_ALPHA: f32 = 0.05;
 const CLEAR_SOLID_SHARE: f32 = 0.01;
-/// Enough pixels to tell a scene's mean brightness, or a texture's mean alpha.
-const GLIMPSE: Size = Size::new(32, 32);
+/// Enough pixels a side to tell a scene's mean brightness, or a texture's mean alpha. The second is
+/// for a scene so thin that the first meets none of it. They are odd, so that one meets its middle.
+const GLIMPSES: [u32; 2] = [33, 513];
 
 pub(crate) fn is_worth_smoothing(scene: &Scene) -> bool {
     scene.objects.iter().all(|object| object.mesh.triangles().len() <= MOST_SMOOTH_TRIANGLES)
 }
 
 /// A texture brings detail of its own, which lines would disturb, and an unlit surface wants none.
-/// But a scene that is so dark as to need much `sheen` needs its outline in any case.
-pub(crate) fn needs_lines(scene: &Scene, sheen: f32) -> bool {
+/// But a scene whose `brightness` is near black or white needs its outline in any case.
+pub(crate) fn needs_lines(scene: &Scene, brightness: Option<f32>) -> bool {
     let mut materials = scene.objects.iter().flat_map(|it| &it.mesh.appearance().materials);
-    sheen > MOST_SHEEN / 2.0
+    brightness.is_some_and(|brightness| !(DARK / 2.0..WHITE).contains(&brightness))
         || scene.materials == Materials::Ignore
         || materials.all(|it| it.base_texture.is_none() && !it.unlit)
 }
@@ -66,7 +69,8 @@ fn visible_part(mesh: &Mesh, faint: &[bool]) -> Option<Arc<Mesh>> {
     let is_kept = |at: usize| !faint[materials.map_or(0, |it| it[at] as usize)];
     let kept = mesh.triangles().iter().enumerate().filter(|&(at, _)| is_kept(at));
     let triangles = Vec::from_iter(kept.map(|(_, &triangle)| triangle));
-    Mesh::new(mesh.positions(), &triangles).ok().map(Arc::new)
+    let data = MeshData { positions: mesh.positions().to_vec(), triangles, ..MeshData::default() };
+    Mesh::from_data_on(data, 1).ok().map(Arc::new)
 }
 
 fn is_faint(material: &Material) -> bool {
@@ -83,7 +87,7 @@ fn is_faint(material: &Material) -> bool {
 /// more places.
 fn is_nearly_clear(texture: &Texture) -> bool {
     let Size { width, height } = texture.size();
-    let [across, down] = [width, height].map(|side| side.div_ceil(GLIMPSE.width) as usize);
+    let [across, down] = [width, height].map(|side| side.div_ceil(GLIMPSES[0]) as usize);
     let texels = texture.rows().step_by(down).flat_map(|row| row.iter().step_by(across));
     let (mut count, mut sum, mut solid) = (0.0, 0.0, 0.0);
     for alpha in texels.map(|texel| f32::from(texel[3]) / 255.0) {
@@ -92,27 +96,30 @@ fn is_nearly_clear(texture: &Texture) -> bool {
     sum < CLEAR_ALPHA * count && solid < CLEAR_SOLID_SHARE * count
 }
 
-/// How much of the light a scene must give back, whatever its colours, to show its shape.
-pub(crate) fn sheen(scene: &Scene) -> f32 {
-    let brightness = brightness(scene).unwrap_or(1.0);
+/// How much of the light a scene of this `brightness` must give back to show its shape.
+pub(crate) fn sheen(brightness: f32) -> f32 {
     MOST_SHEEN * (1.0 - brightness / DARK).max(0.0)
 }
 
-/// The mean of the albedo's brightest channel, from 0 to 1, as seen from two opposite corners.
-fn brightness(scene: &Scene) -> Option<f32> {
+/// The mean of the brightest channel in full light, from 0 to 1, as seen from two opposite corners.
+pub(crate) fn brightness(scene: &Scene) -> Option<f32> {
     let bounds = plainly_visible(scene).bounds()?;
     let (centre, height) = (bounds.center(), bounds.min.distance(bounds.max));
+    let mut lit = scene.clone();
+    (lit.ambient, lit.shadows, lit.shading) = (1.0, Shadows::Off, Shading::Flat);
     let mut renderer = Renderer::with(Engine::best(), 1).ok()?;
-    let mut buffers = Buffers::new(GLIMPSE, Outputs::ALBEDO).ok()?;
-    let (mut sum, mut weight) = (0u32, 0u32);
-    for side in [height, -height] {
-        let projection = Projection::Orthographic { height };
-        let camera = Camera::look_at_rh(centre + side, centre, DVec3::Y, projection).ok()?;
-        renderer.render(scene, &camera, &mut buffers).ok()?;
-        for &[red, green, blue, alpha] in buffers.albedo() {
-            sum += u32::from(red.max(green).max(blue)) * u32::from(alpha);
-            weight += 255 * u32::from(alpha);
+    GLIMPSES.into_iter().find_map(|side| {
+        let mut buffers = Buffers::new(Size::new(side, side), Outputs::RGBA).ok()?;
+        let (mut sum, mut weight) = (0_u64, 0_u64);
+        for offset in [height, -height] {
+            let projection = Projection::Orthographic { height };
+            let camera = Camera::look_at_rh(centre + offset, centre, DVec3::Y, projection).ok()?;
+            renderer.render(&lit, &camera, &mut buffers).ok()?;
+            for &[red, green, blue, alpha] in buffers.rgba() {
+                sum += u64::from(red.max(green).max(blue)) * u64::from(alpha);
+                weight += 255 * u64::from(alpha);
+            }
         }
-    }
-    (weight > 0).then(|| sum as f32 / weight as f32)
+        (weight > 0).then(|| sum as f32 / weight as f32)
+    })
 }

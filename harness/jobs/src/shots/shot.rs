@@ -4,10 +4,8 @@ use std::borrow::Cow;
 use std::f64::consts::TAU;
 
 use trilane::glam::{DAffine3, DVec2, DVec3};
-use trilane::lens::CameraModel;
 use trilane::{
-    Camera, DepthKind, Framing, Intrinsics, Projection, Scene, Shadows, View,
-    with_default_float_mode,
+    Camera, Framing, Intrinsics, Projection, Scene, Shadows, View, with_default_float_mode,
 };
 use trilane_suite::Stage;
 
@@ -139,19 +137,11 @@ pub(super) fn framing_options(options: &ViewOptions) -> [(&'static str, bool); 3
     [("views", options.views.is_some()), ("view", side.is_some()), ("ortho", fits_orthographic)]
 }
 
-/// The views on a sphere, if any are asked for. All normalized models get the same ones.
+/// The views on a sphere, if any are asked for. Normalized models with the same `up` get the same.
 fn views_around(scene: &Scene, options: &ViewOptions, up: DVec3) -> Result<Vec<View>> {
     let Some(count) = options.views else { return Ok(Vec::new()) };
     let sphere = if options.normalize { Sphere::default() } else { Sphere::around(scene) };
     sphere.views(count.get() as usize, &Viewpoint { up: Some(up), ..options.viewpoint.clone() })
-}
-
-/// For callers that do not mind which kind of depth they get: range, if the lens may be too wide
-/// for z and nothing asks for that.
-pub fn with_any_depth(camera: Camera) -> Camera {
-    let is_narrow = matches!(camera.model, CameraModel::Pinhole | CameraModel::OpenCv(_));
-    let is_chosen = camera.depth.is_some() || camera.near.or(camera.far).is_some();
-    if is_narrow || is_chosen { camera } else { camera.with_depth_kind(DepthKind::Range) }
 }
 
 /// A rotation that leaves `pivot`, instead of the origin, in its place.
@@ -170,25 +160,33 @@ impl Viewpoint {
             framing.projection = Projection::Orthographic { height: framing.orthographic_height() };
         }
         let projection = framing.projection;
-        if let Some(slopes) = self.slopes_of_lens(projection) {
+        if let Some(slopes) = self.slopes_of_lens(projection)? {
             framing.projection = Projection::Perspective { fov_y: 2.0 * libm::atan(slopes.y) };
             framing.aspect = slopes.x / slopes.y;
         }
         let (eye, target) = framing.eye_and_target();
-        Ok(Camera::look_at_rh(eye, self.target.unwrap_or(target), up, projection)?)
+        let mut camera = Camera::look_at_rh(eye, self.target.unwrap_or(target), up, projection)?;
+        if let Projection::Orthophoto(Intrinsics { fx, fy, cx, cy, size }) = projection {
+            // The target goes to the picture's middle, wherever the principal point is.
+            let [x, y] = [size.width, size.height].map(|side| 0.5 * f64::from(side));
+            camera.view.translation += DVec3::new((x - cx) / fx, (cy - y) / fy, 0.0);
+        }
+        Ok(camera)
     }
 
     /// What a calibrated camera sees around its axis, unless it is as good as a centred pinhole.
-    fn slopes_of_lens(&self, projection: Projection) -> Option<DVec2> {
+    fn slopes_of_lens(&self, projection: Projection) -> Result<Option<DVec2>> {
         /// The framing leaves this share of the picture free on each side.
         const MARGIN: f64 = 0.05;
-        let Projection::Pinhole(Intrinsics { cx, cy, size, .. }) = projection else { return None };
+        let Projection::Pinhole(Intrinsics { cx, cy, size, .. }) = projection else {
+            return Ok(None);
+        };
         let camera = Camera::new(DAffine3::IDENTITY, projection);
         let camera = camera.with_model(self.model).with_skew(self.skew);
         let offset = DVec2::new(cx / f64::from(size.width), cy / f64::from(size.height)) - 0.5;
         let is_plain =
             !camera.distorts() && self.skew == 0.0 && offset.abs().max_element() < MARGIN;
-        if is_plain { None } else { clear_slopes(camera, size).ok() }
+        (!is_plain).then(|| clear_slopes(camera, size)).transpose()
     }
 
     /// A demo's own camera, which looks at the origin, with whatever was given instead.

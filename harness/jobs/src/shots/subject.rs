@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use trilane::glam::{DAffine3, DVec3};
-use trilane::{Bounds, Scene, Shadows, with_default_float_mode};
+use trilane::{Bounds, Cull, Scene, Shadows, with_default_float_mode};
 use trilane_registry::Presentation;
 use trilane_suite::Stage;
 
@@ -11,7 +11,7 @@ use super::preview_look;
 use crate::error::require;
 use crate::message::option;
 use crate::render::model_stem;
-use crate::{Error, Input, LoadedScene, Look, Observer, Result, ViewOptions};
+use crate::{Error, Input, LoadedScene, Look, Observer, Purpose, Result, ViewOptions};
 
 /// A job's input, read and lit.
 #[derive(Debug)]
@@ -33,18 +33,17 @@ pub(super) enum Content {
 }
 
 impl Subject {
-    /// Reads the models, or builds the demo.
+    /// Reads the models to be looked at, or builds the demo.
     ///
     /// # Errors
     ///
     /// If a model cannot be read, or the input is not one scene.
     pub fn open(input: &Input, options: &ViewOptions, observer: &dyn Observer) -> Result<Self> {
-        Self::open_for(true, None, input, options, observer)
+        Self::open_for(Purpose::LOOKING, None, input, options, observer)
     }
 
-    /// Unless something `shows_color`, only the materials that depth depends on are read.
     pub(crate) fn open_for(
-        shows_color: bool,
+        purpose: Purpose,
         threads: Option<usize>,
         input: &Input,
         options: &ViewOptions,
@@ -67,7 +66,7 @@ impl Subject {
         match input {
             Input::Models(files) => {
                 require!(!files.is_empty(), "name a model file");
-                let files = look.reading(files, shows_color, threads);
+                let files = look.reading(files, purpose, threads);
                 Ok(Self::of_models(LoadedScene::open(&files, observer)?, options))
             }
             Input::Scene(loaded) => Ok(Self::of_models(loaded.clone(), options)),
@@ -89,7 +88,9 @@ impl Subject {
 
     pub(crate) fn of_models(loaded: LoadedScene, options: &ViewOptions) -> Self {
         let LoadedScene { mut scene, up, files, has_animations, .. } = loaded;
-        options.look.apply(&mut scene);
+        // Training views show both sides of a face, as Blender's do, and as the saved mesh will.
+        let cull = options.look.cull.or(options.views.map(|_| Cull::None));
+        Look { cull, ..options.look.clone() }.apply(&mut scene);
         if options.normalize {
             with_default_float_mode(|| normalize(&mut scene));
         }
@@ -109,15 +110,17 @@ impl Subject {
         if let Content::Models(scene) = &self.content { scene.bounds() } else { None }
     }
 
-    /// How it is shown to a backend. Only a preview is touched up, and only where `look` is silent.
+    /// How it is shown to a backend. Only a preview is touched up. A shading in `look` leaves
+    /// it no touch but the sheen of a dark model.
     pub fn presentation(&self, look: &Look, is_preview: bool) -> Presentation {
         let Content::Models(scene) = &self.content else { return Presentation::default() };
         let mut presentation = Presentation::of(scene);
         if is_preview {
             presentation.smooth = look.shading.is_none() && preview_look::is_worth_smoothing(scene);
-            presentation.sheen = if presentation.color { preview_look::sheen(scene) } else { 0.0 };
+            let brightness = presentation.color.then(|| preview_look::brightness(scene)).flatten();
+            presentation.sheen = brightness.map_or(0.0, preview_look::sheen);
             presentation.lines =
-                look.shading.is_none() && preview_look::needs_lines(scene, presentation.sheen);
+                look.shading.is_none() && preview_look::needs_lines(scene, brightness);
         }
         presentation
     }
@@ -128,9 +131,11 @@ impl Subject {
     }
 }
 
-/// Centres the box around a scene's triangles, and scales its longest side to 1.
+/// Centres the box around a scene's plainly visible triangles, and scales its longest side to 1.
 fn normalize(scene: &mut Scene) {
-    let Some(Bounds { min, max }) = tight_bounds(scene) else { return };
+    let Some(Bounds { min, max }) = tight_bounds(&preview_look::plainly_visible(scene)) else {
+        return;
+    };
     let scale = Some((max - min).max_element().recip()).filter(|it| it.is_normal()).unwrap_or(1.0);
     let moved =
         DAffine3::from_scale(DVec3::splat(scale)) * DAffine3::from_translation(-min.midpoint(max));

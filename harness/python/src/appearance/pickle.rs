@@ -29,15 +29,9 @@ pub(crate) type State<'py> = (
 pub(crate) fn save<'py>(py: Python<'py>, appearance: &Appearance) -> PyResult<State<'py>> {
     let Appearance { colors, coordinates: [first, second], materials, triangle_materials, .. } =
         appearance;
-    // A reader may give every mesh all the materials of its file, and textures are large.
-    let mut used = vec![Material::default(); materials.len()];
-    for run in triangle_materials.as_deref().unwrap_or(&[0]).chunk_by(u32::eq) {
-        if let Some(material) = materials.get(run[0] as usize) {
-            used[run[0] as usize] = material.clone();
-        }
-    }
     let mut textures = Vec::new();
-    let materials = used.iter().map(|material| save_material(material, &mut textures)).collect();
+    let materials =
+        materials.iter().map(|material| save_material(material, &mut textures)).collect();
     let indices = triangle_materials.as_ref().map(|it| snapshot::<u32>(py, it, [it.len()]));
     Ok((
         save_attribute(py, colors.as_ref())?,

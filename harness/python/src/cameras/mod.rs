@@ -11,6 +11,8 @@ use pyo3::exceptions::{PyIndexError, PyKeyError};
 use pyo3::prelude::*;
 use pyo3::types::{PyInt, PyIterator, PyString, PyType};
 use trilane::film::Film;
+use trilane::glam::DMat4;
+use trilane::occlusion::ClipSpace;
 use trilane::{Camera, Projection, Size};
 use trilane_formats::View;
 use trilane_jobs::{Look, Sphere, counted};
@@ -18,7 +20,7 @@ use trilane_jobs::{Look, Sphere, counted};
 pub(crate) use self::pose::viewpoint;
 use self::pose::{extrinsics, poses};
 use crate::arrays::{self, Leading, Numbers, rows_of, snapshot};
-use crate::error::{OrRaise, require, value_error};
+use crate::error::{OrRaise, choice, require, value_error};
 use crate::look;
 use crate::scene::Scene;
 
@@ -149,6 +151,34 @@ impl Cameras {
             up.map(|up| look::direction("up", up)).transpose()?.or(scene.map(|it| it.up));
         (viewpoint.near, viewpoint.far) = (near, far);
         Self::numbered(sphere.views(count, &viewpoint).or_raise()?.into_iter().map(Ok), true)
+    }
+
+    /// The cameras that draw what a GPU draws with `matrix`, (4, 4) or (N, 4, 4), which takes column
+    /// vectors from the world to clip space.
+    ///
+    /// `clip_space` is "opengl", "vulkan" or "direct3d", which Metal and WebGPU have too.
+    /// `reversed_z` says that the near plane goes to the greatest z.
+    #[staticmethod]
+    #[pyo3(signature = (matrix, size, *, clip_space="opengl", reversed_z=false))]
+    fn from_view_projection(
+        matrix: &Bound<'_, PyAny>,
+        size: &Bound<'_, PyAny>,
+        clip_space: &str,
+        reversed_z: bool,
+    ) -> PyResult<Self> {
+        let (size, space) =
+            (arrays::size(size)?, choice("clip_space", clip_space, &ClipSpace::NAMED)?);
+        let space = if reversed_z { space.reversed_z() } else { space };
+        let matrices = Numbers::<f64>::new("matrix", matrix)?;
+        let ([4, 4] | [_, 4, 4]) = matrices.shape() else {
+            return Err(matrices.wrong_shape("(4, 4) or (N, 4, 4)"));
+        };
+        let views = matrices.values().as_chunks().0.iter().map(|rows| {
+            let camera =
+                Camera::from_view_projection(DMat4::from_cols_array(rows).transpose(), space);
+            camera.map(|camera| trilane::View::new(camera, size)).or_blame("matrix")
+        });
+        Self::numbered(views, matrices.shape().len() == 3)
     }
 
     /// The intrinsics, (3, 3) or (N, 3, 3). The first pixel's centre is at 0, however they came.

@@ -56,10 +56,11 @@ class Renderer:
         surf_color: "ArrayLike | None" = None,
         **kwargs: object,
     ) -> None:
-        """Reads a model. `surf_color`, RGB from 0 to 1, replaces its own colours."""
-        shows_own = self.mode != "depth" and surf_color is None
-        model = load(model_path, materials="use" if shows_own else "cutouts")
-        if surf_color is not None:
+        """Reads a model. `surf_color`, RGB from 0 to 1, replaces its colours and alpha."""
+        if surf_color is None:
+            model = load(model_path, materials="cutouts" if self.mode == "depth" else "use")
+        else:
+            model = load(model_path, materials="ignore")
             vertices = model.vertices
             colors = np.broadcast_to(_reshaped("surf_color", surf_color, -1)[:3], vertices.shape)
             model = Scene(Mesh(vertices, model.triangles, colors=colors))

@@ -108,7 +108,8 @@ impl DepthPyramid {
         depth: &[f32],
         empty: f32,
     ) -> Result<()> {
-        let (View { camera, size, .. }, Renderer { pool, pipeline, .. }) = (view, renderer);
+        let (camera, size) = (&view.film.lens_on(view.camera), &view.size);
+        let Renderer { pool, pipeline, .. } = renderer;
         let uniforms = Uniforms::new(&Scene::default(), camera, *size)?;
         let simd = self.simd.unwrap_or(Simd::PORTABLE);
         let table = LensTable::is_needed(camera)

@@ -58,7 +58,7 @@ pub(super) struct Cube {
 
 impl Cube {
     pub(super) fn new(scene: &Scene, view: &View, tolerance: f64) -> Result<Self> {
-        let View { camera, size, .. } = *view;
+        let (camera, size) = (view.film.lens_on(view.camera), view.size);
         require(
             (0.0..f64::INFINITY).contains(&tolerance),
             "the tolerance",

@@ -48,11 +48,11 @@ pub(super) const LAST_IN_BLOCK: Pair = Pair::both(BLOCK as i32 - 1);
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Triangles {
     pub queue: Queue,
-    /// [`Edges::first`], [`Edges::last`], [`Edges::steps`] and [`Edges::bounds`].
+    /// [`Edges::first`], [`Edges::last`], [`Edges::steps`] and [`Edges::thresholds`].
     first: Column,
     last: Column,
     steps: [Column; 3],
-    bounds: [Column; 3],
+    thresholds: [Column; 3],
     /// For each batch, a bit for each triangle of that size class.
     pub tiny: [u16; BATCHES],
     pub small: [u16; BATCHES],
@@ -79,14 +79,14 @@ pub(super) struct Edges<L: Vector> {
     /// Each edge's `a` and `b`: what its value gains from one column, and one row, to the next.
     pub steps: [Pairs<L>; 3],
     /// Each edge's `-c`: the least `a·i + b·j` that is inside.
-    bounds: [Ints<L>; 3],
+    thresholds: [Ints<L>; 3],
 }
 
 impl<L: Vector> Edges<L> {
     /// An edge's value at a pixel. It is negative if the pixel is outside.
     #[inline(always)]
     pub(super) fn value(&self, edge: usize, pixel: Pairs<L>) -> Ints<L> {
-        pixel.dot(self.steps[edge]) - self.bounds[edge]
+        pixel.dot(self.steps[edge]) - self.thresholds[edge]
     }
 }
 
@@ -118,7 +118,7 @@ impl Triangles {
             first: self.first.ints(lanes, batch).as_pairs(),
             last: self.last.ints(lanes, batch).as_pairs(),
             steps: three!(edge => self.steps[edge].ints(lanes, batch).as_pairs()),
-            bounds: three!(edge => self.bounds[edge].ints(lanes, batch)),
+            thresholds: three!(edge => self.thresholds[edge].ints(lanes, batch)),
         }
     }
 
@@ -127,7 +127,7 @@ impl Triangles {
     pub(super) fn outside<L: Vector>(&self, triangle: usize, pixels: Pairs<L>) -> Mask<L> {
         let [a, b, c] = three!(edge => {
             let products = pixels.dot(self.steps[edge].pair(triangle));
-            products.lanes.splat_int(self.bounds[edge].int(triangle)).gt(products)
+            products.lanes.splat_int(self.thresholds[edge].int(triangle)).gt(products)
         });
         a | b | c
     }
@@ -197,7 +197,9 @@ impl Triangles {
     fn set_up_edges<L: Vector>(&mut self, lanes: L, batch: usize, tile: Rect) {
         // Only differences matter, and those fit 16 bits, so the corners can wrap to that.
         let [x, y] = each!(axis in [0, 1] => self.queue.corners(lanes, axis, batch));
-        let corners = three!(k => Pairs::new(Subpixels::snap(y[k]).0, Subpixels::snap(x[k]).0));
+        let [x, y] = each!(axis in [x, y] => three!(k => Subpixels::snap(axis[k]).0));
+        let (corners, swapped) =
+            (three!(k => Pairs::new(x[k], y[k])), three!(k => Pairs::new(y[k], x[k])));
         // The tile's first pixel may be too far from the corners for 16 bits, but the box's is not.
         // So each edge is evaluated there, and its value is then stepped back to the tile's.
         let first = self.first.ints(lanes, batch).as_pairs();
@@ -209,13 +211,13 @@ impl Triangles {
         // So one half is negated, by flipping its bits and taking -1 from it.
         let negated = (self.queue.area.ints(lanes, batch) >> 31).as_pairs() ^ Pair::new(-1, 0);
         three!(from => {
-            let steps = ((corners[(from + 1) % 3] - corners[from]) ^ negated) - negated;
+            let steps = ((swapped[(from + 1) % 3] - swapped[from]) ^ negated) - negated;
             // A left edge has a > 0, and a top edge a = 0 and b > 0. Those are the edges for which
             // 32767·a + b is positive, and they get 0. The others get -1.
             let bias = (steps.dot(Pair::new(i16::MAX.into(), 1)) - 1) >> 31;
-            let at_first = (sample - Pairs::new(Subpixels::snap(x[from]).0, Subpixels::snap(y[from]).0)).dot(steps) + bias;
+            let at_first = (sample - corners[from]).dot(steps) + bias;
             self.steps[from].store(batch, steps.bits().as_floats());
-            self.bounds[from].store(batch, (first.dot(steps) - (at_first >> SUBPIXEL_BITS)).as_floats());
+            self.thresholds[from].store(batch, (first.dot(steps) - (at_first >> SUBPIXEL_BITS)).as_floats());
         });
     }
 }

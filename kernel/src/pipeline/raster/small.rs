@@ -46,7 +46,7 @@ const _: () = assert!(TILE_WIDTH <= 256 && TILE_HEIGHT <= 256 && BATCHES <= 256)
 /// The blocks that a queue's small triangles may cover.
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Blocks {
-    /// It ends in a spare vector, since entries are stored 16 at a time.
+    /// It ends in a spare vector, since entries are stored a vector at a time.
     list: [Entry; SMALL_BLOCKS as usize * CAPACITY + LANES],
 }
 

@@ -80,6 +80,7 @@ impl Listed {
         for column in columns() {
             let words: &[i32] = bytemuck::cast_slice(&self.blocks[column]);
             let triangles = lanes.load_first(&words[LANES..]).bits();
+            // Those to the left, above and to the right, and above are so many lanes back.
             let [a, b, c] =
                 three!(k => triangles.eq(lanes.load_first(&words[LANES - [1, 3, 4][k]..]).bits()));
             let keep = (triangles.is_not_negative() & !(a | b | c)).bits();

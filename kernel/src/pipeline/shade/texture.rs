@@ -16,6 +16,7 @@ use bytemuck::Zeroable;
 
 use crate::lanes::{Floats, Ints, Lanes, Line, Mask, Pair, Pairs, each, gather_pairs, prefetch};
 use crate::rule::color::{FRACTION_BITS, MAX_COORDINATE, STEP, WHOLE_WEIGHT, decode};
+use crate::scene::texture::MOST_LEVELS;
 use crate::{Filter, Sampler, Texture, TextureMap, Wrap};
 
 /// A texture that is smaller than this many bytes soon lies in the L2 cache.
@@ -107,7 +108,7 @@ impl<const BLOCKS: usize> Sampling<BLOCKS> {
             let (aim, levels) = (&self.aims[tap.block], &levels[tap.is_second.into()..]);
             let [width, height, start, stride] = lanes.rows_to_columns(
                 #[inline(always)]
-                |lane| levels[(aim.detail.0[lane] >> FRACTION_BITS) as usize % 16],
+                |lane| levels[(aim.detail.0[lane] >> FRACTION_BITS) as usize % MOST_LEVELS],
             );
             let is_linear = (!is_all_linear(sampler)).then_some(lanes.load_ints(&aim.is_linear));
             let [x, y] = each!(axis in [(0, width), (1, height)] => {

@@ -64,16 +64,11 @@ pub(crate) struct LensPlane {
     pub columns: Vec<Vec<Rects>>,
 }
 
-/// Whether the camera says what depths are drawn.
-pub(super) fn has_limits(camera: &Camera) -> bool {
-    camera.near.is_some() || camera.far.is_some()
-}
-
 impl LensTable {
     /// Whether frames of `camera` are drawn through a table. Limits on range are spheres, which no
     /// clipping plane can stand for, so they too are tested sample by sample.
     pub(crate) fn is_needed(camera: &Camera) -> bool {
-        camera.distorts() || (camera.depth_kind() == DepthKind::Range && has_limits(camera))
+        camera.distorts() || (camera.depth_kind() == DepthKind::Range && camera.has_limits())
     }
 
     /// The table of a camera that has been checked.
@@ -102,7 +97,7 @@ impl LensTable {
 
     /// Fails if a frame of these `outputs` would need a z that is not positive.
     pub(crate) fn check(&self, camera: &Camera, outputs: Outputs) -> Result<()> {
-        let measures = outputs.contains(Outputs::DEPTH) || has_limits(camera);
+        let measures = outputs.contains(Outputs::DEPTH) || camera.has_limits();
         let fails = measures && self.has_rays_behind && camera.depth_kind() == DepthKind::Z;
         if fails { Err(Error::NeedsRange) } else { Ok(()) }
     }

@@ -84,7 +84,7 @@ impl Prepared {
         let least = colors.iter().fold(1.0, |least, color| color[3].min(least));
         let opacities = Vec::from_iter(given.materials.iter().map(|it| it.opacity(least)));
 
-        // A reader may give every mesh all the materials of its file.
+        // A material that no triangle has must cost nothing.
         let mut is_used = vec![false; opacities.len()];
         for &index in given.triangle_materials.as_deref().unwrap_or(&[0]) {
             is_used.get_mut(index as usize).into_iter().for_each(|it| *it = true);

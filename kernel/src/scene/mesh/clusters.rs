@@ -14,6 +14,7 @@ use glam::Vec3A;
 
 use super::extent::Extent;
 use super::partition::{CLUSTER_TRIANGLES, Partitioner, Section};
+use super::refit::Stretch;
 use super::{MeshData, curve};
 use crate::Bounds;
 use crate::lanes::{LANES, Line, Simd, Table, Vector, each, prefetch, three};
@@ -86,13 +87,13 @@ impl Clusters {
         let positions = vec![0.0; 3 * vertices.len() + LANES];
         let boxes = vec![Boxes::default(); groups.len().div_ceil(LANES)];
         let mut clusters = Self { groups, boxes, positions, vertices, triangles, sources };
-        pool.for_each(clusters.stretches(), |stretch| stretch.refit(&mesh.positions));
+        pool.for_each(clusters.stretches(), |stretch| stretch.refit(simd, &mesh.positions));
         clusters
     }
 
     /// Copies `positions` into the clusters, and fits the boxes.
-    pub(super) fn refit(&mut self, positions: &[[f32; 3]]) {
-        self.stretches().for_each(|stretch| stretch.refit(positions));
+    pub(super) fn refit(&mut self, simd: Simd, positions: &[[f32; 3]]) {
+        self.stretches().for_each(|stretch| stretch.refit(simd, positions));
     }
 
     fn stretches(&mut self) -> impl Iterator<Item = Stretch<'_>> + Send {
@@ -113,20 +114,29 @@ impl Clusters {
         min.is_finite().then(|| Bounds { min: min.as_dvec3(), max: max.as_dvec3() })
     }
 
-    /// Only the clusters that reach past the box so
-    /// far are read, and an order that jumps about the mesh makes those few.
+    /// Reads the clusters that reach farthest first. Unless those end in triangles that cannot be
+    /// drawn, no other is left that reaches past the box so far.
     fn drawable_extent(&self) -> Extent {
-        const STRIDE: usize = 7;
-        let groups = (0..STRIDE).flat_map(|first| self.groups.iter().skip(first).step_by(STRIDE));
-        let mut whole = Extent::EMPTY;
-        for group in groups {
-            for (lane, &cluster) in group.clusters[..group.len].iter().enumerate() {
-                if !whole.contains(group.boxes.get(lane)) {
-                    whole = self.corners(cluster).fold(whole, Extent::with_drawable);
+        let all = self.groups_with_boxes().map(|(_, own)| own).fold(Extent::EMPTY, Extent::union);
+        let outermost = self.grown(Extent::EMPTY, |whole, own| own.extends_to(whole, all));
+        self.grown(outermost, |whole, own| !whole.contains(own))
+    }
+
+    /// Grows `whole` around each cluster whose own box, and whose group's, `is_read` beside it.
+    fn grown(&self, mut whole: Extent, is_read: impl Fn(Extent, Extent) -> bool) -> Extent {
+        for (group, own) in self.groups_with_boxes() {
+            for lane in 0..if is_read(whole, own) { group.len } else { 0 } {
+                if is_read(whole, group.boxes.get(lane)) {
+                    whole = self.corners(group.clusters[lane]).fold(whole, Extent::with_drawable);
                 }
             }
         }
         whole
+    }
+
+    fn groups_with_boxes(&self) -> impl Iterator<Item = (&Group, Extent)> {
+        let boxes = self.boxes.iter().flat_map(|boxes| (0..LANES).map(|lane| boxes.get(lane)));
+        self.groups.iter().zip(boxes)
     }
 
     /// The corners of each of a cluster's triangles.
@@ -202,65 +212,42 @@ fn sections<'a>(
     parts.map(section).collect()
 }
 
-/// The groups whose boxes are one vector, with their own vertices and positions.
-struct Stretch<'a> {
-    groups: &'a mut [Group],
-    boxes: &'a mut Boxes,
-    vertices: &'a [u32],
-    columns: &'a mut [f32],
-}
-
-impl Stretch<'_> {
-    fn refit(self, positions: &[[f32; 3]]) {
-        let mut first = 0;
-        for (index, group) in self.groups.iter_mut().enumerate() {
-            let mut group_box = Extent::EMPTY;
-            for (lane, cluster) in group.clusters[..group.len].iter().enumerate() {
-                let count = usize::from(cluster.vertices);
-                let columns = &mut self.columns[3 * first..][..3 * count];
-                let cluster_box =
-                    copy_positions(positions, &self.vertices[first..][..count], columns);
-                group.boxes.set(lane, cluster_box);
-                group_box = group_box.union(cluster_box);
-                first += count;
-            }
-            self.boxes.set(index, group_box);
-        }
-    }
-}
-
 /// The vectors that hold `count` words from `first` on.
 #[inline(always)]
 fn vectors<L: Vector, T>(words: &[T], first: usize, count: usize) -> ChunksExact<'_, T> {
     words[first..first + count.next_multiple_of(L::WIDTH)].chunks_exact(L::WIDTH)
 }
 
-/// Fills `columns` with the x, y and z of `vertices`, and returns their box.
-fn copy_positions(positions: &[[f32; 3]], vertices: &[u32], columns: &mut [f32]) -> Extent {
-    let (xs, rest) = columns.split_at_mut(vertices.len());
-    let (ys, zs) = rest.split_at_mut(vertices.len());
-    let (mut extent, mut zero) = (Extent::EMPTY, Vec3A::ZERO);
-    for (((&vertex, x), y), z) in vertices.iter().zip(xs).zip(ys).zip(zs) {
-        let position = positions[vertex as usize];
-        [*x, *y, *z] = position;
-        extent = extent.with(position.into());
-        // It stays zero only if every vertex is finite.
-        zero += Vec3A::from(position) * 0.0;
-    }
-    if zero == Vec3A::ZERO { extent } else { Extent::INFINITE }
-}
-
 impl Boxes {
-    fn get(&self, lane: usize) -> Extent {
+    pub(super) fn get(&self, lane: usize) -> Extent {
         let [min, max] = each!(side in [0, 1] => three!(axis => self.0[side][axis].float(lane)));
         Extent { min: min.into(), max: max.into() }
     }
 
-    fn set(&mut self, lane: usize, extent: Extent) {
+    pub(super) fn set(&mut self, lane: usize, extent: Extent) {
         for (lines, corner) in self.0.iter_mut().zip([extent.min, extent.max]) {
             for (line, value) in lines.iter_mut().zip(corner.to_array()) {
                 line.0[lane] = bytemuck::cast(value);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Engine, primitives};
+
+    /// Preparation takes the CPU's best engine, whichever draws.
+    #[test]
+    fn every_engine_cuts_the_same_clusters() {
+        let ball = primitives::sphere(1.0, 60, 90).unwrap();
+        let cut = |simd| {
+            let it = Clusters::new(simd, &mut Pool::new(1), ball.data());
+            let boxes = Vec::from_iter(it.groups.iter().map(|group| group.boxes.0));
+            (boxes, it.positions, it.vertices, it.triangles, it.sources)
+        };
+        let expected = cut(Simd::PORTABLE);
+        assert!(Engine::available().filter_map(Simd::new).all(|simd| cut(simd) == expected));
     }
 }

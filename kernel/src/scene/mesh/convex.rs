@@ -30,6 +30,10 @@ impl Winding {
             Self::Each(signs) => signs[triangle],
         }
     }
+
+    pub(super) fn memory_bytes(&self) -> usize {
+        if let Self::Each(signs) = self { size_of_val(&signs[..]) } else { 0 }
+    }
 }
 
 /// `None` unless the mesh is a convex solid.

@@ -36,6 +36,12 @@ impl Extent {
         (self.min.cmple(other.min) & self.max.cmpge(other.max)).all()
     }
 
+    /// Whether it reaches a side of `outer` that `inner` does not.
+    pub(super) fn extends_to(self, inner: Self, outer: Self) -> bool {
+        let low = self.min.cmple(outer.min) & inner.min.cmpgt(outer.min);
+        (low | (self.max.cmpge(outer.max) & inner.max.cmplt(outer.max))).any()
+    }
+
     /// The longest side.
     pub(super) fn size(self) -> f32 {
         (self.max - self.min).max_element()

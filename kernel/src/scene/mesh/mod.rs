@@ -4,21 +4,24 @@ mod appearance;
 mod clusters;
 mod convex;
 mod curve;
+mod derived;
 mod extent;
 mod faces;
 pub(crate) mod gather;
 mod normals;
 mod partition;
+mod refit;
 mod winding;
 
 use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
 
 pub(crate) use self::appearance::Needs;
 use self::appearance::Prepared;
 pub use self::appearance::{Appearance, Attribute};
 pub(crate) use self::clusters::{Boxes, Cluster, Clusters};
+use self::derived::Derived;
 pub use self::normals::Normals;
 pub(crate) use self::partition::CLUSTER_TRIANGLES;
 use super::material::Opacity;
@@ -69,14 +72,6 @@ pub struct Mesh {
     origin: u64,
     revision: u64,
     derived: Derived,
-}
-
-/// What is worked out from the positions when a frame first needs it.
-#[derive(Clone, Default)]
-struct Derived {
-    corner_normals: OnceLock<Vec<[[f32; 3]; 3]>>,
-    face_quads: OnceLock<Vec<[u32; 4]>>,
-    convex_winding: OnceLock<Option<convex::Winding>>,
 }
 
 impl Mesh {
@@ -137,7 +132,7 @@ impl Mesh {
         self.revision = next_revision();
         self.derived = Derived::default();
         self.bounds = with_default_float_mode(|| {
-            self.clusters.refit(positions);
+            self.clusters.refit(Simd::best(), positions);
             self.clusters.bounds()
         });
         Ok(())
@@ -208,8 +203,7 @@ impl Mesh {
             + self.clusters.memory_bytes()
             + self.appearance().memory_bytes()
             + self.data.normals.memory_bytes()
-            + self.derived.corner_normals.get().map_or(0, |normals| size_of_val(&normals[..]))
-            + self.derived.face_quads.get().map_or(0, |quads| size_of_val(&quads[..]))
+            + self.derived.memory_bytes()
     }
 
     #[inline]
@@ -261,24 +255,24 @@ impl Mesh {
 
     /// Each triangle's three unit normals, on its front side.
     pub(crate) fn corner_normals(&self) -> &[[[f32; 3]; 3]] {
-        self.derived.corner_normals.get_or_init(|| normals::by_corner(self, &mut Pool::new(1)))
+        self.derived.corner_normals.get_or_make(|| normals::by_corner(self, &mut Pool::new(1)))
     }
 
     /// Makes those now, if they are enough work to share among the threads of `pool`.
     pub(crate) fn prepare_normals(&self, pool: &mut Pool) {
         if self.triangles().len() > pool.grain(normals::TRIANGLES_PER_JOB) {
-            self.derived.corner_normals.get_or_init(|| normals::by_corner(self, pool));
+            self.derived.corner_normals.get_or_make(|| normals::by_corner(self, pool));
         }
     }
 
     /// How its faces are wound, if it is a convex solid.
     pub(crate) fn convex_winding(&self) -> Option<&convex::Winding> {
-        self.derived.convex_winding.get_or_init(|| convex::winding(self)).as_ref()
+        self.derived.convex_winding.get_or_make(|| convex::winding(self)).as_ref()
     }
 
     /// For each triangle, the four vertices that stand for its face in per-face shadows.
     pub(crate) fn face_quads(&self) -> &[[u32; 4]] {
-        self.derived.face_quads.get_or_init(|| faces::quads(self))
+        self.derived.face_quads.get_or_make(|| faces::quads(self))
     }
 }
 

@@ -9,7 +9,7 @@ use glam::{DVec3, Vec3};
 use hashbrown::HashTable;
 
 use super::Mesh;
-use super::winding::Winding;
+use super::winding::FanSigns;
 use crate::Result;
 use crate::error::{require, require_length};
 use crate::lanes::{each, three};
@@ -122,7 +122,7 @@ struct Fan {
     /// Of the crease angle, and of half of it.
     least_cosine: f64,
     half_cosine: f64,
-    winding: Winding,
+    winding: FanSigns,
     /// Each face's normal, turned to agree with its neighbours', and its angle at the point.
     faces: Vec<(DVec3, f64)>,
 }

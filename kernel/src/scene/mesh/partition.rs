@@ -104,10 +104,10 @@ impl Partitioner {
         for &len in runs {
             let room = entries.len().max(len + LANES);
             entries.resize(room, Entry::zeroed());
-            sorted.resize(room, Entry::zeroed());
+            sorted.resize(room.min(GROUP_TRIANGLES), Entry::zeroed());
             let triangles = &cutter.section.sources[cutter.done..][..len];
             with_lanes!(simd, lanes => FindCenters: find_centers(lanes.native(), mesh, triangles, entries));
-            cutter.add_run(&mut entries[..len], &mut sorted[..len]);
+            cutter.add_run(&mut entries[..len], sorted);
         }
     }
 }
@@ -132,12 +132,12 @@ fn find_centers<L: Vector>(lanes: L, mesh: &MeshData, triangles: &[u32], entries
     }
 }
 
-/// Its methods take some `entries`, and as many `spare` ones to sort them into.
+/// Its methods take some `entries`, and `spare` ones to sort those of one group into.
 impl Cutter<'_, '_> {
     fn add_run(&mut self, entries: &mut [Entry], spare: &mut [Entry]) {
         if entries.len() <= GROUP_TRIANGLES {
             self.is_group_open = false;
-            return self.add_set(entries, spare);
+            return self.add_set(entries, &mut spare[..entries.len()]);
         }
         // A cut through the middle of the box takes one pass, and follows the gaps in a model.
         let extent = extent_of(entries);
@@ -152,8 +152,8 @@ impl Cutter<'_, '_> {
             lower = entries.len() / 2;
             entries.select_nth_unstable_by(lower, |a, b| a.center[axis].total_cmp(&b.center[axis]));
         }
-        self.add_run(&mut entries[..lower], &mut spare[..lower]);
-        self.add_run(&mut entries[lower..], &mut spare[lower..]);
+        self.add_run(&mut entries[..lower], spare);
+        self.add_run(&mut entries[lower..], spare);
     }
 
     /// Adds `entries` as one cluster, or else cuts them until they fit.

@@ -6,7 +6,7 @@
 
 /// Scratch space for one fan of faces after another.
 #[derive(Default)]
-pub(super) struct Winding {
+pub(super) struct FanSigns {
     /// Each edge at the fan's point: its other end, its face, and whether that leaves by it.
     edges: Vec<(u32, usize, bool)>,
     /// For each face and its two edges there: the face across it, and -1 if they disagree, else 1.
@@ -14,7 +14,7 @@ pub(super) struct Winding {
     signs: Vec<f64>,
 }
 
-impl Winding {
+impl FanSigns {
     /// For each of the corners in `fan`, which meet at one point: 1, or -1 if its face must be
     /// turned over to agree with the others. `points` has the point of every corner of the mesh.
     pub(super) fn signs(&mut self, fan: &[u32], points: &[u32]) -> &[f64] {

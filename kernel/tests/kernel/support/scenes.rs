@@ -1,7 +1,9 @@
 //! Small scenes whose pictures are known, and ways to draw them.
 
+use proptest::strategy::Strategy;
 use trilane::film::{Darkroom, Film};
 use trilane::glam::{DAffine3, DVec3};
+use trilane::strategies::{Frame, Load, camera_models, frames};
 use trilane::*;
 
 use super::{each_engine, turn};
@@ -111,4 +113,25 @@ pub(crate) fn list_of(scene: &Scene, camera: &Camera, size: Size) -> DrawList {
 
 pub(crate) fn covered(buffers: &Buffers) -> usize {
     buffers.depth().iter().filter(|&&depth| depth != EMPTY_DEPTH).count()
+}
+
+/// Frames of which half have a lens, or measure range.
+pub(crate) fn frames_with_lenses(load: Load) -> impl Strategy<Value = Frame> {
+    (frames(load), camera_models(), 0..8).prop_map(|(mut frame, model, choice)| {
+        if frame.camera.projection.kind() == ProjectionKind::Perspective {
+            let bent = frame.camera.with_model(model);
+            frame.camera = match choice {
+                0 => frame.camera.with_depth_kind(DepthKind::Range),
+                1 | 2 => bent.with_depth_kind(DepthKind::Range),
+                3 if has_z(&bent, frame.size) => bent,
+                _ => frame.camera,
+            };
+        }
+        frame
+    })
+}
+
+fn has_z(camera: &Camera, size: Size) -> bool {
+    let mut depth = Buffers::new(size, Outputs::DEPTH).unwrap();
+    Renderer::with(Engine::best(), 1).unwrap().render(&Scene::default(), camera, &mut depth).is_ok()
 }

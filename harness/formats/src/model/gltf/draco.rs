@@ -33,7 +33,7 @@ struct Unpacked {
 }
 
 pub(super) fn unpack(gltf: &mut Gltf) -> Result<()> {
-    let most = FREE_TRIANGLES + TRIANGLES_PER_BYTE * gltf.bytes as u64;
+    let most = FREE_TRIANGLES + TRIANGLES_PER_BYTE * gltf.stored_bytes as u64;
     let mut room = Room { triangles: most, bytes: BYTES_PER_TRIANGLE * most };
     let mut streams = HashMap::new();
     for mesh in gltf.drawn_meshes() {

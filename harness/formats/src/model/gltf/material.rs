@@ -6,7 +6,6 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use trilane::{Alpha, Filter, Material, Sampler, Wrap};
 
@@ -17,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::model::ModelOptions;
 use crate::model::folder::Finder;
 use crate::model::material::{Image, Location, Map, MaterialDetail, Palette, Recipe, WHITE, cuts};
+use crate::model::named::names_of_uri;
 
 /// How a primitive is coloured, as far as the job needs.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -128,13 +128,19 @@ impl Reader<'_> {
     }
 
     fn map(&mut self, json: &Value) -> Option<Map> {
-        let texture = &self.document.textures[index(&json["index"])?];
+        let at = index(&json["index"])?;
+        let texture = &self.document.textures[at];
         let extensions = texture["extensions"].as_object();
         // An image of a kind that we lack is taken last, so that the warning can name it.
         let source = index(&texture["extensions"]["EXT_texture_webp"]["source"])
             .or_else(|| index(&texture["source"]))
-            .or_else(|| extensions?.values().find_map(|extension| index(&extension["source"])))?;
-        let mut map = Map::new(self.image(source));
+            .or_else(|| extensions?.values().find_map(|extension| index(&extension["source"])));
+        let lost = || Image {
+            name: format!("texture {at}"),
+            location: Location::Nowhere("it has no image".into()),
+            lacks_alpha: false,
+        };
+        let mut map = Map::new(source.map_or_else(lost, |source| self.image(source)));
         if let Some(at) = index(&texture["sampler"]) {
             map.sampler = sampler(&self.document.samplers[at]);
         }
@@ -151,11 +157,7 @@ impl Reader<'_> {
     fn image(&mut self, index: usize) -> Image {
         let json = &self.document.images[index];
         let mut image = match json["uri"].as_str().filter(|uri| !is_data(uri)) {
-            Some(uri) => {
-                let uri = uri.strip_prefix("file://").unwrap_or(uri);
-                let decoded = Cow::from(percent_decode_str(uri));
-                self.finder.image(None, &[&decoded, uri.as_bytes()])
-            }
+            Some(uri) => self.finder.image(None, &names_of_uri(uri).each_ref().map(|it| &**it)),
             None => {
                 let name = format!("image {index}");
                 Image { name, location: Location::Inside(index), lacks_alpha: false }

@@ -19,7 +19,7 @@ pub(super) fn unpack(gltf: &mut Gltf) -> Result<()> {
     }
     let claim = |stream: &Meshopt| stream.count.get() as u64 * stream.byte_stride.get() as u64;
     let claimed = streams.iter().map(|(_, stream)| claim(stream)).fold(0, u64::saturating_add);
-    let limit = most_unpacked(gltf.bytes);
+    let limit = most_unpacked(gltf.stored_bytes);
     if claimed > limit {
         bail!("the meshopt streams claim {claimed} bytes, past this file's limit of {limit}");
     }

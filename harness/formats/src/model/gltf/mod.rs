@@ -61,6 +61,8 @@ struct Gltf<'a> {
     buffers: Buffers<'a>,
     /// The size of the JSON and the buffers together.
     bytes: usize,
+    /// The same before any gzip was undone, so that its limit and a stream's do not multiply.
+    stored_bytes: usize,
     /// The size of what Draco and meshopt streams were decoded to.
     unpacked_bytes: usize,
     /// The first sign that a buffer is cut short. What lies past its end reads as NaN.
@@ -81,14 +83,22 @@ impl Gltf<'_> {
     }
 }
 
-pub(super) fn read(file: &[u8], path: Option<&Path>, options: &ModelOptions) -> Result<Contents> {
+/// The file took `stored_bytes` before any gzip was undone.
+pub(super) fn read(
+    file: &[u8],
+    stored_bytes: usize,
+    path: Option<&Path>,
+    options: &ModelOptions,
+) -> Result<Contents> {
     let Container { json, binary, damage } = Container::split(file)?;
     let document = parse(json)?;
     let placements = nodes::place(&document)?;
     let buffers = Buffers::load(&document.buffers, binary, path)?;
     let bytes = json.len() + buffers.total_bytes();
     let damage = damage.map_or_else(OnceCell::new, OnceCell::from);
-    let mut gltf = Gltf { bytes, unpacked_bytes: 0, document, placements, buffers, damage };
+    let stored_bytes = (bytes + stored_bytes).saturating_sub(file.len()).max(stored_bytes);
+    let mut gltf =
+        Gltf { bytes, stored_bytes, unpacked_bytes: 0, document, placements, buffers, damage };
     let decoded = decode_scene(&mut gltf, path, options);
     let (document, damage) = (gltf.document, gltf.damage.into_inner());
     let contents = match decoded {

@@ -13,6 +13,31 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 use crate::error::{Error, Result, bail};
 use crate::model::guard::without_panic;
 
+pub(super) enum Kind {
+    Png,
+    Jpeg,
+    WebP,
+}
+
+impl Kind {
+    /// So many bytes from the start of a file are enough to tell.
+    pub(super) const SHOWN_IN: u64 = 32;
+
+    pub(super) fn of(start: &[u8]) -> Result<Self> {
+        match start {
+            [0x89, b'P', b'N', b'G', ..] => Ok(Self::Png),
+            [0xff, 0xd8, ..] => Ok(Self::Jpeg),
+            [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Ok(Self::WebP),
+            [] => bail!("it is empty"),
+            [0xab, b'K', b'T', b'X', ..] => {
+                bail!("it is KTX, and only PNG, JPEG and WebP are read")
+            }
+            _ if start.starts_with(b"version https://git-lfs") => bail!("it is a Git LFS pointer"),
+            _ => bail!("it is not PNG, JPEG or WebP"),
+        }
+    }
+}
+
 /// What an image says of itself before its texels.
 #[derive(Clone, Copy)]
 pub(super) struct Header {
@@ -55,8 +80,8 @@ impl<'a> Decoder<'a> {
     fn open(file: &'a [u8]) -> Result<(Self, Header)> {
         let header =
             |(width, height), channels| Header { size: Size::new(width, height), channels };
-        match file {
-            [0x89, b'P', b'N', b'G', ..] => {
+        match Kind::of(file)? {
+            Kind::Png => {
                 let mut decoder = png::Decoder::new(Cursor::new(file));
                 decoder.set_transformations(png::Transformations::normalize_to_color8());
                 decoder.set_ignore_text_chunk(true);
@@ -65,7 +90,7 @@ impl<'a> Decoder<'a> {
                 let header = header(reader.info().size(), reader.output_color_type().0.samples());
                 Ok((Self::Png(reader), header))
             }
-            [0xff, 0xd8, ..] => {
+            Kind::Jpeg => {
                 // The limit on size is the kernel's, which has the better message.
                 let options = DecoderOptions::default()
                     .set_strict_mode(!has_jpeg_end(file))
@@ -77,17 +102,11 @@ impl<'a> Decoder<'a> {
                 let (width, height) = decoder.dimensions().unwrap_or_default();
                 Ok((Self::Jpeg(decoder), header((width as u32, height as u32), 3)))
             }
-            [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
+            Kind::WebP => {
                 let decoder = WebPDecoder::new(Cursor::new(file)).map_err(broken("WebP"))?;
                 let header = header(decoder.dimensions(), 3 + usize::from(decoder.has_alpha()));
                 Ok((Self::WebP(decoder), header))
             }
-            [] => bail!("it is empty"),
-            [0xab, b'K', b'T', b'X', ..] => {
-                bail!("it is KTX, and only PNG, JPEG and WebP are read")
-            }
-            _ if file.starts_with(b"version https://git-lfs") => bail!("it is a Git LFS pointer"),
-            _ => bail!("it is not PNG, JPEG or WebP"),
         }
     }
 

@@ -4,17 +4,18 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::fs;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use trilane::{Size, Texture};
 
-use super::decode::{self, Header};
+use super::decode::{self, Header, Kind};
 use super::layers::Layer;
 use super::opacity::{self, Cutout};
 use super::{Image, Location, MaterialDetail, Recipe};
 use crate::error::{Error, ErrorKind, Result, bail};
-use crate::model::ModelOptions;
 use crate::model::parallel::in_parallel;
+use crate::model::{ModelOptions, read_start};
 
 /// The most bytes that the textures of one model may take, with their mip levels.
 pub const MAX_TEXTURE_MEMORY: u64 = 4 << 30;
@@ -62,7 +63,7 @@ impl Images {
         let mut files = Vec::new();
         for (number, entry) in this.entries.iter_mut().enumerate() {
             let file = match &entry.image.location {
-                Location::File(path) => fs::read(path).map(Cow::Owned).map_err(Error::from),
+                Location::File(path) => read_image(path).map(Cow::Owned),
                 Location::Inside(number) => inside(*number),
                 Location::Nowhere(cause) => Err(Error::new(cause)),
             };
@@ -187,6 +188,15 @@ impl Images {
         };
         self.entries.into_iter().filter_map(fault).collect()
     }
+}
+
+/// Reads a file whole only if it may be a texture.
+fn read_image(path: &Path) -> Result<Vec<u8>> {
+    if fs::File::open(path)?.metadata()?.len() > MAX_TEXTURE_MEMORY {
+        bail!("its file passes the limit of {} GiB", MAX_TEXTURE_MEMORY >> 30);
+    }
+    Kind::of(&read_start(path, Kind::SHOWN_IN))?;
+    Ok(fs::read(path)?)
 }
 
 fn alpha_is_lost(image: &Image, cause: &Error) -> Error {

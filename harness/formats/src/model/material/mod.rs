@@ -136,14 +136,14 @@ impl Palette {
         let mut images = Images::read(recipes, options, inside);
         let mut palette = Self::default();
         for (recipe, layered) in recipes.iter().zip(layers::textures(recipes, &images)?) {
-            let mut material = recipe.make(&mut images, options.materials)?;
+            let mut material = recipe.make(&mut images, options)?;
             if let Some(mut map) = layered.map(TextureMap::new) {
                 (map.sampler.wrap, map.coordinate_set) = ([Wrap::Clamp; 2], 1);
                 material.base_texture = Some(map);
             }
             palette.materials.push(material);
         }
-        if options.materials == MaterialDetail::Color {
+        if options.materials == MaterialDetail::Color || options.tolerates_lost_alpha {
             palette.warnings = images.into_faults();
         }
         Ok(palette)
@@ -171,14 +171,16 @@ impl Recipe {
         Some(&self.opacity.as_ref().or(base)?.image)
     }
 
-    fn make(&self, images: &mut Images, detail: MaterialDetail) -> Result<Material> {
+    fn make(&self, images: &mut Images, options: &ModelOptions) -> Result<Material> {
         let mut material = self.material.clone();
-        images.require_alpha(self)?;
+        if !options.tolerates_lost_alpha {
+            images.require_alpha(self)?;
+        }
         let read = |map: &Option<Map>| {
             map.as_ref().and_then(|map| Some(map.of(images.texture(&map.image)?.clone())))
         };
         material.base_texture = read(&self.base);
-        if detail == MaterialDetail::Color {
+        if options.materials == MaterialDetail::Color {
             material.emissive_texture = read(&self.emissive);
         }
         // Such a factor is usually white, and alone it would make the whole surface glow.

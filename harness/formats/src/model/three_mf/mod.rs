@@ -27,9 +27,10 @@ use crate::error::{Error, Result, bail, quoted};
 /// The most levels of components in a 3MF file.
 pub const MAX_COMPONENT_DEPTH: usize = 100;
 
-pub(super) fn read(file: &[u8], options: &ModelOptions) -> Result<Contents> {
+/// The file took `stored_bytes` before any gzip was undone.
+pub(super) fn read(file: &[u8], stored_bytes: usize, options: &ModelOptions) -> Result<Contents> {
     let wants_colors = options.materials == MaterialDetail::Color;
-    let mut package = Package::open(file)?;
+    let mut package = Package::open(file, stored_bytes)?;
     let root = package.root()?;
     let project = Project::read(&mut package, wants_colors)?;
     let mut linker = Linker {
@@ -55,7 +56,8 @@ pub(super) fn read(file: &[u8], options: &ModelOptions) -> Result<Contents> {
     let filaments = project.colors.iter().map(|color| color.map_or(0, |own| paints.plain(own)));
     let contents = Build::new(nodes, filaments.collect()).place(&items)?;
     let (warning, recipes) = (paints.warning(), paints.into_recipes(&package));
-    let mut palette = Palette::load(&recipes, options, |part| package.read(part).map(Cow::Owned))?;
+    let image = |part| package.read(part, u64::MAX).map(Cow::Owned);
+    let mut palette = Palette::load(&recipes, options, image)?;
     let slices =
         "its slices are not read, and the meshes that are drawn may only stand in for them";
     palette.warnings.extend(warning.into_iter().chain(has_slices.then(|| Error::new(slices))));

@@ -27,14 +27,14 @@ fn key(name: &str) -> String {
 }
 
 impl<'a> Package<'a> {
-    pub(super) fn open(file: &'a [u8]) -> Result<Self> {
+    pub(super) fn open(file: &'a [u8], stored_bytes: usize) -> Result<Self> {
         let archive = ZipArchive::new(Cursor::new(file)).map_err(|error| match file {
             [b'P', b'K', ..] => Error::new(error).at("the ZIP archive is cut short or damaged"),
             _ => Error::new("this is not a 3MF file, which is a ZIP archive"),
         })?;
         let names = archive.file_names_raw().map(|name| key(&String::from_utf8_lossy(name)));
         let parts = names.zip(0..).collect();
-        Ok(Self { archive, parts, limit: most_unpacked(file.len()), inflated: 0 })
+        Ok(Self { archive, parts, limit: most_unpacked(stored_bytes), inflated: 0 })
     }
 
     pub(super) fn find(&self, name: &str) -> Option<usize> {
@@ -86,10 +86,11 @@ impl<'a> Package<'a> {
         read().map_err(|error| error.at(place))
     }
 
-    pub(super) fn read(&mut self, part: usize) -> Result<Vec<u8>> {
+    /// Reads a part, or as much of it as `most` bytes.
+    pub(super) fn read(&mut self, part: usize, most: u64) -> Result<Vec<u8>> {
         self.with_part(part, |source| {
             let mut bytes = Vec::new();
-            source.read_to_end(&mut bytes).map_err(Error::new)?;
+            source.take(most).read_to_end(&mut bytes).map_err(Error::new)?;
             Ok(bytes)
         })
     }

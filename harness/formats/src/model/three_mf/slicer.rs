@@ -64,12 +64,14 @@ impl Project {
 }
 
 fn filament_colors(package: &mut Package) -> Option<Vec<Option<[f32; 4]>>> {
+    /// A slicer's settings take under 100 KB, and as JSON values many times their own size.
+    const MOST_BYTES: u64 = 4 << 20;
     if let Some(part) = package.find("Metadata/project_settings.config") {
-        let settings: Value = json::parse(&package.read(part).ok()?).ok()?;
+        let settings: Value = json::parse(&package.read(part, MOST_BYTES).ok()?).ok()?;
         let colors = settings["filament_colour"].as_array()?.iter();
         return Some(colors.map(|color| hex_color(color.as_str()?)).collect());
     }
-    let bytes = package.read(package.find("Metadata/Slic3r_PE.config")?).ok()?;
+    let bytes = package.read(package.find("Metadata/Slic3r_PE.config")?, MOST_BYTES).ok()?;
     let text = String::from_utf8_lossy(&bytes);
     let list = |start: &str| {
         let line = text.lines().find_map(|line| line.strip_prefix(start)).unwrap_or_default();
