@@ -19,7 +19,7 @@ pub(crate) const HELD_OUT: &[Source] = &[
     Source::new("close-up", || {
         orbit("2CylinderEngine.glb", Cull::Back, DVec3::Y, 0.45, [1366, 768])
     }),
-    Source::new("thumbnail", || orbit("stanford-bunny.obj", Cull::Back, DVec3::Y, 1.0, [224, 224])),
+    Source::new("icon", || orbit("stanford-bunny.obj", Cull::Back, DVec3::Y, 1.0, [224, 224])),
     Source::new("gallery", gallery),
     Source::new("ramparts", ramparts),
     Source::new("throng", throng),

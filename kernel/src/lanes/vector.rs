@@ -6,6 +6,9 @@ use bytemuck::{Pod, Zeroable, cast};
 
 use super::{LANES, Lanes, Line, Vector};
 
+/// At this magnitude a float's last bit is worth 1, so to add it does the rounding.
+const WHOLE: f32 = (3 << 22) as f32;
+
 /// An `f32` in each lane. An operand may also be one `f32` for all lanes.
 #[derive(Clone, Copy)]
 pub(crate) struct Floats<L: Vector> {
@@ -248,6 +251,16 @@ impl<L: Vector> Floats<L> {
         into.copy_from_slice(bytemuck::bytes_of(&self.raw));
     }
 
+    /// Writes as many of the lanes as `into` has room for.
+    #[inline(always)]
+    pub(crate) fn store_into<T: Pod>(self, into: &mut [T]) {
+        if into.len() >= L::WIDTH {
+            return self.store_first(into);
+        }
+        let into: &mut [u8] = bytemuck::cast_slice_mut(into);
+        into.copy_from_slice(&bytemuck::bytes_of(&self.raw)[..into.len()]);
+    }
+
     /// The whole part of a value that fits an `i32`.
     #[inline(always)]
     pub(crate) fn truncate(self) -> Ints<L> {
@@ -257,9 +270,13 @@ impl<L: Vector> Floats<L> {
     /// The nearest integer, with ties to even, of a value within ±2²².
     #[inline(always)]
     pub(crate) fn round(self) -> Ints<L> {
-        // At this magnitude a float's last bit is worth 1, so the addition does the rounding.
-        const SHIFT: f32 = (3 << 22) as f32;
-        (self + SHIFT).bits() - SHIFT.to_bits() as i32
+        (self + WHOLE).bits() - WHOLE.to_bits() as i32
+    }
+
+    /// The same, as floats.
+    #[inline(always)]
+    pub(crate) fn rounded(self) -> Self {
+        (self + WHOLE) - WHOLE
     }
 
     #[inline(always)]
@@ -312,17 +329,6 @@ impl<L: Lanes> Floats<L> {
     #[inline(always)]
     pub(crate) fn store_where(self, mask: Mask<L>, line: &mut Line) {
         self.lanes.raw_store_where(mask.raw, self.raw, line);
-    }
-
-    /// Writes as many of the lanes as `into` has room for.
-    #[inline(always)]
-    pub(crate) fn store_into<T: Pod>(self, into: &mut [T]) {
-        let (words, into): ([u32; LANES], &mut [u32]) =
-            (self.store(), bytemuck::cast_slice_mut(into));
-        match into.first_chunk_mut() {
-            Some(whole) => *whole = words,
-            None => into.copy_from_slice(&words[..into.len()]),
-        }
     }
 
     /// The least lane, if none is NaN.

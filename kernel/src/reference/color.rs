@@ -4,7 +4,7 @@ use super::samples::Sample;
 use super::texture::sample;
 use super::{max, min};
 use crate::rule::color::{LEAST_SHARE, encode};
-use crate::rule::{Place, PlacedMesh, Placement, Screen, Surface};
+use crate::rule::{MOST_SCALE, Place, Surface};
 use crate::{Mesh, TextureMap};
 
 /// The albedo and the picture.
@@ -14,10 +14,9 @@ pub(super) type Colors = [[u8; 4]; 2];
 pub(super) struct Point<'a> {
     mesh: &'a Mesh,
     surface: &'a Surface,
-    /// Those of the second and the third corner.
-    weights: [f32; 2],
-    /// What they gain from one pixel to the next, across and down.
-    slopes: [[f32; 2]; 2],
+    /// Its sample, from the principal point, and the steps to those of the next pixels through a lens.
+    at: [f32; 2],
+    steps: Option<[[f32; 2]; 2]>,
 }
 
 impl<'a> Point<'a> {
@@ -28,22 +27,16 @@ impl<'a> Point<'a> {
         center: [f32; 2],
         sample: Sample,
     ) -> Self {
-        let [x, y] = [0, 1].map(|axis| sample.position()[axis] - center[axis]);
-        let [divisor, second, third] = surface.planes;
-        let value = |[across, down, base, _]: [f32; 4]| (across * x + down * y) + base;
-        let scale = 1.0 / value(divisor);
-        let b1 = min(max(value(second) * scale, 0.0), 1.0);
-        let b2 = min(max(value(third) * scale, 0.0), 1.0 - b1);
-        let along = |k: usize| [second[k] - b1 * divisor[k], third[k] - b2 * divisor[k]];
-        let [across, down] = [0, 1].map(|axis| along(axis).map(|slope| slope * scale));
-        let step = |[x, y]: [f32; 2]| [0, 1].map(|k| across[k] * x + down[k] * y);
-        let slopes = sample.steps.map_or([across, down], |steps| steps.map(step));
-        Self { mesh, surface, weights: [b1, b2], slopes }
+        let at = [0, 1].map(|axis| sample.position()[axis] - center[axis]);
+        Self { mesh, surface, at, steps: sample.steps }
     }
 
-    /// The middle of the triangle, as a pixel that is half its size would show it.
-    fn middle(mesh: &'a Mesh, surface: &'a Surface) -> Self {
-        Self { mesh, surface, weights: [1.0 / 3.0; 2], slopes: [[0.5, 0.0], [0.0, 0.5]] }
+    fn value(&self, [across, down, base, _]: [f32; 4]) -> f32 {
+        (across * self.at[0] + down * self.at[1]) + base
+    }
+
+    fn scale(&self) -> f32 {
+        min(max(1.0 / self.value(self.surface.divisor), -MOST_SCALE), MOST_SCALE)
     }
 
     /// Whether its alpha leaves the surface there.
@@ -71,31 +64,38 @@ impl<'a> Point<'a> {
     /// The albedo in linear light, and alpha.
     fn base(&self) -> [f32; 4] {
         let material = self.mesh.material(self.surface.material()).0;
-        let ([first, to_second, to_third], [b1, b2]) = (self.surface.colors, self.weights);
+        let [first, to_second, to_third] = self.surface.colors;
+        let [second, third] = self.surface.weights.map(|plane| self.value(plane) * self.scale());
+        let b1 = clamp(second);
+        let b2 = min(max(third, 0.0), 1.0 - b1);
         let color = |k: usize| match self.mesh.appearance().colors {
             Some(_) => (first[k] + b1 * to_second[k]) + b2 * to_third[k],
             None => 1.0,
         };
-        let texture = self.texture(&material.base_texture, self.surface.base());
+        let texture = self.texture(&material.base_texture, self.surface.base);
         [0, 1, 2, 3].map(|k| clamp((material.base_factor[k] * color(k)) * texture[k]))
     }
 
-    fn texture(&self, map: &Option<TextureMap>, Place { origin, edges }: Place) -> [f32; 4] {
+    fn texture(&self, map: &Option<TextureMap>, place: Place) -> [f32; 4] {
         let Some(map) = map else { return [1.0; 4] };
-        let step = |[b1, b2]: [f32; 2]| [0, 1].map(|k| b1 * edges[k] + b2 * edges[2 + k]);
-        let point = [0, 1].map(|k| origin[k] + step(self.weights)[k]);
-        sample(map, point, self.slopes.map(step))
+        let (scale, divisor) = (self.scale(), self.surface.divisor);
+        let changes = place.map(|plane| self.value(plane) * scale);
+        let along = |axis: usize| [0, 1].map(|k| place[k][axis] - changes[k] * divisor[axis]);
+        let [across, down] = [0, 1].map(along);
+        let step = |[x, y]: [f32; 2]| [0, 1].map(|k| across[k] * x + down[k] * y);
+        let slopes = self.steps.map_or([across, down], |steps| steps.map(step));
+        sample(map, [0, 1].map(|k| place[k][3] + changes[k]), slopes, scale)
     }
 }
 
 /// The one colour of a listed triangle, which has these `lumas`. Without the mesh and the index that are
 /// its `source`, it is white.
-pub(crate) fn listed(screen: &Screen, source: Option<(&Mesh, usize)>, lumas: [f32; 3]) -> [u8; 4] {
+pub(crate) fn listed(source: Option<(&Mesh, usize)>, lumas: [f32; 3]) -> [u8; 4] {
     let [a, b, c] = lumas;
     let luma = a + ((b - a) + (c - a)) / 3.0;
     let Some((mesh, triangle)) = source else { return white(luma)[1] };
-    let surface = Surface::new(&PlacedMesh::new(screen, 0, mesh, &Placement::default()), triangle);
-    let point = Point::middle(mesh, &surface);
+    let surface = Surface::facing(mesh, triangle);
+    let point = Point { mesh, surface: &surface, at: [0.0; 2], steps: None };
     if point.exists() { point.colors(luma)[1] } else { [0; 4] }
 }
 

@@ -121,7 +121,7 @@ fn fill_list(
         for_each_triangle(scene, &uniforms, Shadows::Face, map.as_ref(), |triangle| {
             list.push_unchecked(triangle.drawn);
             if in_color {
-                let color = color::listed(&uniforms.screen, triangle.source, triangle.drawn.luma);
+                let color = color::listed(triangle.source, triangle.drawn.luma);
                 list.columns[DrawList::COLOR].push(u32::from_ne_bytes(color));
             }
         });

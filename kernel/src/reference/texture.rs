@@ -4,13 +4,18 @@ use super::{max, min};
 use crate::rule::color::{FRACTION_BITS, MAX_COORDINATE, PER_SUM, STEP, WHOLE_WEIGHT, decode};
 use crate::{Filter, TextureMap, Wrap};
 
-/// The linear light and the alpha at `point`, which moves by `slopes` from one pixel to the next,
-/// across and down.
-pub(super) fn sample(map: &TextureMap, point: [f32; 2], slopes: [[f32; 2]; 2]) -> [f32; 4] {
+/// The linear light and the alpha at `point`, which moves by `slopes` times `scale` from one pixel to
+/// the next, across and down.
+pub(super) fn sample(
+    map: &TextureMap,
+    point: [f32; 2],
+    slopes: [[f32; 2]; 2],
+    scale: f32,
+) -> [f32; 4] {
     let (texture, sampler) = (&map.texture, map.sampler);
     let (levels, size) = (texture.levels(), texture.size());
     let [across, down] = slopes.map(|[u, v]| {
-        let (u, v) = (u * size.width as f32, v * size.height as f32);
+        let (u, v) = (u * (scale * size.width as f32), v * (scale * size.height as f32));
         u * u + v * v
     });
     // A float's bits are its logarithm, drawn straight between the powers of two. This is half of
@@ -44,16 +49,13 @@ pub(super) fn sample(map: &TextureMap, point: [f32; 2], slopes: [[f32; 2]; 2]) -
     [0, 1, 2, 3].map(|channel| sums[channel] as f32 * PER_SUM[channel])
 }
 
-/// Brings a coordinate into the range from 0 to 1.
+/// Brings a coordinate into the range from 0 to 1, or if it repeats from -1/2 to 1/2.
 fn wrap(at: f32, wrap: Wrap) -> f32 {
     let at = min(max(at, -MAX_COORDINATE), MAX_COORDINATE);
     match wrap {
         Wrap::Clamp => min(max(at, 0.0), 1.0),
         Wrap::Mirror => (at - 2.0 * (at * 0.5).round_ties_even()).abs(),
-        Wrap::Repeat => {
-            let rest = at - at.round_ties_even();
-            if rest < 0.0 { rest + 1.0 } else { rest }
-        }
+        Wrap::Repeat => at - at.round_ties_even(),
     }
 }
 
@@ -62,6 +64,7 @@ fn place(at: f32, side: usize, wrap: Wrap, filter: Filter) -> i32 {
     let length = side as i32 * STEP;
     let at = (at * length as f32).round_ties_even() as i32;
     match (filter, wrap) {
+        (Filter::Nearest, Wrap::Repeat) => at.rem_euclid(length) / STEP * STEP,
         (Filter::Nearest, _) => at.min(length - 1) / STEP * STEP,
         (Filter::Linear, Wrap::Repeat) => (at - STEP / 2).rem_euclid(length),
         (Filter::Linear, _) => (at - STEP / 2).clamp(0, length - STEP),

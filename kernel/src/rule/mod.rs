@@ -26,7 +26,7 @@ pub(crate) use screen::{FARTHEST, MAX_SLOPE, NEAREST, SNAP, SUBPIXELS, Screen};
 pub(crate) use shadow::{
     DEEPEST, FACE_MARGIN, LightView, Receiver, SHADOWED, Solid, TERMINATOR, UNSHADOWED,
 };
-pub(crate) use surface::{Place, PlacedMesh, Surface};
+pub(crate) use surface::{MOST_SCALE, Place, PlacedMesh, Surface};
 pub(crate) use uniforms::Uniforms;
 
 /// How far, as a share of its depth, a pixel's point is moved to bring it inside its triangle.

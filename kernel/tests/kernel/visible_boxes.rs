@@ -5,7 +5,7 @@ use trilane::batch::BatchRenderer;
 use trilane::glam::{BVec3, DAffine3, DMat4, DVec2, DVec3, DVec4};
 use trilane::layers::Conventions;
 use trilane::occlusion::{ClipSpace, DepthPyramid};
-use trilane::strategies::{Frame, Load, frames};
+use trilane::strategies::{Frame, Load};
 use trilane::*;
 
 use crate::support::*;

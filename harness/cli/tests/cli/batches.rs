@@ -173,7 +173,7 @@ fn each_model_is_rendered_by_itself_and_failures_do_not_stop_the_rest() {
     let outcome = sandbox.run("render --each parts wall.obj --size 32x24 -o out/{name}.png");
     let lines = Vec::from_iter(outcome.stderr.lines());
     assert!(outcome.status == Some(1) && lines[1].contains("parts/b.obj"), "{lines:?}");
-    assert_eq!(lines[2..], ["error: 1 of 4 models failed"]);
+    assert_eq!(lines[2..], ["error: 1 of 4 models failed: b.obj"]);
     assert_eq!(sandbox.list("out"), ["a.png", "c.png", "wall.png"]);
     sandbox.ok("render ramp.obj --size 32x24 -o alone.png");
     assert_eq!(sandbox.read("out/c.png"), sandbox.read("alone.png"));

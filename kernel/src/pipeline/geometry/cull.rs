@@ -49,8 +49,13 @@ pub(crate) fn cull<L: Lanes>(lanes: L, frame: &Frame, numbers: Range<usize>, job
             let groups = Footprints::new(lanes, frame.uniforms, instance.placement, boxes, len);
             for lane in set_bits(groups.visible) {
                 let group = first + lane;
-                if groups.is_small(lane, SMALL_GROUP) && clusters.groups[group].len > 1 {
-                    let node = Node::new(instance, group, Part::Group, groups.depth(lane));
+                // A lone cluster has its group's box.
+                let (part, limit) = match clusters.groups[group].len {
+                    1 => (Part::Cluster { lane: 0, is_cut: false }, SMALL_CLUSTER),
+                    _ => (Part::Group, SMALL_GROUP),
+                };
+                if groups.is_small(lane, limit) {
+                    let node = Node::new(instance, group, part, groups.depth(lane));
                     job.add(node, groups.rect(lane));
                 } else {
                     stage!(lanes, CullClusters: cull_clusters(lanes, frame, instance, group, &mut table, job));

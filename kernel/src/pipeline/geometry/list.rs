@@ -46,8 +46,7 @@ pub(crate) fn color_list(pool: &mut Pool, frame: &Frame, list: &mut DrawList) {
             let id = triangle_of_rank(*word as i32) as usize;
             let instance = frame.instance(frame.placed.triangles.owner(id));
             let source = frame.needs.color.then_some((instance.mesh, id - instance.first_triangle));
-            *word =
-                u32::from_ne_bytes(listed(&frame.uniforms.screen, source, lumas.map(|it| it[row])));
+            *word = u32::from_ne_bytes(listed(source, lumas.map(|it| it[row])));
         }
     });
     list.columns[DrawList::COLOR] = words;

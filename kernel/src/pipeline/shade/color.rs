@@ -18,17 +18,18 @@ use bytemuck::Zeroable;
 
 use super::channels::LUMA;
 use super::deferred::BlockRow;
-use super::material::{BlockSamples, Points, Terms, Usage, white};
+use super::material::{BlockSamples, Points, Steps, Terms, white};
 use super::parts::{Listed, MOST_PARTS, Parts};
 use super::ring::{Ring, with_seen};
 use super::texture::Sampling;
-use crate::TextureMap;
 use crate::lanes::{Lanes, each, set_bits, stage};
 use crate::pipeline::frame::Frame;
 use crate::pipeline::tile::Tile;
 use crate::pipeline::tile::layout::{PATCH, STRIDE};
 use crate::pipeline::tile::picture::TilePlane;
+use crate::pipeline::tile::regions::Regions;
 use crate::rule::Surface;
+use crate::{Material, TextureMap};
 
 /// The packed albedo and picture of a row of blocks. They mean nothing where no triangle was drawn.
 pub(crate) type ColorRow = [BlockRow; 2];
@@ -47,13 +48,17 @@ pub(super) struct ColorScratch {
 pub(super) struct ColorPass<'a> {
     frame: &'a Frame<'a>,
     plane: TilePlane<'a>,
-    /// Whether the picture is wanted, and not just the albedo.
+    /// Whether the picture is wanted, and whether the albedo is.
     is_lit: bool,
+    keeps_albedo: bool,
 }
 
 impl<'a> ColorPass<'a> {
-    pub(super) fn new(plane: TilePlane<'a>, is_lit: bool) -> Option<Self> {
-        Some(Self { frame: plane.frame()?, plane, is_lit })
+    pub(super) fn new(plane: TilePlane<'a>, regions: &Regions) -> Option<Self> {
+        let (frame, is_lit) = (plane.frame()?, regions.rgba.is_some());
+        // Blending takes each layer's alpha from its albedo.
+        let keeps_albedo = regions.albedo.is_some() || (is_lit && frame.needs.blending);
+        (is_lit || keeps_albedo).then_some(Self { frame, plane, is_lit, keeps_albedo })
     }
 
     /// Fills in `found` for the `touched` patches in a row of blocks.
@@ -93,9 +98,16 @@ impl<'a> ColorPass<'a> {
         let mesh = &self.frame.objects[object as usize].mesh;
         let (material, opacity) = mesh.material(material);
         let has_vertex_colors = mesh.appearance().colors.is_some();
-        let usage = Usage { material, has_vertex_colors, blends: opacity.blends };
-        let emissive =
-            material.emissive_texture.as_ref().filter(|_| self.is_lit && material.emits());
+        let is_lit = self.is_lit && !material.unlit;
+        let steps = Steps {
+            has_vertex_colors,
+            has_texture: material.base_texture.is_some(),
+            blends: opacity.blends,
+            is_lit,
+            emits: is_lit && material.emits(),
+            keeps_albedo: self.keeps_albedo,
+        };
+        let emissive = material.emissive_texture.as_ref().filter(|_| steps.emits);
         let maps = [material.base_texture.as_ref(), emissive];
         let is_shared = maps[0].zip(emissive).is_some_and(|(a, b)| a.lies_like(b));
         let sampled = [maps[0], emissive.filter(|_| !is_shared)];
@@ -130,7 +142,7 @@ impl<'a> ColorPass<'a> {
             let (Some(map), sampling) = (map, &samplings[index * usize::from(!is_shared)]) else {
                 continue;
             };
-            match usage.blends {
+            match steps.blends {
                 true => {
                     stage!(lanes, FilterWithAlpha: sampling.filter::<_, true, true>(lanes, &map.texture, sums))
                 }
@@ -139,11 +151,25 @@ impl<'a> ColorPass<'a> {
                 }
             }
         }
-        stage!(lanes, LightColors: for (part, column) in parts.iter() {
-            let luma = self.is_lit.then(|| &tile.channels[LUMA][row * STRIDE + column]);
-            let (colors, pixels) = (terms.colors(lanes, usage, part, luma), parts.pixels(lanes, part));
-            each!(k in [0, 1] => colors[k].as_floats().store_where(pixels, &mut found[k][column]));
-        });
+
+        // So does the picture of a solid surface that has either of those, or neither.
+        let plain = |has_vertex_colors, has_texture| {
+            let (blends, emits, keeps_albedo) = (false, false, false);
+            Steps { has_vertex_colors, has_texture, blends, is_lit: true, emits, keeps_albedo }
+        };
+        let mut light = Lighting { material, tile, row, parts, terms, found };
+        match steps {
+            _ if steps == plain(false, false) => {
+                stage!(lanes, LightFactor: light.run(lanes, plain(false, false)))
+            }
+            _ if steps == plain(true, false) => {
+                stage!(lanes, LightColors: light.run(lanes, plain(true, false)))
+            }
+            _ if steps == plain(false, true) => {
+                stage!(lanes, LightTexels: light.run(lanes, plain(false, true)))
+            }
+            _ => stage!(lanes, Light: light.run(lanes, steps)),
+        }
     }
 
     /// Finds the parts' vertex colours if they have any, and aims at each of `maps`, which may be
@@ -196,6 +222,32 @@ impl<'a> ColorPass<'a> {
             };
             let colors = white(luma);
             each!(k in [0, 1] => found[k][column] = colors[k].store());
+        }
+    }
+}
+
+/// The last step for some parts of a row of blocks.
+struct Lighting<'a> {
+    material: &'a Material,
+    tile: &'a Tile,
+    row: usize,
+    parts: &'a Parts,
+    terms: &'a Terms,
+    found: &'a mut ColorRow,
+}
+
+impl Lighting<'_> {
+    #[inline(always)]
+    fn run<L: Lanes>(&mut self, lanes: L, steps: Steps) {
+        let Self { material, tile, row, parts, terms, .. } = *self;
+        for (part, column) in parts.iter() {
+            let luma = || &tile.channels[LUMA][row * STRIDE + column];
+            let [albedo, picture] = terms.colors(lanes, (material, steps), part, luma);
+            let pixels = parts.pixels(lanes, part);
+            if steps.keeps_albedo {
+                albedo.as_floats().store_where(pixels, &mut self.found[0][column]);
+            }
+            picture.as_floats().store_where(pixels, &mut self.found[1][column]);
         }
     }
 }

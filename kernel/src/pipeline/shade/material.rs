@@ -9,8 +9,8 @@ use super::parts::MOST_PARTS;
 use super::ring::Seen;
 use super::texture::{Coordinates, Rgba, Sampling};
 use crate::lanes::{Floats, Ints, Lanes, Line, Mask, each, three};
-use crate::rule::Surface;
 use crate::rule::color::{PER_SUM, encode};
+use crate::rule::{MOST_SCALE, Surface};
 use crate::{Material, Mesh};
 
 /// The alpha of a packed colour that is opaque.
@@ -31,24 +31,20 @@ pub(crate) struct BlockSamples<L: Lanes> {
 pub(crate) struct Points<'a, L: Lanes> {
     seen: Seen<'a, Surface>,
     samples: BlockSamples<L>,
-    /// The weights of the second and the third corner.
-    weights: [Floats<L>; 2],
-    /// [`Surface::planes`], and 1 over the first of them.
-    planes: [[Floats<L>; 4]; 3],
+    /// The samples' x and y, from the principal point.
+    at: [Floats<L>; 2],
+    /// [`Surface::divisor`], and 1 over its value.
+    divisor: [Floats<L>; 4],
     scale: Floats<L>,
 }
 
 impl<'a, L: Lanes> Points<'a, L> {
     #[inline(always)]
     pub(crate) fn new(lanes: L, seen: Seen<'a, Surface>, samples: BlockSamples<L>) -> Self {
-        let planes = three!(k => seen.load(lanes, |it| it.planes[k]));
-        let [x, y] = each!(axis in [0, 1] => samples.at[axis] - samples.center[axis]);
-        let [divisor, second, third] =
-            three!(k => (planes[k][0] * x + planes[k][1] * y) + planes[k][2]);
-        let scale = lanes.splat(1.0) / divisor;
-        let b1 = clamp(second * scale);
-        let b2 = (third * scale).max(0.0).min(lanes.splat(1.0) - b1);
-        Self { seen, samples, weights: [b1, b2], planes, scale }
+        let divisor = seen.load(lanes, |it| it.divisor);
+        let at = each!(axis in [0, 1] => samples.at[axis] - samples.center[axis]);
+        let scale = (lanes.splat(1.0) / value(divisor, at)).max(-MOST_SCALE).min(MOST_SCALE);
+        Self { seen, samples, at, divisor, scale }
     }
 
     /// The alpha of the `wanted` lanes, which have the mesh's material `index`.
@@ -72,7 +68,10 @@ impl<'a, L: Lanes> Points<'a, L> {
     /// The vertex colours.
     #[inline(always)]
     pub(super) fn colors(&self) -> [Floats<L>; 4] {
-        let (lanes, [b1, b2]) = (self.scale.lanes, self.weights);
+        let lanes = self.scale.lanes;
+        let [second, third] = each!(k in [0, 1] => value(self.seen.load(lanes, |it| it.weights[k]), self.at) * self.scale);
+        let b1 = clamp(second);
+        let b2 = third.max(0.0).min(lanes.splat(1.0) - b1);
         let [first, to_second, to_third] =
             three!(row => self.seen.load(lanes, |it| it.colors[row]));
         each!(k in [0, 1, 2, 3] => (first[k] + b1 * to_second[k]) + b2 * to_third[k])
@@ -81,28 +80,21 @@ impl<'a, L: Lanes> Points<'a, L> {
     /// Where the points lie in the base texture (0) or the emissive one (1).
     #[inline(always)]
     pub(super) fn coordinates(&self, map: usize) -> Coordinates<L> {
-        let Self { seen, weights, ref planes, scale, .. } = *self;
+        let Self { seen, at, divisor, scale, .. } = *self;
         let lanes = scale.lanes;
-        let mut slopes = each!(axis in [0, 1] => each!(k in [0, 1] => {
-            (planes[1 + k][axis] - weights[k] * planes[0][axis]) * scale
-        }));
+        let [(u, of_u), (v, of_v)] = each!(k in [0, 1] => {
+            let plane = seen.load(lanes, |it| if map == 0 { it.base[k] } else { it.emissive[k] });
+            let change = value(plane, at) * scale;
+            (plane[3] + change, each!(axis in [0, 1] => plane[axis] - change * divisor[axis]))
+        });
+        let mut slopes = each!(axis in [0, 1] => [of_u[axis], of_v[axis]]);
         if self.samples.is_irregular {
             slopes = each!(axis in [0, 1] => {
                 let [x, y] = self.samples.steps(lanes, axis);
                 each!(k in [0, 1] => slopes[0][k] * x + slopes[1][k] * y)
             });
         }
-        let ([u, v, ..], edges) = match map {
-            0 => ([planes[0][3], planes[1][3], scale, scale], seen.load(lanes, |it| it.base_edges)),
-            _ => (
-                seen.load(lanes, |it| it.emissive.origin),
-                seen.load(lanes, |it| it.emissive.edges),
-            ),
-        };
-        let [step, across, down] = each!(by in [weights, slopes[0], slopes[1]] => {
-            each!(k in [0, 1] => by[0] * edges[k] + by[1] * edges[2 + k])
-        });
-        [[u + step[0], v + step[1]], across, down]
+        Coordinates { point: [u, v], slopes, scale }
     }
 }
 
@@ -131,34 +123,39 @@ pub(super) struct Terms {
     pub textures: [[Rgba; MOST_PARTS]; 2],
 }
 
-/// A material, as one mesh uses it.
-#[derive(Clone, Copy)]
-pub(super) struct Usage<'a> {
-    pub material: &'a Material,
+/// The terms that a material has as one mesh uses it, and the steps that they then need.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Steps {
     pub has_vertex_colors: bool,
+    pub has_texture: bool,
     pub blends: bool,
+    /// Whether the picture is wanted, and is not just the albedo.
+    pub is_lit: bool,
+    pub emits: bool,
+    pub keeps_albedo: bool,
 }
 
 impl Terms {
-    /// The packed albedo of a part, and the picture if there is a `luma`.
+    /// The packed albedo of a part, and the picture, whose `luma` is needed only if it is lit.
     #[inline(always)]
-    pub(super) fn colors<L: Lanes>(
+    pub(super) fn colors<'a, L: Lanes>(
         &self,
         lanes: L,
-        usage: Usage,
+        (material, steps): (&Material, Steps),
         part: usize,
-        luma: Option<&Line>,
+        luma: impl Fn() -> &'a Line,
     ) -> [Ints<L>; 2] {
-        let material = usage.material;
-        let alpha = match usage.blends {
-            true => byte(self.base(lanes, usage, part, 3) * 255.0) << 24,
-            false => lanes.splat_int(OPAQUE),
-        };
-        let albedo = three!(k => to_srgb(self.base(lanes, usage, part, k)));
-        let Some(luma) = luma.filter(|_| !material.unlit) else { return [pack(albedo, alpha); 2] };
+        let base =
+            each!(k in [0, 1, 2, 3] => self.base(lanes, steps, material.base_factor[k], part, k));
+        let alpha =
+            if steps.blends { byte(base[3] * 255.0) << 24 } else { lanes.splat_int(OPAQUE) };
+        let albedo = three!(k => to_srgb(base[k]));
+        if !steps.is_lit {
+            return [pack(albedo, alpha); 2];
+        }
 
-        let mut lit = three!(k => albedo[k].to_floats() * lanes.load(luma));
-        if material.emits() {
+        let mut lit = three!(k => albedo[k].to_floats() * lanes.load(luma()));
+        if steps.emits {
             let mut emission = three!(k => lanes.splat(material.emissive_factor[k]));
             if material.emissive_texture.is_some() {
                 emission = three!(k => emission[k] * self.texture(lanes, 1, part, k));
@@ -172,12 +169,19 @@ impl Terms {
 
     /// One channel of the base colour.
     #[inline(always)]
-    fn base<L: Lanes>(&self, lanes: L, usage: Usage, part: usize, channel: usize) -> Floats<L> {
-        let mut base = lanes.splat(usage.material.base_factor[channel]);
-        if usage.has_vertex_colors {
+    fn base<L: Lanes>(
+        &self,
+        lanes: L,
+        steps: Steps,
+        factor: f32,
+        part: usize,
+        channel: usize,
+    ) -> Floats<L> {
+        let mut base = lanes.splat(factor);
+        if steps.has_vertex_colors {
             base = base * lanes.load(&self.vertex_colors[part][channel]);
         }
-        if usage.material.base_texture.is_some() {
+        if steps.has_texture {
             base = base * self.texture(lanes, 0, part, channel);
         }
         clamp(base)
@@ -194,6 +198,11 @@ impl Terms {
 pub(super) fn white<L: Lanes>(luma: Floats<L>) -> [Ints<L>; 2] {
     let grey = byte((luma * 255.0).min(255.0));
     [luma.lanes.splat_int(-1), pack([grey; 3], luma.lanes.splat_int(OPAQUE))]
+}
+
+#[inline(always)]
+fn value<L: Lanes>([across, down, base, _]: [Floats<L>; 4], [x, y]: [Floats<L>; 2]) -> Floats<L> {
+    (across * x + down * y) + base
 }
 
 #[inline(always)]

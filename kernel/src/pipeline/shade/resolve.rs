@@ -67,9 +67,7 @@ impl<'a> Passes<'a> {
     fn add_shading(&mut self, picture: &Picture<'a>, regions: &Regions) {
         for plane in picture.planes_of(regions.tile) {
             self.shadows.extend(plane.frame().and_then(PixelShadows::of).map(|it| (plane, it)));
-            if regions.albedo.is_some() || regions.rgba.is_some() {
-                self.colors.extend(ColorPass::new(plane, regions.rgba.is_some()));
-            }
+            self.colors.extend(ColorPass::new(plane, regions));
         }
     }
 }

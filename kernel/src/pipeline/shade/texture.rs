@@ -22,9 +22,14 @@ use crate::{Filter, Sampler, Texture, TextureMap, Wrap};
 /// A texture that is smaller than this many bytes soon lies in the L2 cache.
 const PREFETCHED_BYTES: usize = 1 << 18;
 
-/// Where pixels lie in a texture: their u and v, and then how far those move from one pixel to the
-/// next, across and down.
-pub(super) type Coordinates<L> = [[Floats<L>; 2]; 3];
+/// Where pixels lie in a texture.
+pub(super) struct Coordinates<L: Lanes> {
+    /// Their u and v.
+    pub point: [Floats<L>; 2],
+    /// Times `scale`, how far those move from one pixel to the next, across and down.
+    pub slopes: [[Floats<L>; 2]; 2],
+    pub scale: Floats<L>,
+}
 
 /// Red, green, blue and alpha at the pixels of a block.
 pub(super) type Rgba = [Line; 4];
@@ -39,7 +44,7 @@ pub(super) struct Sampling<const BLOCKS: usize> {
 
 #[derive(Clone, Copy, Zeroable)]
 struct Aim {
-    /// Each pixel's u and v, from 0 to 1.
+    /// Each pixel's u and v, as [`wrap`] leaves them.
     point: [Line; 2],
     /// Its level of detail in fixed point, and all ones if its filter is linear.
     detail: Line,
@@ -72,9 +77,10 @@ impl<const BLOCKS: usize> Sampling<BLOCKS> {
         at: Coordinates<L>,
         wanted: Mask<L>,
     ) {
-        let (lanes, texture, sampler) = (at[0][0].lanes, &*map.texture, map.sampler);
-        let (aim, [width, height]) = (&mut self.aims[block], texture.sides());
-        let [across, down] = each!(slope in [at[1], at[2]] => {
+        let (lanes, texture, sampler) = (at.scale.lanes, &*map.texture, map.sampler);
+        let aim = &mut self.aims[block];
+        let [width, height] = each!(axis in [0, 1] => at.scale * texture.sides()[axis]);
+        let [across, down] = each!(slope in [at.slopes[0], at.slopes[1]] => {
             let (u, v) = (slope[0] * width, slope[1] * height);
             u * u + v * v
         });
@@ -91,7 +97,7 @@ impl<const BLOCKS: usize> Sampling<BLOCKS> {
         let last = (texture.levels().len() as i32 - 1) * STEP;
         let detail = detail.as_pairs().min(Pair::new(last, 0)).bits();
         aim.detail = detail.store();
-        aim.point = each!(axis in [0, 1] => wrap(at[0][axis], sampler.wrap[axis]).store());
+        aim.point = each!(axis in [0, 1] => wrap(at.point[axis], sampler.wrap[axis]).store());
 
         for (tap, is_second) in
             self.taps.as_flattened_mut()[self.len..][..2].iter_mut().zip([false, true])
@@ -106,10 +112,14 @@ impl<const BLOCKS: usize> Sampling<BLOCKS> {
         let (levels, sampler) = (map.texture.level_rows(), map.sampler);
         for tap in &mut self.taps.as_flattened_mut()[..self.len] {
             let (aim, levels) = (&self.aims[tap.block], &levels[tap.is_second.into()..]);
-            let [width, height, start, stride] = lanes.rows_to_columns(
-                #[inline(always)]
-                |lane| levels[(aim.detail.0[lane] >> FRACTION_BITS) as usize % MOST_LEVELS],
-            );
+            let level =
+                |lane: usize| levels[(aim.detail.0[lane] >> FRACTION_BITS) as usize % MOST_LEVELS];
+            // Most blocks have one level.
+            let is_mixed = (lanes.load_ints(&aim.detail) ^ aim.detail.0[0]).gt(STEP - 1).any();
+            let [width, height, start, stride] = match is_mixed {
+                true => lanes.rows_to_columns(level),
+                false => each!(k in [0, 1, 2, 3] => lanes.splat_int(level(0)[k]).as_floats()),
+            };
             let is_linear = (!is_all_linear(sampler)).then_some(lanes.load_ints(&aim.is_linear));
             let [x, y] = each!(axis in [(0, width), (1, height)] => {
                 place(lanes.load(&aim.point[axis.0]), axis.1.bits(), sampler.wrap[axis.0], is_linear)
@@ -184,17 +194,14 @@ fn is_all_linear(sampler: Sampler) -> bool {
     sampler.magnify == Filter::Linear && sampler.minify == Filter::Linear
 }
 
-/// Brings coordinates into the range from 0 to 1.
+/// Brings coordinates into the range from 0 to 1, or if they repeat from -1/2 to 1/2.
 #[inline(always)]
 fn wrap<L: Lanes>(at: Floats<L>, wrap: Wrap) -> Floats<L> {
     let at = at.max(-MAX_COORDINATE).min(MAX_COORDINATE);
     match wrap {
         Wrap::Clamp => at.max(0.0).min(1.0),
-        Wrap::Mirror => (at - (at * 0.5).round().to_floats() * 2.0).abs(),
-        Wrap::Repeat => {
-            let rest = at - at.round().to_floats();
-            (rest + 1.0).when(rest.lt(0.0), rest)
-        }
+        Wrap::Mirror => (at - (at * 0.5).rounded() * 2.0).abs(),
+        Wrap::Repeat => at - at.rounded(),
     }
 }
 
@@ -208,15 +215,14 @@ fn place<L: Lanes>(
     is_linear: Option<Ints<L>>,
 ) -> Ints<L> {
     let at = (at * length.to_floats()).round();
-    let (moved, last) = (at - STEP / 2, length - STEP);
-    let linear = match wrap {
+    // A linear filter starts half a texel back, and the nearest one has no fraction.
+    let is_linear = is_linear.unwrap_or(at.lanes.splat_int(-1));
+    let (moved, last) = (at - (is_linear & (STEP / 2)), length - STEP);
+    let first = match wrap {
         Wrap::Repeat => moved + (length & (moved >> 31)),
         Wrap::Clamp | Wrap::Mirror => last.when(moved.gt(last), moved ^ (moved & (moved >> 31))),
     };
-    match is_linear {
-        None => linear,
-        Some(is_linear) => (last.when(at.gt(last), at) & -STEP).when(is_linear.eq(0), linear),
-    }
+    first & (is_linear | -STEP)
 }
 
 /// Shares `weight` among the top and the bottom texel of the left column, and of the right one.

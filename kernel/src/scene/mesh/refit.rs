@@ -1,12 +1,10 @@
 //! Copies a mesh's positions into its clusters, and fits their boxes.
 
-use std::hint::black_box;
-
 use glam::Vec3A;
 
 use super::clusters::{Boxes, Group};
 use super::extent::Extent;
-use crate::lanes::{LANES, Lanes, Simd, Table, Vector, each, gather_points, three, with_lanes};
+use crate::lanes::{LANES, Lanes, Simd, Vector, each, gather_points, three, with_lanes};
 
 /// The groups whose boxes are one vector, with their own vertices and positions.
 pub(super) struct Stretch<'a> {
@@ -20,15 +18,13 @@ impl Stretch<'_> {
     pub(super) fn refit(self, simd: Simd, positions: &[[f32; 3]]) {
         with_lanes!(simd, lanes => Refit: {
             let lanes = lanes.native();
-            let (mut first, mut copies) = (0, [[0.0; Table::VERTICES]; 3]);
+            let mut first = 0;
             for (index, group) in self.groups.iter_mut().enumerate() {
                 let mut group_box = Extent::EMPTY;
                 for (lane, cluster) in group.clusters[..group.len].iter().enumerate() {
                     let count = usize::from(cluster.vertices);
-                    let own = gather(lanes, positions, &self.vertices[first..], count, &mut copies);
-                    three!(axis => {
-                        self.columns[3 * first + axis * count..][..count].copy_from_slice(&copies[axis][..count]);
-                    });
+                    let columns = &mut self.columns[3 * first..];
+                    let own = gather(lanes, positions, &self.vertices[first..], count, columns);
                     group.boxes.set(lane, own);
                     (first, group_box) = (first + count, group_box.union(own));
                 }
@@ -38,39 +34,36 @@ impl Stretch<'_> {
     }
 }
 
-/// Fills `columns` with the x, y and z of the first `count` of `vertices`, and returns their box.
+/// Starts `columns` with the x, the y and the z of the first `count` of `vertices`, and returns their
+/// box. It may spoil the rest.
 #[inline(always)]
 fn gather<L: Vector>(
     lanes: L,
     positions: &[[f32; 3]],
     vertices: &[u32],
     count: usize,
-    columns: &mut [[f32; Table::VERTICES]; 3],
+    columns: &mut [f32],
 ) -> Extent {
     let mut ends = each!(far in [f32::INFINITY, f32::NEG_INFINITY] => [lanes.splat(far); 3]);
     // It stays zero only if every vertex is finite.
     let mut zero = lanes.splat(0.0);
-    let mut padded = [0; LANES];
-    for first in (0..count).step_by(L::WIDTH) {
-        let mut batch = &vertices[first..];
-        if batch.len() < L::WIDTH {
-            padded[..batch.len()].copy_from_slice(batch);
-            batch = &padded;
-        }
-        // Spare lanes repeat the first vertex, which changes no box.
-        let indices =
-            lanes.load_first(batch).bits().when(lanes.first(count - first), batch[0] as i32);
-        let mut words = [0_u32; LANES];
-        indices.as_floats().store_first(&mut words);
-        // The compiler would pick each index out of its vector, which is slower than to load it again.
-        let words = black_box(&words);
-        let points = gather_points(lanes, positions, |lane| words[lane] as usize);
-        three!(axis => points[axis].store_first(&mut columns[axis][first..]));
+    // Spare lanes repeat the first vertex, which changes no box. They spill into the next column, so
+    // the last vector comes first.
+    let mut padded = [vertices[0]; LANES];
+    let rest = count - (count - 1) / L::WIDTH * L::WIDTH;
+    padded[..rest].copy_from_slice(&vertices[count - rest..count]);
+    let (mut first, mut batch) = (count - rest, &padded[..]);
+    loop {
+        let indices = &batch[..L::WIDTH];
+        let points = gather_points(lanes, positions, |lane| indices[lane] as usize);
+        three!(axis => points[axis].store_into(&mut columns[axis * count + first..]));
         ends = [
             three!(axis => points[axis].min(ends[0][axis])),
             three!(axis => points[axis].max(ends[1][axis])),
         ];
         zero = zero + ((points[0] * 0.0 + points[1] * 0.0) + points[2] * 0.0);
+        let Some(next) = first.checked_sub(L::WIDTH) else { break };
+        (first, batch) = (next, &vertices[next..]);
     }
     if (!zero.is_number()).any() {
         return Extent::INFINITE;
