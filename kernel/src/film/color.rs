@@ -2,6 +2,9 @@
 //!
 //! The sums are whole numbers, and so exact in any order. Every engine shares this code.
 
+use bytemuck::{cast, cast_slice};
+
+use super::MAX_SUPERSAMPLE;
 use super::bands::{BAND_PIXELS, bands};
 use crate::{Renderer, Size};
 
@@ -31,17 +34,36 @@ pub(super) fn resolve(
     });
 }
 
+/// Most pixels are wholly opaque or wholly empty, and then their mean is that of their bytes. It is
+/// taken of all pixels, in loops that the compiler turns into vectors, and put right for the others.
 #[inline(always)]
 fn resolve_row(samples: &[[u8; 4]], factor: usize, pixels: &mut [[u8; 4]]) {
-    let stride = pixels.len() * factor;
-    for (x, pixel) in pixels.iter_mut().enumerate() {
-        let own = (0..factor).flat_map(|row| &samples[row * stride + x * factor..][..factor]);
-        let first = samples[x * factor];
-        let differs = |sample: &[u8; 4]| u32::from_ne_bytes(*sample) ^ u32::from_ne_bytes(first);
-        *pixel = match own.clone().fold(0, |any, sample| any | differs(sample)) {
-            0 => first,
-            _ => mean(own.fold([0; 4], |sum, &sample| add(sum, sample)), (factor * factor) as u32),
-        };
+    const RUN: usize = 32;
+    let (stride, count) = (pixels.len() * factor, (factor * factor) as u16);
+    let mut columns = [[0_u16; 4]; RUN * MAX_SUPERSAMPLE as usize];
+    for (first, pixels) in (0..).step_by(RUN * factor).zip(pixels.chunks_mut(RUN)) {
+        let columns = &mut columns[..pixels.len() * factor];
+        columns.fill([0; 4]);
+        for row in 0..factor {
+            let bytes = samples[row * stride + first..].as_flattened();
+            let sums = columns.as_flattened_mut().iter_mut();
+            sums.zip(bytes).for_each(|(sum, &byte)| *sum += u16::from(byte));
+        }
+        // No channel's sum carries into the next, so one addition serves all four.
+        let mut sums = [0_u64; RUN];
+        for (sum, own) in sums.iter_mut().zip(columns.chunks_exact(factor)) {
+            *sum = own.iter().map(|&column| cast::<_, u64>(column)).sum();
+        }
+        let (sums, bytes): (&[[u16; 4]], _) = (cast_slice(&sums), pixels.as_flattened_mut());
+        for (byte, sum) in bytes.iter_mut().zip(sums.as_flattened()) {
+            *byte = ((sum + count / 2) / count) as u8;
+        }
+        for (x, (pixel, &sum)) in pixels.iter_mut().zip(sums).enumerate() {
+            if (sum[3] != 255 * count) & (sum != [0; 4]) {
+                let own = |row: usize| &samples[row * stride + first + x * factor..][..factor];
+                *pixel = mean((0..factor).flat_map(own).copied().fold([0; 4], add), count.into());
+            }
+        }
     }
 }
 
@@ -76,5 +98,30 @@ fn mean([red, green, blue, weight]: Sum, count: u32) -> [u8; 4] {
     match divide(weight, count) {
         0 => [0; 4],
         alpha => [divide(red, weight), divide(green, weight), divide(blue, weight), alpha],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_mean_of_opaque_samples_is_that_of_their_bytes() {
+        for factor in [2, 3, 5, MAX_SUPERSAMPLE as usize] {
+            let (mut pixels, stride) = ([[0; 4]; 70], 70 * factor);
+            let sample = |at: usize| {
+                let [red, green, blue, alpha] = (at as u32).wrapping_mul(0x9e37_79b9).to_le_bytes();
+                [red, green, blue, if at % stride < 60 * factor { 255 } else { alpha }]
+            };
+            resolve_row(&Vec::from_iter((0..stride * factor).map(sample)), factor, &mut pixels);
+            for (x, pixel) in pixels.into_iter().enumerate() {
+                let own =
+                    (0..factor * factor).map(|at| at / factor * stride + x * factor + at % factor);
+                assert_eq!(
+                    pixel,
+                    mean(own.map(sample).fold([0; 4], add), (factor * factor) as u32)
+                );
+            }
+        }
     }
 }

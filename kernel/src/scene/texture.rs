@@ -9,6 +9,7 @@ use std::fmt;
 
 use super::srgb::{TABLES, Tables};
 use crate::error::{require, require_length};
+use crate::lanes::each;
 use crate::rule::color::STEP;
 use crate::{Error, MAX_TEXTURE_SIDE, Result, Size};
 
@@ -73,7 +74,7 @@ impl Texture {
             match channels {
                 1 => texels.extend(row.iter().map(|&grey| [grey, grey, grey, 255])),
                 2 => texels.extend(row.as_chunks().0.iter().map(|&[y, a]| [y, y, y, a])),
-                3 => texels.extend(row.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, 255])),
+                3 => extend_opaque(&mut texels, row),
                 _ => texels.extend_from_slice(row.as_chunks().0),
             }
             texels.push(texels[texels.len() - levels[0].width]);
@@ -207,7 +208,11 @@ impl Level {
             for ((texel, &[a, b]), &[c, d]) in
                 row.iter_mut().zip(pairs(2 * y)).zip(pairs(2 * y + 1))
             {
-                let [a, b, c, d] = [a, b, c, d].map(|texel| tables.light_of(texel));
+                if a == b && [a, b] == [c, d] {
+                    *texel = a;
+                    continue;
+                }
+                let [a, b, c, d] = each!(texel in [a, b, c, d] => tables.light_of(texel));
                 *texel =
                     tables.texel_of(std::array::from_fn(|k| (a[k] + b[k] + c[k] + d[k] + 2) / 4));
             }
@@ -226,6 +231,15 @@ impl Level {
             *texel = tables.texel_of(sums.map(|sum| sum / area));
         }
     }
+}
+
+/// Adds a row of RGB. Each texel but the last is read as one word, with the next one's red as its alpha.
+fn extend_opaque(texels: &mut Vec<Texel>, row: &[u8]) {
+    const OPAQUE: u32 = u32::from_ne_bytes([0, 0, 0, 255]);
+    let last = row.len() / 3 - 1;
+    let word = |at: usize| bytemuck::pod_read_unaligned::<u32>(&row[3 * at..3 * at + 4]);
+    texels.extend((0..last).map(|at| (word(at) | OPAQUE).to_ne_bytes()));
+    texels.push([row[3 * last], row[3 * last + 1], row[3 * last + 2], 255]);
 }
 
 /// The texels of a `side` that texel `at` of the next level covers, and how much of each. The

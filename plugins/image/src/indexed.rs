@@ -1,8 +1,9 @@
 //! A frame's colours as indices into a palette of its own, which is all that a GIF can hold.
 
-use color_quant::NeuQuant;
 use trilane_api::ColorDrawing;
 use trilane_support::Premultiplied;
+
+use crate::color_tree::ColorTree;
 
 /// The first of a palette's 256 entries is the background's, which so never flickers.
 const MOST_COLORS: usize = 255;
@@ -38,10 +39,9 @@ impl Indexed {
         }
         let sample =
             |at: usize| covered[(at as u64 * covered.len() as u64 / SAMPLES as u64) as usize].0;
-        let learnt = NeuQuant::new(1, MOST_COLORS, &Vec::from_iter((0..SAMPLES).flat_map(sample)));
-        let entries =
-            learnt.color_map_rgba().as_chunks().0.iter().copied().map(Premultiplied).collect();
-        index(entries, &|color| learnt.index_of(&color.0))
+        let tree = ColorTree::new(&mut Vec::from_iter((0..SAMPLES).map(sample)), MOST_COLORS);
+        let entries = tree.palette.iter().copied().map(Premultiplied).collect();
+        index(entries, &|color| tree.entry_of(color.0))
     }
 
     pub(crate) fn drawing(&self) -> ColorDrawing {

@@ -1,5 +1,6 @@
 //! The image backend of trilane: PNG and JPEG, luma as npy, and GIF and Y4M for sequences.
 
+mod color_tree;
 mod gif;
 mod indexed;
 mod jpeg;

@@ -122,7 +122,7 @@ pub struct Pass {
 }
 
 /// One target's part of a frame.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Picture {
     pub(crate) time: f64,
     pub(crate) intrinsics: abi::Intrinsics,
@@ -216,16 +216,11 @@ impl Pass {
         Ok(())
     }
 
-    /// Gives each target a picture with exactly its buffers, keeping those that have them already.
+    /// Gives each target a picture with exactly its buffers, in the memory that it had.
     fn allocate(&mut self) -> trilane::Result<()> {
-        for (index, needs) in self.targets.iter().enumerate() {
-            let layout = |picture: &Picture| (picture.buffers.size(), picture.buffers.outputs());
-            if self.pictures.get(index).map(layout) != Some((needs.size, needs.buffers)) {
-                self.pictures.truncate(index);
-                let (time, intrinsics, list) = Default::default();
-                let buffers = Buffers::new(needs.size, needs.buffers)?;
-                self.pictures.push(Picture { time, intrinsics, buffers, list });
-            }
+        self.pictures.resize_with(self.pictures.len().max(self.targets.len()), Picture::default);
+        for (needs, picture) in self.targets.iter().zip(&mut self.pictures) {
+            picture.buffers.resize(needs.size, needs.buffers)?;
         }
         Ok(())
     }

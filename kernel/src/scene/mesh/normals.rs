@@ -1,6 +1,7 @@
 //! The normals of smooth shading, which are made when a frame first needs them.
 
 use std::hash::BuildHasher;
+use std::hint::select_unpredictable;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -125,6 +126,8 @@ struct Fan {
     winding: FanSigns,
     /// Each face's normal, turned to agree with its neighbours', and its angle at the point.
     faces: Vec<(DVec3, f64)>,
+    /// The sine and the cosine of that angle, at any common scale.
+    sides: Vec<[f64; 2]>,
 }
 
 impl Fan {
@@ -138,16 +141,26 @@ impl Fan {
     ) {
         let signs = self.winding.signs(corners, points);
         self.faces.clear();
-        self.faces.extend(corners.iter().zip(signs).map(|(&corner, &sign)| {
-            let triangle = self::corners(mesh, corner as usize / 3);
-            (flat_normal(triangle) * sign, angle(triangle, corner as usize % 3))
-        }));
+        // The angles have a loop of their own: their branches would keep a core from reading ahead.
+        self.sides.clear();
+        for (&corner, &sign) in corners.iter().zip(signs) {
+            let (triangle, own) = (self::corners(mesh, corner as usize / 3), corner as usize % 3);
+            let [next, last] = each!(step in [1, 2] => triangle[(own + step) % 3] - triangle[own]);
+            self.faces.push((flat_normal(triangle) * sign, 0.0));
+            self.sides.push([next.cross(last).length(), next.dot(last)]);
+        }
+        for ((_, angle), &[sine, cosine]) in self.faces.iter_mut().zip(&self.sides) {
+            *angle = Some(libm::atan2(sine, cosine)).filter(|it| it.is_finite()).unwrap_or(0.0);
+        }
         let Some(&(first, _)) = self.faces.first() else { return };
-        let neighbours = self.faces.iter().step_by(corners.len().div_ceil(MAX_NEIGHBOURS));
+        let step = corners.len().div_ceil(MAX_NEIGHBOURS);
         let mean_around = |own: DVec3| {
-            let smooth =
-                neighbours.clone().filter(|(normal, _)| normal.dot(own) >= self.least_cosine);
-            let sum: DVec3 = smooth.map(|&(normal, angle)| normal * angle).sum();
+            let (mut sum, mut next) = (DVec3::ZERO, 0);
+            while let Some(&(normal, angle)) = self.faces.get(next) {
+                let counts = normal.dot(own) >= self.least_cosine;
+                (sum, next) =
+                    (sum + normal * select_unpredictable(counts, angle, 0.0), next + step);
+            }
             sum.as_vec3().as_dvec3().try_normalize()
         };
         // Faces within half the crease angle of one are within all of it of each other. So the usual
@@ -176,21 +189,15 @@ fn points_of_corners(mesh: &Mesh) -> Vec<u32> {
     mesh.triangles().as_flattened().iter().map(|&vertex| numbers[vertex as usize]).collect()
 }
 
+#[inline(always)]
 fn corners(mesh: &Mesh, triangle: usize) -> [DVec3; 3] {
     let vertices = mesh.triangles()[triangle];
     three!(k => widen(mesh.positions()[vertices[k] as usize]))
 }
 
+#[inline(always)]
 fn flat_normal([a, b, c]: [DVec3; 3]) -> DVec3 {
     (b - a).cross(c - a).normalize_or_zero()
-}
-
-/// A triangle's angle at a corner, or 0 if it has none.
-fn angle(corners: [DVec3; 3], corner: usize) -> f64 {
-    let [to_next, to_last] =
-        each!(step in [1, 2] => corners[(corner + step) % 3] - corners[corner]);
-    let angle = libm::atan2(to_next.cross(to_last).length(), to_next.dot(to_last));
-    if angle.is_finite() { angle } else { 0.0 }
 }
 
 /// A `unit` normal, turned round if it points behind its triangle.

@@ -4,6 +4,8 @@
 //! one face turned over. Edges can. Two faces that are wound alike run along the edge that they
 //! share in opposite directions.
 
+use crate::lanes::each;
+
 /// Scratch space for one fan of faces after another.
 #[derive(Default)]
 pub(super) struct FanSigns {
@@ -20,7 +22,7 @@ impl FanSigns {
     pub(super) fn signs(&mut self, fan: &[u32], points: &[u32]) -> &[f64] {
         let ends = fan.iter().map(|&corner| {
             let (triangle, own) = (corner as usize / 3 * 3, corner as usize % 3);
-            [1, 2].map(|step| points[triangle + (own + step) % 3])
+            each!(step in [1, 2] => points[triangle + (own + step) % 3])
         });
         self.signs.clear();
 
