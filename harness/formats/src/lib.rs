@@ -50,4 +50,4 @@ pub use model::{
     MAX_TEXTURE_MEMORY, MaterialDetail, Model, ModelOptions,
 };
 pub use output::{Claims, OutputFile};
-pub use ply::save_ply;
+pub use ply::{is_saved_ply, save_ply};

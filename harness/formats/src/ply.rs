@@ -7,6 +7,14 @@ use trilane::{Scene, with_default_float_mode};
 
 use crate::OutputFile;
 use crate::error::{Result, bail, in_file};
+use crate::model::read_start;
+
+const START: &str = "ply\nformat binary_little_endian 1.0\ncomment Saved by trilane\n";
+
+/// Whether [`save_ply`] wrote this file.
+pub fn is_saved_ply(path: &Path) -> bool {
+    read_start(path, START.len() as u64) == START.as_bytes()
+}
 
 /// Writes [`Scene::vertices`] and [`Scene::triangles`] as a binary PLY file, whole or not at all.
 /// Triangle ids index its faces. Vertices are doubles, so map coordinates lose nothing.
@@ -33,7 +41,7 @@ pub fn save_ply(scene: &Scene, path: impl AsRef<Path>) -> Result<()> {
         }
         let mut file = OutputFile::create(path)?;
         let mut out = BufWriter::new(&mut file);
-        writeln!(out, "ply\nformat binary_little_endian 1.0\nelement vertex {vertices}")?;
+        writeln!(out, "{START}element vertex {vertices}")?;
         writeln!(out, "property double x\nproperty double y\nproperty double z")?;
         writeln!(out, "element face {faces}\nproperty list uchar uint vertex_indices\nend_header")?;
         with_default_float_mode(|| {

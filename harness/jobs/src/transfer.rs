@@ -56,7 +56,7 @@ impl Transfer {
             let channels = channels_after(&[fragments.count(Onto::Vertices)], given, values)?;
             let empty = vec![fill; channels.iter().product()];
             let shape = [pixels, channels].concat();
-            let mut found = vec![0.0; shape.iter().product()];
+            let mut found = zeros(&shape)?;
             match nearest {
                 true => fragments.nearest(renderer, &given.values, &empty, &mut found),
                 false => fragments.interpolate(renderer, &given.values, &empty, &mut found),
@@ -82,10 +82,10 @@ impl Transfer {
         require!(has_weights, "sums on to vertices need ", option("barycentrics"));
         self.run(values, outputs, observer, |renderer, fragments, pixels, given| {
             let (count, channels) = (fragments.count(onto), channels_after(pixels, given, values)?);
-            let each = channels.iter().product();
-            let (mut sums, mut weights) = (vec![0.0; count * each], vec![0.0; count]);
+            let (each, shape) = (channels.iter().product(), [&[count], channels].concat());
+            let (mut sums, mut weights) = (zeros(&shape)?, zeros(&[count])?);
             fragments.accumulate(renderer, &given.values, each, onto, &mut sums, &mut weights)?;
-            Ok([([&[count], channels].concat(), sums), (vec![count], weights)])
+            Ok([(shape, sums), (vec![count], weights)])
         })
     }
 
@@ -144,6 +144,15 @@ impl Transfer {
 
 /// The axes of the `values` in `file` that follow the `leading` ones.
 fn channels_after<'a>(leading: &[usize], values: &'a Array, file: &Path) -> Result<&'a [usize]> {
-    let channels = values.shape.strip_prefix(leading).filter(|channels| !channels.contains(&0));
+    let channels = values.shape.strip_prefix(leading).filter(|_| !values.values.is_empty());
     channels.ok_or_else(|| wrong_shape(file, &values.shape, "values", &axes(leading, ", ...")))
+}
+
+fn zeros(shape: &[usize]) -> Result<Vec<f64>> {
+    let (len, mut values) = (shape.iter().copied().fold(1, usize::saturating_mul), Vec::new());
+    let too_large =
+        |_| Error::failed(format_args!("there is no memory for an array of {}", axes(shape, "")));
+    values.try_reserve_exact(len).map_err(too_large)?;
+    values.resize(len, 0.0);
+    Ok(values)
 }

@@ -80,7 +80,10 @@ impl Renderer {
         boxes: &[Bounds],
         visible: &mut [bool],
     ) -> Result<()> {
-        let view = &View::new(view.film.lens_on(view.camera).with_any_depth(), view.size);
+        // Only near and far tell the two kinds of depth apart.
+        let mut camera = view.film.lens_on(view.camera);
+        camera.depth = camera.depth.filter(|_| camera.has_limits());
+        let view = &View::new(camera.with_any_depth(), view.size);
         self.with_queries(|renderer, Queries { depth, pyramid, .. }| {
             depth.resize(view.size, Outputs::DEPTH)?;
             renderer.render(scene, &view.camera, &mut *depth)?;

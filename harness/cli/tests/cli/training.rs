@@ -110,6 +110,8 @@ fn cameras_are_saved_only_with_their_pictures() {
     let call = "render cube.obj --views 2 --size 8 --save-cameras t.json";
     sandbox.fails(1, &format!("{call} --depth {{}}.png --depth-scale 1e9"), "depth");
     assert!(!sandbox.path("t.json").exists());
+    let skewed = format!("{call} --intrinsics 8,1,4,0,8,4,0,0,1 --mask masks/{{}}.png");
+    sandbox.fails(1, &skewed, "skew");
 }
 
 #[test]
@@ -124,6 +126,13 @@ fn a_dataset_among_its_models_is_resumed() {
     assert_eq!(sandbox.run(call).status, Some(0));
     assert_eq!(sandbox.list("out"), ["cube", "ramp", "wall"]);
     assert_eq!(sandbox.read("out/cube/000001.png"), mask);
+    // A model that only has the name of a saved mesh is an input.
+    sandbox.write("cube.ply", "ply");
+    sandbox.fails(
+        2,
+        "render --each cube.obj cube.ply --resume -o {file}.png --save-mesh {name}.ply",
+        "an input",
+    );
 }
 
 #[test]

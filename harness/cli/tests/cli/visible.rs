@@ -123,5 +123,9 @@ fn values_go_to_the_pixels_and_back() {
     let call = format!("interpolate {files} --values labels.npy -o");
     sandbox.fails(1, &format!("{call} a.npy"), "must have shape (4, ...), not (8, 8, 1)");
     sandbox.fails(2, &format!("{call} ids.npy"), "overwrite an input");
+    sandbox.write("none.npy", doubles("(0,)", &[]));
+    sandbox.write("wide.npy", doubles("(0, 4611686018427387904)", &[]));
+    let wide = "accumulate ramp.obj --triangle-ids none.npy --values wide.npy --onto triangles";
+    sandbox.fails(1, &format!("{wide} -o a.npy --weights b.npy"), "wide.npy");
     sandbox.fails(2, &back.replace("--barycentrics w.npy", ""), "--barycentrics");
 }

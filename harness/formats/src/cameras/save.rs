@@ -50,13 +50,25 @@ impl Cameras {
     /// If there are no views, a view has a fault, a skew or a lens that nerfstudio lacks, or the
     /// file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>, image: impl Fn(&View) -> String) -> Result<()> {
+        self.write(path, image)?.commit()
+    }
+
+    /// The same, but the file gets its name only once it is committed.
+    ///
+    /// # Errors
+    /// As for [`save`](Self::save).
+    pub fn write(
+        &self,
+        path: impl AsRef<Path>,
+        image: impl Fn(&View) -> String,
+    ) -> Result<OutputFile> {
         let path = path.as_ref();
         in_file(path, || {
             let transforms = trilane::with_default_float_mode(|| transforms(&self.views, image))?;
             let mut file = OutputFile::create(path)?;
             serde_json::to_writer_pretty(&mut file, &transforms).map_err(io::Error::from)?;
             writeln!(file)?;
-            file.commit()
+            Ok(file)
         })
     }
 }

@@ -1,5 +1,6 @@
 use trilane::glam::DVec3;
 use trilane_formats::Format::Stl;
+use trilane_formats::{Model, ModelOptions};
 
 use crate::common::*;
 
@@ -134,4 +135,16 @@ fn errors_name_the_line_and_the_cause() {
     assert_refused(FACET.replace("vertex 0 1 0", ""), Stl, "line 6: expected `vertex`");
     assert_refused(&FACET[..53], Stl, "cut short");
     assert_refused("<mesh>", Stl, "line 1: expected `solid`");
+}
+
+#[test]
+fn round_coordinates_after_too_low_a_count_are_no_further_file() {
+    let corner = |at: usize| [1, 2, 4].map(|bit| if (at * 5 / 3) & bit == 0 { -0.5 } else { 0.5 });
+    let all = Vec::from_iter((0..12).map(|face| [0, 1, 2].map(|k| corner(3 * face + k))));
+    let options = ModelOptions { salvage: true, format: Some(Stl), ..Default::default() };
+    for declared in 1..12 {
+        let file = binary("", declared, &all);
+        assert_refused(&file, Stl, &format!("declares {declared} triangles, and holds 12"));
+        assert_eq!(triangles(Model::parse_with(&file, &options).unwrap()), all);
+    }
 }

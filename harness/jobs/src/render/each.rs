@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::slice;
 use std::sync::{Mutex, PoisonError};
 
-use trilane_formats::Model;
+use trilane_formats::{Model, is_saved_ply};
 use trilane_registry::Pass;
 
 use super::folders::Listing;
@@ -35,9 +35,13 @@ pub(super) fn run(
     if plan.job.outputs.resume {
         drop_saved_meshes(plan, &mut models);
     }
-    if models.is_empty() {
-        require!(!faults.is_empty(), option("each"), " needs model files, or a folder of them");
-        return Err(faults.swap_remove(0));
+    require!(
+        models.len() + faults.len() > 0,
+        option("each"),
+        " needs model files, or a folder of them"
+    );
+    if models.is_empty() && faults.len() == 1 {
+        return Err(faults.remove(0));
     }
     let count = models.len() as u64;
     let each = if plan.outputs().any(|it| plan.is_apiece(it)) { plan.schedule.count() } else { 1 };
@@ -85,8 +89,7 @@ fn summarize(models: &[Entry], mut failed: Vec<usize>, faults: usize) -> Result<
     if parts.is_empty() { Ok(()) } else { Err(Error::failed(parts.join("; "))) }
 }
 
-/// Leaves out the meshes that an earlier run saved among the models. Resuming replaces no file, so a
-/// model that only has the name of one comes to no harm.
+/// Leaves out the meshes that an earlier run saved among the models.
 fn drop_saved_meshes(plan: &Plan, entries: &mut Vec<Entry>) {
     let Some(Saved { name, .. }) = plan.saved.iter().find(|saved| saved.is_mesh) else { return };
     let real = |path: &Path| path.canonicalize().ok();
@@ -95,7 +98,9 @@ fn drop_saved_meshes(plan: &Plan, entries: &mut Vec<Entry>) {
             .filter(|it| Some(it) != real(&model.path).as_ref())
     };
     let saved = HashSet::<_>::from_iter(entries.iter().filter_map(of_another));
-    entries.retain(|entry| real(&entry.model.path).is_none_or(|path| !saved.contains(&path)));
+    let is_saved =
+        |path: &Path| real(path).is_some_and(|it| saved.contains(&it)) && is_saved_ply(path);
+    entries.retain(|entry| !is_saved(&entry.model.path));
 }
 
 /// Refuses names that collide, or that any of the models needs, before anything is written.
@@ -104,7 +109,7 @@ fn claim_names(plan: &Plan, entries: &[Entry]) -> Result<()> {
     let mut names = plan.outputs().map(|output| &output.name).chain(saved.clone());
     let are_named = names.all(|name| name.has_name() || name.has_file());
     require!(
-        are_named || entries.len() == 1,
+        are_named || entries.len() <= 1,
         option("each"),
         " needs {name} in each output's name, as in 'previews/{name}.png'"
     );

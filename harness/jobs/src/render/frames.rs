@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use trilane_formats::OutputFile;
 use trilane_registry::Pass;
 
 use super::commits::{Commits, commit};
@@ -25,6 +26,11 @@ pub(super) fn run(
 ) -> Result<()> {
     let open = |group| OpenGroup::new(plan, subject, source, group).open_files(workers);
     let groups = plan.groups.iter().map(open).collect::<Result<Vec<_>>>()?;
+
+    let mut cameras = Vec::new();
+    for saved in plan.saved.iter().filter(|saved| !saved.is_skipped(plan, source)) {
+        cameras.extend(saved.write(plan, subject, source)?);
+    }
 
     notes::unplayed_animations(plan, subject);
     let is_blank = AtomicBool::new(plan.files().next().is_some());
@@ -53,10 +59,7 @@ pub(super) fn run(
         commits.abort();
     })?;
     commit(groups.into_iter().flat_map(OpenGroup::finish).collect::<Result<_>>()?)?;
-    // They come last, since a loader takes the cameras as a sign that their pictures exist.
-    for saved in plan.saved.iter().filter(|saved| !saved.is_skipped(plan, source)) {
-        saved.write(plan, subject, source)?;
-    }
+    cameras.into_iter().try_for_each(OutputFile::commit)?;
     if is_blank.into_inner() {
         notes::blank(plan, subject);
     }

@@ -43,7 +43,13 @@ pub(super) fn blank(plan: &Plan, subject: &Subject) {
         ],
         (None, Some(bounds)) => {
             let [min, max] = [bounds.min, bounds.max].map(|corner| corner.as_vec3());
-            format!("check the camera against the model's bounds, {min} to {max}").into()
+            let hint = format!("check the camera against the model's bounds, {min} to {max}");
+            match subject.has_one_sided_faces() {
+                true => {
+                    message![hint, ", or show the backs of faces with ", option("cull"), " none"]
+                }
+                false => hint.into(),
+            }
         }
         (None, None) => "check the camera".into(),
     };

@@ -2,7 +2,7 @@
 
 use std::path::{self, Component, Path, PathBuf};
 
-use trilane_formats::{Cameras, View, save_ply};
+use trilane_formats::{Cameras, OutputFile, View, save_ply};
 
 use super::names::is_written;
 use super::outputs::Output;
@@ -44,7 +44,13 @@ impl Saved {
             && is_written(&plan.path_of_subject(&self.name, source))
     }
 
-    pub(super) fn write(&self, plan: &Plan, subject: &Subject, source: &Path) -> Result<()> {
+    /// The cameras come back uncommitted, since a loader takes them as a sign that their pictures exist.
+    pub(super) fn write(
+        &self,
+        plan: &Plan,
+        subject: &Subject,
+        source: &Path,
+    ) -> Result<Option<OutputFile>> {
         let path = plan.path_of_subject(&self.name, source);
         let images = images(plan);
         let size = |frame: ScheduledFrame| {
@@ -54,7 +60,8 @@ impl Saved {
         let first = plan.schedule.first();
         let shot = Shot::new(subject, &plan.job.view, aspect_of(size(first)))?;
         if self.is_mesh {
-            return Ok(save_ply(&shot.at(None, first.time)?.0, &path)?);
+            save_ply(&shot.at(None, first.time)?.0, &path)?;
+            return Ok(None);
         }
 
         // Those of the whole run, so that every part of it writes the same file.
@@ -72,7 +79,7 @@ impl Saved {
         }
         let file_path =
             |view: &View| view.path.to_string_lossy().replace(path::MAIN_SEPARATOR, "/");
-        Ok(Cameras { views, files: Vec::new() }.save(&path, file_path)?)
+        Ok(Some(Cameras { views, files: Vec::new() }.write(&path, file_path)?))
     }
 }
 

@@ -110,6 +110,11 @@ impl Subject {
         if let Content::Models(scene) = &self.content { scene.bounds() } else { None }
     }
 
+    pub(crate) fn has_one_sided_faces(&self) -> bool {
+        let Content::Models(scene) = &self.content else { return true };
+        scene.objects.iter().any(|object| object.cull != Cull::None)
+    }
+
     /// How it is shown to a backend. Only a preview is touched up. A shading in `look` leaves
     /// it no touch but the sheen of a dark model.
     pub fn presentation(&self, look: &Look, is_preview: bool) -> Presentation {

@@ -20,7 +20,11 @@ __all__ = ["RENDERER_PATH", "Renderer"]
 RENDERER_PATH = os.path.dirname(__file__)
 """The folder of the module `bop_renderer`."""
 
-_OUTPUTS = {"depth": ("depth",), "rgb": ("rgba",), "rgb+depth": ("depth", "rgba")}
+_OUTPUTS = {
+    "depth": ("depth",),
+    "rgb": ("albedo", "luma"),
+    "rgb+depth": ("depth", "albedo", "luma"),
+}
 
 
 class Renderer:
@@ -45,7 +49,7 @@ class Renderer:
         self.light_cam_pos = light_cam_pos
 
     def set_light_ambient_weight(self, light_ambient_weight: float) -> None:
-        """Sets the brightness of faces that the light does not reach, from 0 to 1."""
+        """Sets the brightness that is added to the light's own."""
         self.light_ambient_weight = light_ambient_weight
 
     def add_object(
@@ -99,11 +103,12 @@ class Renderer:
             poses=pose,
             cull="none",
             light=towards_light if towards_light.any() else (0, 0, -1),
-            ambient=self.light_ambient_weight,
+            ambient=0,
+            shading="smooth",
         )
         images: dict[str, NDArray[Any]] = {"depth": frames.depth} if "depth" in frames else {}
-        if "rgba" in frames:
-            images["rgb"] = _over_black(frames["rgba"])
+        if "albedo" in frames:
+            images["rgb"] = _lit(frames["albedo"], frames["luma"], self.light_ambient_weight)
         return images
 
 
@@ -114,8 +119,10 @@ def _reshaped(name: str, value: "ArrayLike", *shape: int) -> "NDArray[np.float64
         raise ValueError(f"{name}: {error}") from None
 
 
-def _over_black(rgba: "NDArray[np.uint8]") -> "NDArray[np.uint8]":
-    """An object is small in its picture, so only the box around it is converted."""
+def _lit(
+    rgba: "NDArray[np.uint8]", luma: "NDArray[np.float32]", ambient: float
+) -> "NDArray[np.uint8]":
+    """Lights albedo as the toolkit does. An object is small in its picture, so only its box is read."""
     rgb = np.zeros((*rgba.shape[:2], 3), np.uint8)
     seen = rgba.view(np.uint32)[..., 0]
     rows = np.flatnonzero(seen.max(axis=1))
@@ -123,7 +130,7 @@ def _over_black(rgba: "NDArray[np.uint8]") -> "NDArray[np.uint8]":
         band = slice(rows[0], rows[-1] + 1)
         columns = np.flatnonzero(seen[band].max(axis=0))
         box = band, slice(columns[0], columns[-1] + 1)
-        alpha = rgba[(*box, 3)].astype(np.uint16)
+        light = np.clip(luma[box] + ambient, 0, 1) * (rgba[(*box, 3)] / np.float32(255))
         for channel in range(3):
-            rgb[(*box, channel)] = (rgba[(*box, channel)] * alpha + 127) // 255
+            rgb[(*box, channel)] = rgba[(*box, channel)] * light + 0.5
     return rgb

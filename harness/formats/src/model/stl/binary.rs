@@ -96,10 +96,15 @@ fn is_trailer(bytes: &[u8]) -> bool {
     bytes.len() < RECORD_BYTES - 2 || is_padding(bytes) || is_note()
 }
 
-/// Whether a further file starts here. In a record, its count would be a coordinate, and subnormal.
+/// Whether a further file starts here, and not just more records. Those can spell a count too, but the
+/// records of a file are out of step with them.
 fn starts_file(bytes: &[u8]) -> bool {
-    let subnormal = 1..f32::MIN_POSITIVE.to_bits() as usize;
-    count(bytes).is_some_and(|count| subnormal.contains(&count)) || exact_records(bytes).is_some()
+    const TELLING_RECORDS: usize = 8;
+    let (records, rest) = bytes.as_chunks();
+    let are_records = (records.len() >= TELLING_RECORDS || is_padding(rest))
+        && records.iter().take(TELLING_RECORDS).all(is_plausible);
+    let has_count = count(bytes).is_some_and(|count| (1..1 << 23).contains(&count));
+    (has_count && !are_records) || exact_records(bytes).is_some()
 }
 
 #[derive(Clone, Copy)]
