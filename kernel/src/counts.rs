@@ -42,8 +42,10 @@ pub enum Count {
     Queued,
     /// Triangles that are drawn pixel by pixel.
     Tiny,
-    /// The pixels that those cover.
-    TinyPixels,
+    /// Triangles that are drawn line by line. They count as large too.
+    Thin,
+    /// The pixels that tiny and thin triangles cover.
+    SinglePixels,
     /// Triangles that are drawn block by block.
     Small,
     /// The blocks that those are drawn in.

@@ -35,6 +35,36 @@ fn heavy_lists_match_the_reference() {
 }
 
 #[test]
+fn long_thin_triangles_match_the_reference() {
+    let (size, mut renderers) = (Size::new(300, 200), simd_renderers());
+    // Corners on whole and half pixels put many edges exactly through pixel centres.
+    let grids = prop::sample::select(&[0.5_f64, 1.0 / 256.0]);
+    for_all(60, (0..1_000_000_usize, grids, 200.0..4000.0), |(seed, grid, reach)| {
+        let mut list = DrawList::new(size, ProjectionKind::Perspective, Shading::Smooth);
+        for face in 0..40 {
+            let random = |k: usize| noise(seed + 16 * face as usize + k);
+            let [x, y] = [0, 1].map(|axis| {
+                let (middle, half) = (300.0 * random(axis), reach * (random(2 + axis) - 0.5));
+                let ends =
+                    [middle - half, middle + half, middle + half + 4.0 * random(4 + axis) - 2.0];
+                ends.map(|at: f64| ((at / grid).round() * grid) as f32)
+            });
+            let [depth, luma] = [6, 9].map(|first| [0, 1, 2].map(|k| random(first + k) as f32));
+            let depth = depth.map(|it| if face % 2 == 0 { 1.5 } else { 1.0 + it });
+            list.push(DrawTriangle { x, y, depth, luma, object: 0, face })?;
+        }
+        let mut expected = Picture::new(size, Outputs::LISTED);
+        reference::rasterize(&list, expected.target())?;
+        for renderer in &mut renderers {
+            let mut picture = Picture::new(size, Outputs::LISTED);
+            renderer.rasterize(&list, picture.target())?;
+            picture.matches(&expected, &renderer)?;
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn a_crowded_mesh_is_culled_exactly_at_the_edge_of_the_picture() {
     // Seen squarely and in parallel, the boxes around clusters have no slack to hide a fault in.
     let camera = Camera::new(DAffine3::IDENTITY, Projection::Orthographic { height: 2.0 });

@@ -9,8 +9,6 @@
 //!     call it covered if every edge is positive even at its worst corner, and else crossed
 //! draw the covered cells with no edges at all, and the crossed ones pixel by pixel
 //! ```
-//!
-//! The edges are those of `setup`, but their steps need up to 23 bits, so they are not pairs.
 
 use std::hint::black_box;
 use std::ops::Range;
@@ -18,23 +16,17 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::depth_test::{DepthTest, Fragments, covered_only};
+use super::edge::Edge;
 use super::gradients::Nearness;
 use super::setup::Triangles;
 use crate::lanes::{LANES, Lanes, Line, Vector, each, first_lanes, set_bits, three};
-use crate::pipeline::geometry::snap::{SUBPIXEL_BITS, snap};
 use crate::pipeline::tile::Tile;
 use crate::pipeline::tile::layout::{
-    BLOCK, BLOCK_X, BLOCK_Y, CELL, CELL_BLOCKS, CELL_COLUMNS, CELL_ROWS, TILE_HEIGHT, TILE_WIDTH,
-    cell_block,
+    BLOCK, BLOCK_X, BLOCK_Y, CELL, CELL_BLOCKS, CELL_COLUMNS, CELL_ROWS, cell_block,
 };
-use crate::pipeline::tile::rect::Rect;
-use crate::rule::SUBPIXELS;
 
 /// From the first pixel of a cell to the last, along one axis.
 const CELL_SPAN: i32 = CELL as i32 - 1;
-
-// Corners are at most 2²² apart, so an edge's values span less than an `i32` within a tile.
-const _: () = assert!((TILE_WIDTH + TILE_HEIGHT) as u64 * (crate::MAX_SIDE as u64 * 256) < 1 << 31);
 
 /// One triangle's cells, each as `row * CELL_COLUMNS + column`.
 #[derive(Clone, Copy, Zeroable)]
@@ -52,14 +44,6 @@ struct Triangle<'a, L: Lanes> {
     nearness: Nearness<L>,
 }
 
-/// The pixel in column `i` and row `j` of the tile is inside if `a·i + b·j + c >= 0`.
-#[derive(Clone, Copy)]
-struct Edge {
-    a: i32,
-    b: i32,
-    c: i32,
-}
-
 impl Cells {
     #[inline(always)]
     pub(super) fn draw<L: Lanes>(
@@ -73,13 +57,11 @@ impl Cells {
             for index in
                 set_bits(triangles.large[batch]).map(|lane| batch * L::Native::WIDTH + lane)
             {
-                if let [Some(a), Some(b), Some(c)] =
-                    three!(from => Edge::new(triangles, index, from, tile.rect))
-                {
+                if let Some(edges) = Edge::all(triangles, index, tile.rect) {
                     let nearness = triangles.gradients.nearness(lanes, index);
                     self.draw_one(
                         test,
-                        Triangle { lanes, triangles, index, edges: [a, b, c], nearness },
+                        Triangle { lanes, triangles, index, edges, nearness },
                         tile,
                     );
                 }
@@ -169,29 +151,6 @@ impl Cells {
             }
         }
         (covered, crossed)
-    }
-}
-
-impl Edge {
-    /// The edge from one corner to the next, unless the whole tile is outside it.
-    #[inline(always)]
-    fn new(triangles: &Triangles, index: usize, from: usize, tile: Rect) -> Option<Self> {
-        let is_clockwise = triangles.queue.area.float(index) > 0.0;
-        let ends = if is_clockwise { [from, (from + 1) % 3] } else { [(from + 1) % 3, from] };
-        let [from, to] = each!(corner in [ends[0], ends[1]] => {
-            each!(axis in [0, 1] => snap(triangles.queue.corners[axis][corner].float(index)))
-        });
-        let (a, b) = (from[1] - to[1], to[0] - from[0]);
-        let is_top_left = a > 0 || (a == 0 && b > 0);
-        let [x, y] = each!(axis in [(0, tile.left), (1, tile.top)] => {
-            i64::from(axis.1 as i32 * SUBPIXELS + SUBPIXELS / 2 - from[axis.0])
-        });
-        let c = (i64::from(a) * x + i64::from(b) * y + i64::from(is_top_left) - 1) >> SUBPIXEL_BITS;
-
-        let (across, down) = (a * TILE_WIDTH as i32, b * TILE_HEIGHT as i32);
-        let (fall, rise) = (across.min(0) + down.min(0), across.max(0) + down.max(0));
-        // If the whole tile is inside, it may as well be just inside, which fits an `i32`.
-        (c + i64::from(rise) >= 0).then(|| Self { a, b, c: c.min((-fall).into()) as i32 })
     }
 }
 

@@ -1,15 +1,16 @@
 //! Draws a queue of screen triangles into a tile.
 //!
 //! `setup` finds each triangle's box, edges and `gradients`, a vector of triangles at a time. No one loop suits
-//! every size of triangle, so each then goes one of three ways, all of which end in the `depth_test`:
+//! every size of triangle, so each then goes one of four ways, all of which end in the `depth_test`:
 //!
 //! | Way | For a box of up to | A lane is first | And then |
 //! |---|---|---|---|
 //! | `tiny` | 4 x 4 pixels | A triangle, which lists its covered pixels | (a scalar loop) |
 //! | `small` | 40 blocks | A triangle, which lists the blocks that it may cover | A pixel of a block |
+//! | `thin` | The tile, if it is a pixel or two across | A scan line, which lists its covered pixels | (a scalar loop) |
 //! | `large` | The tile | A cell, which is tried against the edges and Hi-Z | A pixel of a block |
 //!
-//! Those rely on samples that lie in rows. A lens's do not, so every triangle then goes a fourth way:
+//! Those rely on samples that lie in rows. A lens's do not, so every triangle then goes a fifth way:
 //! `irregular`.
 //!
 //! Triangles are not drawn in scene order, and need not be: a pixel's nearness depends on the triangle
@@ -17,12 +18,15 @@
 
 pub(crate) mod alpha;
 mod depth_test;
+mod edge;
 mod gradients;
 pub(crate) mod irregular;
 mod large;
+mod pixels;
 pub(crate) mod queue;
 mod setup;
 mod small;
+mod thin;
 mod tiny;
 
 use bytemuck::Zeroable;
@@ -40,7 +44,8 @@ use crate::rule::Screen;
 #[derive(Clone, Copy, Zeroable)]
 pub(crate) struct Rasterizer {
     triangles: Triangles,
-    tiny: tiny::Pixels,
+    tiny: tiny::Coverage,
+    pixels: pixels::Pixels,
     blocks: small::Blocks,
     cells: large::Cells,
     irregular: irregular::Candidates,
@@ -104,7 +109,7 @@ impl Rasterizer {
     }
 
     fn draw_with<L: Lanes, T: DepthTest>(&mut self, lanes: L, test: T, way: Way, tile: &mut Tile) {
-        let Self { triangles, tiny, blocks, cells, irregular } = self;
+        let Self { triangles, tiny, pixels, blocks, cells, irregular } = self;
         let classes = match way {
             Way::BySize(classes) => classes,
             Way::Irregular(lens) => {
@@ -114,11 +119,14 @@ impl Rasterizer {
         if classes.large {
             stage!(lanes, DrawLarge: cells.draw(lanes, test, triangles, tile));
         }
+        if classes.thin && !T::DISCARDS {
+            stage!(lanes, DrawThin: thin::draw(lanes.native(), test, triangles, pixels, tile));
+        }
         if classes.small {
             stage!(lanes, DrawSmall: blocks.draw(lanes, test, triangles, tile));
         }
         if classes.tiny && !T::DISCARDS {
-            stage!(lanes, DrawTiny: tiny.draw(lanes.native(), test, triangles, tile));
+            stage!(lanes, DrawTiny: tiny.draw(lanes.native(), test, triangles, pixels, tile));
         }
     }
 }

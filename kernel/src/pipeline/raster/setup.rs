@@ -41,6 +41,12 @@ pub(super) const SMALL_BLOCKS: i32 = 40;
 /// an `i16`.
 const SMALL_SIDE: i32 = 126;
 
+/// A triangle is thin if no scan line across it is longer than this many pixels.
+const THIN_SPAN: f32 = 2.5;
+
+/// It must also have this many lines, or it would not repay its longer set-up and the lack of Hi-Z.
+const THIN_LINES: f32 = 160.0;
+
 /// Added to a block's first pixel, or or-ed into any of its pixels, this gives its last.
 pub(super) const LAST_IN_BLOCK: Pair = Pair::both(BLOCK as i32 - 1);
 
@@ -56,6 +62,7 @@ pub(super) struct Triangles {
     /// For each batch, a bit for each triangle of that size class.
     pub tiny: [u16; BATCHES],
     pub small: [u16; BATCHES],
+    pub thin: [u16; BATCHES],
     pub large: [u16; BATCHES],
     pub gradients: Gradients,
 }
@@ -65,6 +72,7 @@ pub(super) struct Triangles {
 pub(super) struct SizeClasses {
     pub tiny: bool,
     pub small: bool,
+    pub thin: bool,
     pub large: bool,
 }
 
@@ -100,8 +108,11 @@ impl Triangles {
         tile: Rect,
         tests_alpha: bool,
     ) -> SizeClasses {
-        // The tiny way cannot discard.
-        let classes = self.classify(lanes, tile, !tests_alpha);
+        // The ways that list single pixels cannot discard.
+        let mut classes = self.classify(lanes, tile, !tests_alpha);
+        if classes.large && !tests_alpha {
+            classes.thin = self.set_thin_apart(lanes);
+        }
         self.gradients.set_up(lanes, screen, channels, &self.queue);
         if classes.tiny || classes.small {
             for batch in self.queue.batches(lanes) {
@@ -190,7 +201,32 @@ impl Triangles {
             count!(Small, small.count_ones());
             count!(Large, large.count_ones());
         }
-        SizeClasses { tiny: any_tiny != 0, small: any_small != 0, large: any_large != 0 }
+        SizeClasses {
+            tiny: any_tiny != 0,
+            small: any_small != 0,
+            thin: false,
+            large: any_large != 0,
+        }
+    }
+
+    /// Takes the thin triangles from among the large, and says whether there are any.
+    #[inline(always)]
+    fn set_thin_apart<L: Vector>(&mut self, lanes: L) -> bool {
+        let mut any = 0;
+        for batch in self.queue.batches(lanes) {
+            let [width, height] = each!(axis in [0, 1] => {
+                let [least, most] = range(self.queue.corners(lanes, axis, batch));
+                most - least
+            });
+            // Twice the area is the longest line times the number of lines.
+            let (area, lines) = (self.queue.area.load(lanes, batch).abs(), width.max(height));
+            let is_thin = area.lt(lines * THIN_SPAN) & lines.ge(THIN_LINES);
+            let thin = self.large[batch] & is_thin.bits();
+            (self.thin[batch], self.large[batch], any) =
+                (thin, self.large[batch] ^ thin, any | thin);
+            count!(Thin, thin.count_ones());
+        }
+        any != 0
     }
 
     #[inline(always)]

@@ -5,78 +5,56 @@
 //!
 //! ```text
 //! for each batch: try the 4 x 4 pixels at the corner of each box, and keep a bit for each that is covered
-//! for each batch: until no lane has a bit left, take its lowest, and list that pixel with its nearness
-//! for each listed pixel: do the depth test
+//! for each batch: until no lane has a bit left, take its lowest, and list that pixel
 //! ```
 //!
-//! The last loop is scalar. Lanes could not do it: two of them may well want one pixel, and to gather
-//! and scatter is slower than this. `setup` explains the edges.
+//! `setup` explains the edges, and `pixels` draws the list.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
 use super::depth_test::DepthTest;
+use super::pixels::{Owners, Pixels, WAITING_PIXELS};
 use super::queue::Column;
 use super::setup::{TINY_SIDE, Triangles};
-use crate::lanes::{Ints, LANES, Pairs, Vector, each, three};
-use crate::pipeline::shade::channels::{CHANNELS, Channels};
+use crate::lanes::{Ints, Pairs, Vector, each, three};
+use crate::pipeline::shade::channels::Channels;
 use crate::pipeline::tile::Tile;
-use crate::pipeline::tile::layout::{BLOCKS, place_in_row, place_of_row};
 
-/// Pixels are drawn once this many are listed, while the list is still in the L1 cache.
-const WAITING_PIXELS: usize = 256;
-
-/// The last batch may add all its pixels, and entries are stored a vector at a time.
-const MOST_PIXELS: usize = WAITING_PIXELS + (TINY_SIDE * TINY_SIDE) as usize * LANES + LANES;
-
-/// A covered pixel.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(4))]
-struct Entry {
-    /// Its index among the words of a [`TileBuffer`](crate::pipeline::tile::layout::TileBuffer).
-    place: u16,
-    triangle: u16,
-}
-
-const _: () = assert!(BLOCKS * LANES <= 1 << u16::BITS);
-
-/// The pixels that a queue's tiny triangles cover.
+/// For each triangle of a queue, bit `4·y + x` says whether it covers that pixel of its box.
 #[derive(Clone, Copy, Zeroable)]
-pub(super) struct Pixels {
-    /// For each triangle, bit `4·y + x` says whether it covers that pixel of its box.
-    coverage: Column,
-    list: [Entry; MOST_PIXELS],
-    nearness: [f32; MOST_PIXELS],
-    smooth: [[i32; MOST_PIXELS]; CHANNELS],
-}
+pub(super) struct Coverage(Column);
 
-impl Pixels {
+impl Coverage {
     #[inline(always)]
     pub(super) fn draw<L: Vector>(
         &mut self,
         lanes: L,
         test: impl DepthTest,
         triangles: &Triangles,
+        pixels: &mut Pixels,
         tile: &mut Tile,
     ) {
         let mut batches =
             triangles.queue.batches(lanes).filter(|&batch| triangles.tiny[batch] != 0);
         for batch in batches.clone() {
-            self.coverage.store(batch, coverage(lanes, triangles, batch).as_floats());
+            self.0.store(batch, coverage(lanes, triangles, batch).as_floats());
         }
-        let center = [tile.rect.left as f32 + 0.5, tile.rect.top as f32 + 0.5];
+        let center = tile.rect.first_center();
         loop {
             let mut len = 0;
             while len < WAITING_PIXELS
                 && let Some(batch) = batches.next()
             {
-                len = self.list_pixels(lanes, test.channels(), triangles, (batch, center), len);
+                len = self.list_pixels(
+                    lanes,
+                    test.channels(),
+                    triangles,
+                    (batch, center),
+                    pixels,
+                    len,
+                );
             }
-            count!(TinyPixels, len);
-            let (mut framebuffer, _) = tile.framebuffer();
-            for (index, &Entry { place, triangle }) in self.list[..len].iter().enumerate() {
-                let values = (self.nearness[index], |channel: usize| self.smooth[channel][index]);
-                test.draw_pixel(triangles, triangle.into(), place.into(), values, &mut framebuffer);
-            }
+            pixels.draw(len, test, triangles, tile);
             if len < WAITING_PIXELS {
                 return;
             }
@@ -87,41 +65,35 @@ impl Pixels {
     /// the tile's first pixel.
     #[inline(always)]
     fn list_pixels<L: Vector>(
-        &mut self,
+        &self,
         lanes: L,
         channels: Channels,
         triangles: &Triangles,
         (batch, center): (usize, [f32; 2]),
+        pixels: &mut Pixels,
         mut len: usize,
     ) -> usize {
-        let (first, plane) =
-            (triangles.edges(lanes, batch).first, triangles.gradients.batch(lanes, batch));
-        let triangle = (lanes.indices() + (batch * L::WIDTH) as i32) << u16::BITS as i32;
-        let mut left = self.coverage.ints(lanes, batch);
+        let owners = Owners {
+            triangles,
+            channels,
+            index: lanes.indices() + (batch * L::WIDTH) as i32,
+            plane: triangles.gradients.batch(lanes, batch),
+            center,
+        };
+        let (first, mut left) = (triangles.edges(lanes, batch).first, self.0.ints(lanes, batch));
         let mut keep = triangles.tiny[batch] & left.gt(0).bits();
         while keep != 0 {
             let rest = left & (left - 1);
             // As a float, the lowest bit has its own number in the exponent.
             let bit = ((left - rest).to_floats().bits() - 1_f32.to_bits() as i32) >> 23;
-            let [x, y] = [first.x() + (bit & 3), first.y() + (bit >> 2)];
-            let offset = each!(axis in [0, 1] => plane.offset(axis, [x, y][axis].to_floats() + center[axis]));
-            let nearness = plane.at(offset);
-
-            // The bound changes nothing, but spares a check of each index.
-            let at = len.min(MOST_PIXELS - LANES);
-            (triangle + place_of_row(y) + place_in_row(x)).compress(keep, &mut self.list[at..]);
-            nearness.bits().compress(keep, &mut self.nearness[at..]);
-            for channel in channels.smooth() {
-                let values = triangles.gradients.smooth(
-                    channel,
-                    #[inline(always)]
-                    |column| column.load(lanes, batch),
-                    offset,
-                    nearness,
-                );
-                values.bits().compress(keep, &mut self.smooth[channel][at..]);
-            }
-            len += keep.count_ones() as usize;
+            len = pixels.push(
+                len,
+                &owners,
+                #[inline(always)]
+                |column| column.load(lanes, batch),
+                [first.x() + (bit & 3), first.y() + (bit >> 2)],
+                keep,
+            );
             (left, keep) = (rest, keep & rest.gt(0).bits());
         }
         len

@@ -14,6 +14,12 @@ pub(crate) struct Rect {
 }
 
 impl Rect {
+    /// The centre of its first pixel.
+    #[inline(always)]
+    pub(crate) fn first_center(self) -> [f32; 2] {
+        [self.left as f32 + 0.5, self.top as f32 + 0.5]
+    }
+
     /// One of 16 rectangles, from their left, top, right and bottom edges.
     #[inline(always)]
     pub(crate) fn in_lane(edges: &[Line; 4], lane: usize) -> Self {
