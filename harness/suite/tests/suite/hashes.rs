@@ -1,7 +1,7 @@
 //! Pins the bytes, so that the reference and the engines cannot drift together.
 //!
 //! A hash changes only in a commit that says why, with a line in the changelog. To rewrite them:
-//! `cargo run -p trilane-suite --example hashes scalar > harness/suite/tests/hashes.txt`
+//! `cargo run -p trilane-suite --bin hashes scalar > harness/suite/tests/hashes.txt`
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,6 +1,7 @@
 //! Prints the hash of each of a fixed set of pictures. The output is the same on every CPU.
 //!
 //! The one argument is an engine. By default it is the best, whose name goes to standard error.
+//! It is no example, since Cargo would then build every reader of models for each CPU that is tried.
 
 use trilane::Engine;
 use trilane_suite::{Result, check};
