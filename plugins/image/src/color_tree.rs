@@ -101,9 +101,12 @@ mod tests {
     fn every_color_has_an_entry_near_it_and_a_few_have_their_own() {
         let colors =
             Vec::from_iter((0..=255).flat_map(|red| (0..64).map(move |it| [red, 4 * it, 9, 255])));
-        for (colors, error) in [(&colors[..], 12), (&colors[..100], 0)] {
-            let tree = ColorTree::new(&mut colors.to_vec(), 255);
-            assert_eq!(tree.palette.len(), colors.len().min(255));
+        // 256 entries cut the square into sets 16 wide. With one fewer, one set is twice as wide.
+        for (colors, entries, error) in
+            [(&colors[..], 256, 8), (&colors, 255, 16), (&colors[..100], 255, 0)]
+        {
+            let tree = ColorTree::new(&mut colors.to_vec(), entries);
+            assert_eq!(tree.palette.len(), colors.len().min(entries));
             for &color in colors {
                 let entry = tree.palette[tree.entry_of(color)];
                 assert!(
