@@ -107,9 +107,9 @@ fn a_one_sided_face_shows_from_behind_as_it_will_in_the_saved_mesh() {
 #[test]
 fn cameras_are_saved_only_with_their_pictures() {
     let sandbox = Sandbox::new();
-    let call = "render cube.obj --views 2 --size 8 --save-cameras t.json";
+    let call = "render cube.obj --views 2 --size 8 --save-cameras t.json --save-mesh m.ply";
     sandbox.fails(1, &format!("{call} --depth {{}}.png --depth-scale 1e9"), "depth");
-    assert!(!sandbox.path("t.json").exists());
+    assert!(!sandbox.path("t.json").exists() && !sandbox.path("m.ply").exists());
     let skewed = format!("{call} --intrinsics 8,1,4,0,8,4,0,0,1 --mask masks/{{}}.png");
     sandbox.fails(1, &skewed, "skew");
 }

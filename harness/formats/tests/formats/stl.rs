@@ -148,3 +148,11 @@ fn round_coordinates_after_too_low_a_count_are_no_further_file() {
         assert_eq!(triangles(Model::parse_with(&file, &options).unwrap()), all);
     }
 }
+
+#[test]
+fn joined_files_are_read_though_their_bytes_pass_for_records_out_of_step() {
+    let all = vec![[[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 2.0, 0.0]]; 200];
+    let joined = binary("", 200, &all).repeat(3);
+    let options = ModelOptions { format: Some(Stl), ..Default::default() };
+    assert_eq!(triangles(Model::parse_with(&joined, &options).unwrap()), all.repeat(3));
+}

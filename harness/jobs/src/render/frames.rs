@@ -27,8 +27,10 @@ pub(super) fn run(
     let open = |group| OpenGroup::new(plan, subject, source, group).open_files(workers);
     let groups = plan.groups.iter().map(open).collect::<Result<Vec<_>>>()?;
 
+    // Cameras that cannot be saved fail the run before it starts, and a failed run keeps the old mesh.
+    let wanted = plan.saved.iter().filter(|saved| !saved.is_skipped(plan, source));
     let mut cameras = Vec::new();
-    for saved in plan.saved.iter().filter(|saved| !saved.is_skipped(plan, source)) {
+    for saved in wanted.clone().filter(|saved| !saved.is_mesh) {
         cameras.extend(saved.write(plan, subject, source)?);
     }
 
@@ -59,6 +61,9 @@ pub(super) fn run(
         commits.abort();
     })?;
     commit(groups.into_iter().flat_map(OpenGroup::finish).collect::<Result<_>>()?)?;
+    for saved in wanted.filter(|saved| saved.is_mesh) {
+        saved.write(plan, subject, source)?;
+    }
     cameras.into_iter().try_for_each(OutputFile::commit)?;
     if is_blank.into_inner() {
         notes::blank(plan, subject);

@@ -103,8 +103,11 @@ fn starts_file(bytes: &[u8]) -> bool {
     let (records, rest) = bytes.as_chunks();
     let are_records = (records.len() >= TELLING_RECORDS || is_padding(rest))
         && records.iter().take(TELLING_RECORDS).all(is_plausible);
-    let has_count = count(bytes).is_some_and(|count| (1..1 << 23).contains(&count));
-    (has_count && !are_records) || exact_records(bytes).is_some()
+    let Some(count @ 1..0x80_0000) = count(bytes) else { return exact_records(bytes).is_some() };
+    let own = bytes[HEADER_BYTES..].as_chunks().0.get(..count);
+    !are_records
+        || own.is_some_and(|own| own.iter().take(TELLING_RECORDS).all(is_plausible))
+        || exact_records(bytes).is_some()
 }
 
 #[derive(Clone, Copy)]
