@@ -18,7 +18,7 @@ use super::setup::Triangles;
 use crate::lanes::{Ints, Vector, each, first_lanes, set_bits, three};
 use crate::pipeline::tile::Tile;
 
-/// More than three roundings can move a crossing that lies in the tile, in pixels.
+/// An upper bound on how far rounding moves a crossing that lies in the tile, in pixels.
 const ROUNDING: f32 = 1.0 / 1024.0;
 
 #[inline(always)]
