@@ -29,10 +29,9 @@ pub(super) fn run(
 
     // Cameras that cannot be saved fail the run before it starts, and a failed run keeps the old mesh.
     let wanted = plan.saved.iter().filter(|saved| !saved.is_skipped(plan, source));
-    let mut cameras = Vec::new();
-    for saved in wanted.clone().filter(|saved| !saved.is_mesh) {
-        cameras.extend(saved.write(plan, subject, source)?);
-    }
+    let [cameras, mesh] =
+        [false, true].map(|is_mesh| wanted.clone().find(|it| it.is_mesh == is_mesh));
+    let cameras = cameras.map(|saved| saved.write_cameras(plan, subject, source)).transpose()?;
 
     notes::unplayed_animations(plan, subject);
     let is_blank = AtomicBool::new(plan.files().next().is_some());
@@ -61,10 +60,10 @@ pub(super) fn run(
         commits.abort();
     })?;
     commit(groups.into_iter().flat_map(OpenGroup::finish).collect::<Result<_>>()?)?;
-    for saved in wanted.filter(|saved| saved.is_mesh) {
-        saved.write(plan, subject, source)?;
+    if let Some(mesh) = mesh {
+        mesh.save_mesh(plan, subject, source)?;
     }
-    cameras.into_iter().try_for_each(OutputFile::commit)?;
+    cameras.map_or(Ok(()), OutputFile::commit)?;
     if is_blank.into_inner() {
         notes::blank(plan, subject);
     }

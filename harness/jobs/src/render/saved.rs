@@ -2,6 +2,7 @@
 
 use std::path::{self, Component, Path, PathBuf};
 
+use trilane::Size;
 use trilane_formats::{Cameras, OutputFile, View, save_ply};
 
 use super::names::is_written;
@@ -44,32 +45,27 @@ impl Saved {
             && is_written(&plan.path_of_subject(&self.name, source))
     }
 
-    /// The cameras come back uncommitted, since a loader takes them as a sign that their pictures exist.
-    pub(super) fn write(
+    pub(super) fn save_mesh(&self, plan: &Plan, subject: &Subject, source: &Path) -> Result<()> {
+        let (scene, _) = shot(plan, subject)?.at(None, plan.schedule.first().time)?;
+        Ok(save_ply(&scene, plan.path_of_subject(&self.name, source))?)
+    }
+
+    /// They come back uncommitted, since a loader takes them as a sign that their pictures exist.
+    pub(super) fn write_cameras(
         &self,
         plan: &Plan,
         subject: &Subject,
         source: &Path,
-    ) -> Result<Option<OutputFile>> {
+    ) -> Result<OutputFile> {
         let path = plan.path_of_subject(&self.name, source);
-        let images = images(plan);
-        let size = |frame: ScheduledFrame| {
-            let usual = plan.job.view.viewpoint.pixels();
-            frame.view.map_or(usual, |view| view.size)
-        };
-        let first = plan.schedule.first();
-        let shot = Shot::new(subject, &plan.job.view, aspect_of(size(first)))?;
-        if self.is_mesh {
-            save_ply(&shot.at(None, first.time)?.0, &path)?;
-            return Ok(None);
-        }
+        let (images, shot) = (images(plan), shot(plan, subject)?);
 
         // Those of the whole run, so that every part of it writes the same file.
         let frames = (0..plan.schedule.total()).map(|number| plan.schedule.get(number));
         let mut views = Vec::new();
         for frame in frames.filter(ScheduledFrame::is_drawable) {
             let (_, camera) = shot.at(Some(frame), frame.time)?;
-            let mut view = View::numbered(frame.number as usize, camera, size(frame));
+            let mut view = View::numbered(frame.number as usize, camera, size(plan, frame));
             if let Some(images) = images {
                 view.path = relative(&plan.path(images, source, frame), &path)?;
             } else if let Some(given) = frame.view {
@@ -79,8 +75,16 @@ impl Saved {
         }
         let file_path =
             |view: &View| view.path.to_string_lossy().replace(path::MAIN_SEPARATOR, "/");
-        Ok(Some(Cameras { views, files: Vec::new() }.write(&path, file_path)?))
+        Ok(Cameras { views, files: Vec::new() }.write(&path, file_path)?)
     }
+}
+
+fn shot<'a>(plan: &'a Plan, subject: &'a Subject) -> Result<Shot<'a>> {
+    Shot::new(subject, &plan.job.view, aspect_of(size(plan, plan.schedule.first())))
+}
+
+fn size(plan: &Plan, frame: ScheduledFrame) -> Size {
+    frame.view.map_or(plan.job.view.viewpoint.pixels(), |view| view.size)
 }
 
 /// The output that stands for the photographs: the first in colour or grey that has a file apiece.
