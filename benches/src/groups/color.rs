@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use trilane::layers::Layer;
-use trilane::{Buffers, Engine, Outputs, Renderer};
+use trilane::{Alpha, Buffers, Engine, Outputs, Renderer};
 use trilane_suite::Workload;
 use trilane_suite::bench::Expected;
 use trilane_suite::timer::Subject;
@@ -11,21 +11,21 @@ use super::frames::{BestTimes, description};
 use crate::Options;
 use crate::peers::{ColorLlvmpipe, Eye, Layout, Part, PeerKind, Setup};
 use crate::table::{Cell, Table};
-use crate::workloads::COLOR;
+use crate::workloads::Source;
 
 /// In 255ths. A greater mean difference of albedo says that the two do not draw the same.
 const MOST_DIFFERENCE: f64 = 2.0;
 
-pub(super) fn color(options: &Options) -> Result<Table> {
+pub(super) fn color(options: &Options, heading: &'static str, own: &[Source]) -> Result<Table> {
     let with_peer = options.peers().contains(&PeerKind::Llvmpipe);
     let mut table = Table::new(
-        "Colour",
+        heading,
         match with_peer {
             true => &["Triangles", "Size", "Albedo difference", "trilane", "llvmpipe", "Ratio"],
             false => &["Triangles", "Size", "trilane"],
         },
     );
-    for workload in options.workloads(COLOR) {
+    for workload in options.workloads(own) {
         let workload = workload?;
         let expected = Expected::new(&workload)?;
         let job = with_peer.then(|| Job::new(options, &workload)).transpose()?;
@@ -36,7 +36,7 @@ pub(super) fn color(options: &Options) -> Result<Table> {
             let mut cells = description(&workload);
             if let Some(job) = &job {
                 subjects.push(job.frames(threads)?);
-                cells.push(Cell::Text(format!("{:.2}", job.difference)));
+                cells.push(Cell::Text(job.difference.map_or("-".into(), |it| format!("{it:.2}"))));
             }
             cells.extend(best.cells(&options.time(subjects, workload.views.len())?));
             table.push(&workload.name, threads, cells);
@@ -50,18 +50,24 @@ struct Job {
     setup: Setup,
     parts: Vec<Part>,
     eyes: Vec<Eye>,
-    /// The mean difference of its albedo from ours.
-    difference: f64,
+    /// The mean difference of its albedo from ours. Where it blends, that is out of order, and differs.
+    difference: Option<f64>,
 }
 
 impl Job {
     fn new(options: &Options, workload: &Workload) -> Result<Self> {
-        let difference = albedo_difference(workload, options.engine)?;
-        let name = &workload.name;
-        ensure!(
-            difference < MOST_DIFFERENCE,
-            "llvmpipe's albedo of {name} is {difference} from ours"
-        );
+        let mut materials =
+            workload.scene.objects.iter().flat_map(|it| &it.mesh.appearance().materials);
+        let blends = materials.any(|it| it.alpha == Alpha::Blend);
+        let difference =
+            (!blends).then(|| albedo_difference(workload, options.engine)).transpose()?;
+        if let Some(difference) = difference {
+            let name = &workload.name;
+            ensure!(
+                difference < MOST_DIFFERENCE,
+                "llvmpipe's albedo of {name} is {difference} from ours"
+            );
+        }
         let trial = |layout| {
             let job = Self {
                 setup: Setup::new(workload.views[0].size, options.engine),

@@ -12,7 +12,7 @@ use anyhow::Result;
 use crate::Options;
 use crate::peers::PeerKind;
 use crate::table::Table;
-use crate::workloads::{CORNERS, HELD_OUT, NINE, Source, test_data};
+use crate::workloads::{ALPHA, COLOR, CORNERS, HELD_OUT, NINE, Source, test_data};
 use frames::Frame;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -25,6 +25,8 @@ pub(crate) enum Group {
     HeldOut,
     /// Depth and the smooth picture of five models in colour, beside llvmpipe
     Color,
+    /// The same with cut-outs and with blending
+    Alpha,
     /// The first frame, preparation included, beside the peers'
     FirstFrame,
     /// Preparing a mesh, beside Embree's fastest build, and the memory that it then takes
@@ -70,7 +72,8 @@ impl Group {
                 return Ok(None);
             }
             Self::HeldOut => frames("Held-out workloads", HELD_OUT, Frame::Steady),
-            Self::Color => color::color(options),
+            Self::Color => color::color(options, "Colour", COLOR),
+            Self::Alpha => color::color(options, "Cut-outs and blending", ALPHA),
             Self::FirstFrame => frames("The first frame, with preparation", NINE, Frame::First),
             Self::Prepare => beside_peers::preparation(options),
             Self::List => frames("Through the draw list", NINE, Frame::List),

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use meshoptimizer_rs::{Workspace, optimize_vertex_cache};
 use trilane::glam::{Vec2, Vec3};
-use trilane::{Alpha, Attribute, Cull, Material, Object, TextureMap};
+use trilane::{Attribute, Cull, Material, Object, TextureMap};
 
 use super::Layout;
 
@@ -36,7 +36,6 @@ impl Part {
             }
             for (index, triangles) in by_material.iter().enumerate() {
                 let material = appearance.materials.get(index).cloned().unwrap_or_default();
-                ensure!(material.alpha == Alpha::Opaque, "the peer draws only opaque materials");
                 parts.push(Self::new(object, &normals, material, triangles, layout)?);
             }
         }

@@ -1,8 +1,10 @@
 //! The workloads in colour, with their cameras.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use trilane::glam::DVec3;
-use trilane::{Cull, Mesh, Outputs, Scene, Shading, Size};
+use trilane::{Alpha, Cull, Mesh, Outputs, Scene, Shading, Size, Texture};
 use trilane_formats::{MaterialDetail, ModelOptions};
 use trilane_suite::Workload;
 use trilane_suite::generated::{Kind, stained, textured};
@@ -17,6 +19,34 @@ pub(crate) const COLOR: &[Source] = &[
     Source::new("thumbnail", || real_or(Kind::Tiny, textured, || duck(224))),
     Source::new("stained", || real_or(Kind::Scan, stained, watering_can)),
 ];
+
+const MASK: Alpha = Alpha::Mask { cutoff: 0.5 };
+
+pub(crate) const ALPHA: &[Source] = &[
+    Source::new("atrium-cut", || with_holes("atrium", MASK)),
+    Source::new("view-cut", || with_holes("view", MASK)),
+    Source::new("atrium-blended", || with_holes("atrium", Alpha::Blend)),
+    Source::new("view-blended", || with_holes("view", Alpha::Blend)),
+];
+
+/// A workload whose base textures are a chequer, of which a third is clear and a third half so.
+fn with_holes(name: &str, alpha: Alpha) -> Result<Workload> {
+    const SIDE: usize = 512;
+    let texel = |at: usize| [200, 200, 200, [0, 140, 255][(at / SIDE / 32 + at % SIDE / 32) % 3]];
+    let texels = Vec::from_iter((0..SIDE * SIDE).flat_map(texel));
+    let chequer = Arc::new(Texture::new(Size::new(SIDE as u32, SIDE as u32), 4, &texels)?);
+
+    let mut workload = Source::named(name)?.load()?;
+    for object in &mut workload.scene.objects {
+        let mut appearance = object.mesh.appearance().clone();
+        for material in &mut appearance.materials {
+            material.base_texture.iter_mut().for_each(|map| map.texture = chequer.clone());
+            material.alpha = alpha;
+        }
+        object.mesh = Mesh::clone(&object.mesh).with_appearance(appearance)?.into();
+    }
+    Ok(workload)
+}
 
 /// Depth and the smooth picture of a real model, or of a stand-in whose meshes `color` is given.
 fn real_or(

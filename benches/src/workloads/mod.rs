@@ -17,7 +17,7 @@ use trilane::{Cull, Mesh, Object, Scene};
 use trilane_formats::{Model, ModelOptions};
 use trilane_suite::Workload;
 
-pub(crate) use color::COLOR;
+pub(crate) use color::{ALPHA, COLOR};
 pub(crate) use corners::CORNERS;
 pub(crate) use held_out::HELD_OUT;
 pub use nine::NINE;
@@ -36,7 +36,7 @@ impl Source {
 
     /// The source of this name, in any of the lists.
     pub fn named(name: &str) -> Result<Self> {
-        let all = NINE.iter().chain(CORNERS).chain(HELD_OUT).chain(COLOR);
+        let all = NINE.iter().chain(CORNERS).chain(HELD_OUT).chain(COLOR).chain(ALPHA);
         all.clone().find(|source| source.name == name).copied().with_context(|| {
             format!("choose from {}", all.map(|source| source.name).collect::<Vec<_>>().join(", "))
         })

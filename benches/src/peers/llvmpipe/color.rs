@@ -2,7 +2,8 @@
 //!
 //! Textures are sRGB, with their own samplers and llvmpipe's own mip levels. Each pixel has a normal,
 //! and the target is `SRGB8_ALPHA8`. Each material's shader has only the terms that it needs, and
-//! its triangles are drawn by one call.
+//! its triangles are drawn by one call. Blended ones write no depth, as in any viewer. They are
+//! not sorted, which spares it work but leaves their order wrong.
 
 use std::collections::HashMap;
 use std::ffi::{CString, c_void};
@@ -12,7 +13,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use trilane::glam::DVec3;
 use trilane::layers::Layer;
-use trilane::{Filter, Texture, TextureMap, Wrap};
+use trilane::{Alpha, Filter, Texture, TextureMap, Wrap};
 
 use super::{
     ARRAY_BUFFER, COLOR_AND_DEPTH_BITS, CULL_FACE, ELEMENT_ARRAY_BUFFER, FLOAT, Llvmpipe,
@@ -21,6 +22,9 @@ use super::{
 use crate::peers::library::functions;
 use crate::peers::{Eye, Part, Setup};
 
+const SRC_ALPHA: u32 = 0x0302;
+const ONE_MINUS_SRC_ALPHA: u32 = 0x0303;
+const BLEND: u32 = 0x0BE2;
 const TEXTURE_2D: u32 = 0x0DE1;
 const UNSIGNED_BYTE: u32 = 0x1401;
 const RGBA: u32 = 0x1908;
@@ -54,8 +58,10 @@ const VERTEX_SOURCE: &str = "#version 450
 functions!(Textures {
     fn glBindSampler(u32, u32);
     fn glBindTextureUnit(u32, u32);
+    fn glBlendFunc(u32, u32);
     fn glCreateSamplers(i32, *mut u32);
     fn glCreateTextures(u32, i32, *mut u32);
+    fn glDepthMask(u8);
     fn glDisable(u32);
     fn glGenerateTextureMipmap(u32);
     fn glSamplerParameteri(u32, u32, i32);
@@ -79,6 +85,7 @@ struct Call {
     units: Vec<[u32; 2]>,
     index_count: i32,
     is_lit: bool,
+    blends: bool,
     culls_back_faces: bool,
 }
 
@@ -88,7 +95,10 @@ impl ColorLlvmpipe {
         let (peer, textures) = (Llvmpipe::open(setup)?, Textures::load("libOpenGL.so.0")?);
         peer.bind_target(SRGB8_ALPHA8);
         // SAFETY: the context is current.
-        unsafe { (peer.gl.glEnable)(FRAMEBUFFER_SRGB) };
+        unsafe {
+            (peer.gl.glEnable)(FRAMEBUFFER_SRGB);
+            (textures.glBlendFunc)(SRC_ALPHA, ONE_MINUS_SRC_ALPHA);
+        }
         let mut this = Self { calls: Vec::new(), textures, peer };
         let mut uploaded = HashMap::new();
         for part in parts {
@@ -106,6 +116,7 @@ impl ColorLlvmpipe {
                 vertex_array: this.vertex_array(part),
                 index_count: 3 * part.triangles.len() as i32,
                 is_lit,
+                blends: part.material.alpha == Alpha::Blend,
                 culls_back_faces: part.culls_back_faces,
             };
             this.calls.push(call);
@@ -119,7 +130,10 @@ impl ColorLlvmpipe {
         let light = eye.view.inverse().transform_vector3(DVec3::new(0.6, 0.7, -1.0)).normalize();
         let light = light.as_vec3().to_array();
         // SAFETY: the context is current.
-        unsafe { (self.peer.gl.glClear)(COLOR_AND_DEPTH_BITS) };
+        unsafe {
+            (self.textures.glDepthMask)(1);
+            (self.peer.gl.glClear)(COLOR_AND_DEPTH_BITS);
+        }
         for call in &self.calls {
             // SAFETY: the context is current, and the program is one of its own.
             unsafe { (self.peer.gl.glUseProgram)(call.program) };
@@ -136,6 +150,8 @@ impl ColorLlvmpipe {
                     (textures.glBindSampler)(unit, sampler);
                 }
                 (if call.culls_back_faces { gl.glEnable } else { textures.glDisable })(CULL_FACE);
+                (if call.blends { gl.glEnable } else { textures.glDisable })(BLEND);
+                (textures.glDepthMask)((!call.blends).into());
                 (gl.glBindVertexArray)(call.vertex_array);
                 (gl.glDrawElements)(TRIANGLES, call.index_count, UNSIGNED_INT, null());
             }
@@ -221,16 +237,22 @@ impl ColorLlvmpipe {
 fn fragment_source(Part { material, has_colors, .. }: &Part, is_lit: bool) -> String {
     let term = |is_needed: bool, term| if is_needed { term } else { "" };
     let vector = |[r, g, b]: [f32; 3]| format!("vec3({r:?}, {g:?}, {b:?})");
-    let [red, green, blue, _] = material.base_factor;
+    let [red, green, blue, alpha] = material.base_factor;
     let mut value = vector([red, green, blue])
         + term(*has_colors, " * color")
-        + term(material.base_texture.is_some(), " * texture(base_map, base).rgb")
+        + term(material.base_texture.is_some(), " * texel.rgb")
         + term(is_lit, " * max(dot(normalize(normal), light), 0.0)");
     if is_lit && material.emissive_factor != [0.0; 3] {
         value += &format!(" + {}", vector(material.emissive_factor));
         value +=
             term(material.emissive_texture.is_some(), " * texture(emissive_map, emissive).rgb");
     }
+    let alpha = format!("{alpha:?}") + term(material.base_texture.is_some(), " * texel.a");
+    let (test, alpha) = match material.alpha {
+        Alpha::Opaque => (String::new(), "1.0"),
+        Alpha::Mask { cutoff } => (format!("if ({alpha} < {cutoff:?}) discard;"), "1.0"),
+        Alpha::Blend => (String::new(), &*alpha),
+    };
     let emissive_unit = usize::from(material.base_texture.is_some());
     format!(
         "#version 450
@@ -240,6 +262,10 @@ fn fragment_source(Part { material, has_colors, .. }: &Part, is_lit: bool) -> St
         in vec3 normal, color;
         in vec2 base, emissive;
         out vec4 result;
-        void main() {{ result = vec4({value}, 1.0); }}"
+        void main() {{
+            vec4 texel = texture(base_map, base);
+            {test}
+            result = vec4({value}, {alpha});
+        }}"
     )
 }
