@@ -36,7 +36,6 @@ pub(super) struct Grid {
     columns: u32,
     /// The cell of each sample.
     cells: Vec<u32>,
-    /// Where each cell starts in the sorted points, and where the last ends.
     starts: Vec<u32>,
     /// The sample that each sorted point is.
     order: Vec<u32>,
@@ -143,11 +142,10 @@ impl Grid {
         (cover, is_across & is_down)
     }
 
-    /// The sorted points in so many cells from the `first`.
+    /// Where each cell starts in the sorted points, and where the last ends.
     #[inline(always)]
-    pub(super) fn run(&self, first: usize, cells: usize) -> Range<usize> {
-        let end = self.starts[first + cells];
-        self.starts[first] as usize..end as usize
+    pub(super) fn starts(&self) -> &[u32] {
+        &self.starts
     }
 
     /// The runs under one rectangle.
@@ -158,7 +156,8 @@ impl Grid {
             cell(self.low, self.scale, inside)
         });
         let run = move |band| {
-            self.run((band * self.columns + left) as usize, (right - left + 1) as usize)
+            let [first, end] = each!(column in [left, right + 1] => self.starts[(band * self.columns + column) as usize]);
+            first as usize..end as usize
         };
         (top..bottom + 1).map(run)
     }
@@ -167,6 +166,12 @@ impl Grid {
     pub(super) fn points(&self) -> Points<'_> {
         let len = self.points[0].len();
         Points(each!(column in [0, 1, 2, 3] => &self.points[column][..len]))
+    }
+
+    /// The nearness of a vector of sorted points, from the `first`.
+    #[inline(always)]
+    pub(super) fn nearness<L: Vector>(&self, lanes: L, first: usize) -> Floats<L> {
+        lanes.load_first(&self.points[2][first..])
     }
 
     /// The x and y of a sorted point.
@@ -216,7 +221,7 @@ pub(super) struct Cover<L: Vector> {
 }
 
 impl<L: Vector> Cover<L> {
-    /// The first cell and the width of the next run, and the triangles that have another after it.
+    /// The first cell of the next run and the one after its last, and the triangles that have another after it.
     #[inline(always)]
     pub(super) fn next_run(&mut self) -> ([Ints<L>; 2], Mask<L>) {
         let (band, [first, last]) = (self.band, self.columns);
@@ -225,8 +230,8 @@ impl<L: Vector> Cover<L> {
         let left = (self.strip[0] + shift).max(first).min(last);
         let right = (self.strip[1] + shift).min(last).max(left);
         self.band = band + 1;
-        let (left, right) = (left.round(), right.round());
-        ([band * self.stride + left, right - left + 1], self.last_band.gt(band))
+        let start = band * self.stride;
+        ([start + left.round(), start + right.round() + 1], self.last_band.gt(band))
     }
 }
 

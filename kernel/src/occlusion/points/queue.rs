@@ -15,7 +15,11 @@ use crate::pipeline::geometry::transform::range;
 use crate::reference::occlusion::Cutouts;
 
 /// The triangles that can wait. A byte says which.
-const SLOTS: usize = 1 << u8::BITS;
+const SLOTS: usize = 1 << SLOT_BITS;
+const SLOT_BITS: i32 = 8;
+
+/// The vectors of a run that are listed together with those of other runs.
+const SHORT_RUN: usize = 2;
 
 /// The entries of each list, which then stay in the first cache.
 const ENTRIES: usize = 512;
@@ -37,11 +41,9 @@ pub(super) struct Queue {
     /// The mesh's index of each.
     sources: Slots,
     len: usize,
-    /// Each run's first cell; and its width in cells, above a byte for its slot.
-    runs: [[u32; ENTRIES]; 2],
+    /// Each run's first cell, the one after its last, and its slot. Points then replace the cells.
+    runs: [[u32; ENTRIES]; 3],
     run_count: usize,
-    /// Each run's first test, and how many it has.
-    spans: [(Test, u32); ENTRIES],
     tests: [Test; ENTRIES],
     /// For each test, a bit for each point that it may hide; and the tests that have any.
     outcomes: [u32; ENTRIES],
@@ -85,10 +87,8 @@ impl Queue {
             if self.run_count >= ENTRIES - LANES {
                 self.test_runs(lanes, targets);
             }
-            let ([cell, width], has_more) = cover.next_run();
-            let at = self.run_count;
-            cell.compress(rest, &mut self.runs[0][at..]);
-            ((width << u8::BITS as i32) | slots).compress(rest, &mut self.runs[1][at..]);
+            let (([first, end], has_more), at) = (cover.next_run(), self.run_count);
+            three!(it => [first, end, slots][it].compress(rest, &mut self.runs[it][at..]));
             self.run_count = at + rest.count_ones() as usize;
             rest &= has_more.bits();
         }
@@ -105,31 +105,54 @@ impl Queue {
         stage!(lanes, ListTests: {
             let (native, width) = (lanes.native(), L::Native::WIDTH);
             let (mut count, runs) = (0, std::mem::take(&mut self.run_count).min(ENTRIES));
-            let steps = native.indices() * (width * SLOTS) as i32;
-            let [cells, widths_and_slots] = &self.runs;
-            for run in 0..runs {
-                let points = targets.grid.run(cells[run] as usize, widths_and_slots[run] as usize / SLOTS);
-                let test = Test::new(points.start, widths_and_slots[run] as usize % SLOTS);
-                self.spans[run] = (test, points.len().div_ceil(width) as u32);
+            let (starts, [firsts, ends, _]) = (targets.grid.starts(), &mut self.runs);
+            for (first, end) in firsts[..runs].iter_mut().zip(ends) {
+                (*first, *end) = (starts[*first as usize], starts[*end as usize]);
             }
-            // The lanes past a run's end hold other points, which it is no harm to test.
-            for run in 0..runs {
-                let (Test(mut first), mut vectors) = self.spans[run];
-                loop {
-                    if count > ENTRIES - LANES {
-                        self.test(lanes, std::mem::take(&mut count), targets);
-                    }
-                    (steps + first as i32).as_floats().store_first(&mut self.tests[count..]);
-                    if vectors as usize <= width {
-                        count += vectors as usize;
-                        break;
-                    }
-                    (count, vectors) = (count + width, vectors - width as u32);
-                    first += (width * width * SLOTS) as u32;
+
+            // The lanes past a run's end hold other points, which it is no harm to test. Most runs
+            // have a vector or two, so those are listed for many runs at once.
+                        for run in (0..runs).step_by(width) {
+                let [first, end, slot] = three!(it => native.load_first(&self.runs[it][run..]).bits());
+                let (mut tests, end) = ((first << SLOT_BITS) | slot, end << SLOT_BITS);
+                let mut keep = end.gt(tests).bits() & first_lanes(runs - run);
+                if count > ENTRIES - (SHORT_RUN + 1) * LANES {
+                    self.test(lanes, std::mem::take(&mut count), targets);
+                }
+                for _ in 0..SHORT_RUN {
+                    tests.compress(keep, &mut self.tests[count..]);
+                    (count, tests) = (count + keep.count_ones() as usize, tests + (width * SLOTS) as i32);
+                    keep &= end.gt(tests).bits();
+                }
+                for run in set_bits(keep).map(|lane| run + lane) {
+                    count = self.list_rest(lanes, run, count, targets);
                 }
             }
             self.test(lanes, count, targets);
         })
+    }
+
+    /// Adds the other vectors of a long run to the first `count` tests, and returns the total. Under a
+    /// large triangle most points are hidden already, or are in front of all of it, so those are left out.
+    #[inline(always)]
+    fn list_rest<L: Lanes>(
+        &mut self,
+        lanes: L,
+        run: usize,
+        mut count: usize,
+        targets: &mut Targets,
+    ) -> usize {
+        let ([first, end, slot], width) =
+            (three!(it => self.runs[it][run] as usize), L::Native::WIDTH);
+        let [_, nearest] = range(self.get(lanes.native(), Test::new(first, slot))[2]);
+        for first in (first + SHORT_RUN * width..end).step_by(width) {
+            if count >= ENTRIES - LANES {
+                self.test(lanes, std::mem::take(&mut count), targets);
+            }
+            self.tests[count] = Test::new(first, slot);
+            count += usize::from(targets.grid.nearness(lanes.native(), first).lt(nearest).any());
+        }
+        count
     }
 
     /// Carries out the first `count` tests.
