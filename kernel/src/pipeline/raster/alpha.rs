@@ -2,22 +2,27 @@
 //!
 //! A queue comes here only if it has a triangle that alpha may cut, or is drawn for a layer behind the
 //! first. Even then alpha is sampled only for such a triangle, and only in a block where it would win
-//! a pixel. Hi-Z needs no care: it is made from what the depth buffer really holds.
+//! a pixel. Those blocks wait until there are enough to find their `terms` together, and what passes
+//! is drawn then. Hi-Z needs no care: it is made from what the depth buffer really holds.
 
 use std::cell::RefCell;
 
-use super::depth_test::{DepthTest, Fragments};
+use bytemuck::Zeroable;
+
+use super::depth_test::{DepthTest, Fragments, covered_only};
 use super::queue::{CAPACITY, Queue};
 use super::setup::Triangles;
-use crate::lanes::{Floats, Lanes, Line, Mask, each, stage};
+use crate::lanes::{Floats, Lanes, Line, each, stage};
 use crate::pipeline::frame::Frame;
 use crate::pipeline::shade::blend::Blender;
 use crate::pipeline::shade::channels::{Channels, RANK, triangle_of_rank};
-use crate::pipeline::shade::material::{BlockSamples, Points};
-use crate::pipeline::shade::ring::{Ring, Seen};
-use crate::pipeline::tile::layout::{BLOCK, BLOCK_X, BLOCK_Y, STRIDE};
-use crate::pipeline::tile::rect::Rect;
-use crate::rule::{Surface, TileSamples};
+use crate::pipeline::shade::color::ColorScratch;
+use crate::pipeline::shade::parts::MOST_PARTS;
+use crate::pipeline::shade::terms::{Shown, Wanted};
+use crate::pipeline::tile::Framebuffer;
+use crate::pipeline::tile::layout::STRIDE;
+use crate::pipeline::tile::picture::Samples;
+use crate::rule::TileSamples;
 
 /// Which layer of a tile's pixels is drawn.
 #[derive(Clone, Copy)]
@@ -29,13 +34,24 @@ pub(crate) enum Peel<'a> {
     Last(&'a Blender),
 }
 
+/// Blocks that wait for the test.
+#[derive(Clone, Copy, Zeroable)]
+pub(crate) struct Untested {
+    len: usize,
+    /// Each one's triangle in the queue, its column and row, and the nearness of the pixels that it
+    /// would win.
+    triangles: [u16; MOST_PARTS],
+    blocks: [[u8; 2]; MOST_PARTS],
+    nearness: [Line; MOST_PARTS],
+}
+
 /// The alpha test of one queue.
 pub(crate) struct AlphaTest<'a> {
     frame: &'a Frame<'a>,
-    tile: Rect,
+    channels: Channels,
     lens: Option<&'a TileSamples>,
     peel: Peel<'a>,
-    surfaces: RefCell<&'a mut Ring<Surface>>,
+    scratch: RefCell<(&'a mut Untested, &'a mut ColorScratch)>,
     /// For each triangle, the alpha below which it does not exist. Nothing is below 0.
     cutoffs: [f32; CAPACITY],
     has_cutouts: bool,
@@ -46,10 +62,10 @@ pub(crate) struct AlphaTest<'a> {
 impl<'a> AlphaTest<'a> {
     /// Looks up the materials of a queue that has ranks, and drops what cannot be seen at all.
     pub(crate) fn new(
-        frame: &'a Frame<'a>,
-        (tile, lens): (Rect, Option<&'a TileSamples>),
+        (frame, channels): (&'a Frame<'a>, Channels),
+        lens: Option<&'a TileSamples>,
         peel: Peel<'a>,
-        surfaces: &'a mut Ring<Surface>,
+        scratch: (&'a mut Untested, &'a mut ColorScratch),
         queue: &mut Queue,
     ) -> Self {
         let (mut cutoffs, mut has_cutouts, mut has_blended) = ([0.0; CAPACITY], false, false);
@@ -69,13 +85,13 @@ impl<'a> AlphaTest<'a> {
                 has_blended |= opacity.blends;
             }
         }
-        surfaces.turn_to(frame);
+        scratch.1.surfaces.turn_to(frame);
         Self {
             frame,
-            tile,
+            channels,
             lens,
             peel,
-            surfaces: surfaces.into(),
+            scratch: scratch.into(),
             cutoffs,
             has_cutouts,
             has_blended,
@@ -87,57 +103,127 @@ impl<'a> AlphaTest<'a> {
         self.has_cutouts || !matches!(self.peel, Peel::First)
     }
 
-    /// Which of the `wanted` samples of a block a triangle has an alpha of `cutoff` or more at.
-    fn passes<L: Lanes>(
+    /// Tests the blocks that wait, and draws what is left of them.
+    pub(super) fn finish<L: Lanes>(
         &self,
         lanes: L,
-        rank: i32,
-        [column, row]: [usize; 2],
-        cutoff: f32,
-        wanted: Mask<L>,
-    ) -> Mask<L> {
-        stage!(lanes, TestAlpha: {
-            let at = match self.lens.and_then(|lens| lens.of_block(column, row)) {
-                Some([x, y]) => [lanes.load(x), lanes.load(y)],
-                None => each!(axis in [(BLOCK_X, self.tile.left, column), (BLOCK_Y, self.tile.top, row)] => {
-                    (lanes.load_ints(&axis.0) + (axis.1 as usize + axis.2 * BLOCK) as i32).to_floats() + 0.5
-                }),
-            };
-            let (center, is_irregular) = (self.frame.uniforms.center, self.lens.is_some());
-            let mut surfaces = self.surfaces.borrow_mut();
-            let surface = surfaces.get(self.frame, triangle_of_rank(rank));
-            let mesh = &self.frame.objects[surface.owner[0] as usize].mesh;
-            let points = Points::new(lanes, Seen::One(surface), BlockSamples { at, center, is_irregular });
-            wanted & points.alpha(mesh, surface.material(), wanted).ge(cutoff)
-        })
+        triangles: &Triangles,
+        framebuffer: &mut Framebuffer,
+    ) {
+        let (untested, scratch) = &mut *self.scratch.borrow_mut();
+        let len = std::mem::take(&mut untested.len);
+        // Most blocks have the triangle of the one before, which needs no second place.
+        let (mut distinct, mut which, mut count, mut last) =
+            ([0; MOST_PARTS + 1], [0; MOST_PARTS], 0, u16::MAX);
+        for (which, &triangle) in which[..len].iter_mut().zip(&untested.triangles) {
+            distinct[count] =
+                triangle_of_rank(triangles.queue.attributes[RANK][0].int(triangle.into()));
+            count += usize::from(triangle != std::mem::replace(&mut last, triangle));
+            *which = count - 1;
+        }
+        stage!(lanes, SetUpCutouts: {
+            scratch.surfaces.give_places(&mut distinct[..count]);
+            scratch.surfaces.set_up(self.frame);
+        });
+        let places = which.map(|which| distinct[which]);
+
+        let samples = Samples { centers: framebuffer.centers, lens: self.lens };
+        let mut first = 0;
+        while first < len {
+            first += self.cut(lanes, samples, (first, &places[first..len]), untested, scratch);
+        }
+        stage!(lanes, DrawCutouts: for at in 0..len.min(MOST_PARTS) {
+            let (triangle, [column, row]) = (untested.triangles[at].into(), untested.blocks[at].map(usize::from));
+            let plane = triangles.gradients.nearness(lanes, triangle);
+            let position = samples.load(lanes, [column, row]).0;
+            let offset = each!(axis in [0, 1] => plane.offset(axis, position[axis]));
+            let (block, nearness) = (row * STRIDE + column, lanes.load(&untested.nearness[at]));
+            self.channels.draw_block(triangles, Fragments { triangle, block, offset, nearness }, framebuffer);
+        });
+    }
+
+    /// Takes what alpha cuts out of the blocks from the `first` on, whose triangles have `places`, for
+    /// as long as they have one material. It returns how many that is.
+    fn cut<L: Lanes>(
+        &self,
+        lanes: L,
+        samples: Samples,
+        (first, places): (usize, &[u32]),
+        untested: &mut Untested,
+        ColorScratch { surfaces, parts, terms }: &mut ColorScratch,
+    ) -> usize {
+        let owner @ [object, material] = surfaces.at(places[0]).owner;
+        let count = places.iter().take_while(|&&place| surfaces.at(place).owner == owner).count();
+        let nearness = &mut untested.nearness[first..][..count];
+        parts.clear();
+        stage!(lanes, ListCutouts: for ((&block, &place), nearness) in untested.blocks[first..].iter().zip(places).zip(&*nearness) {
+            parts.push(block, place, lanes.load(nearness).is_number());
+        });
+
+        let mesh = &self.frame.objects[object as usize].mesh;
+        let (material, cutoff) =
+            (mesh.material(material).0, self.cutoffs[usize::from(untested.triangles[first])]);
+        let (vertex_colors, map) =
+            (mesh.appearance().colors.is_some(), material.base_texture.as_ref());
+        let shown = Shown { parts, surfaces, samples, center: self.frame.uniforms.center };
+        terms.find(
+            lanes,
+            shown,
+            Wanted { vertex_colors, maps: [map, None], color: false, alpha: true },
+        );
+        stage!(lanes, TestAlpha: for (part, nearness) in nearness.iter_mut().enumerate() {
+            let factor = lanes.splat(material.base_factor[3]);
+            let alpha = terms.base(factor, [vertex_colors, map.is_some()], part, 3);
+            *nearness = covered_only(lanes.load(nearness), alpha.lt(cutoff)).store();
+        });
+        count
     }
 }
 
-impl DepthTest for (Channels, &AlphaTest<'_>) {
+impl DepthTest for &AlphaTest<'_> {
     const DISCARDS: bool = true;
 
     #[inline(always)]
     fn channels(self) -> Channels {
-        self.0
+        self.channels
     }
 
     #[inline(always)]
-    fn discard<L: Lanes>(
+    fn draw_block<L: Lanes>(
         self,
         triangles: &Triangles,
-        fragments: &Fragments<L>,
-        old: &Line,
+        fragments: Fragments<L>,
+        framebuffer: &mut Framebuffer,
     ) -> Floats<L> {
-        let (test, Fragments { triangle, block, nearness, .. }) = (self.1, *fragments);
-        let (lanes, place) = (nearness.lanes, [block % STRIDE, block / STRIDE]);
-        let rank = triangles.queue.attributes[RANK][0].int(triangle);
-        let mut keep = nearness.ge(lanes.load(old));
-        if let Peel::Next(blender) | Peel::Last(blender) = test.peel {
-            keep = keep & blender.is_behind(place, nearness, rank);
+        let Fragments { triangle, block, nearness, .. } = fragments;
+        let (lanes, [column, row]) = (nearness.lanes, [block % STRIDE, block / STRIDE]);
+        let old = lanes.load(&framebuffer.nearness[block]);
+        let mut may_win = nearness.ge(old);
+        if let Peel::Next(blender) | Peel::Last(blender) = self.peel {
+            let rank = triangles.queue.attributes[RANK][0].int(triangle);
+            may_win = may_win & blender.is_behind([column, row], nearness, rank);
         }
-        if test.cutoffs[triangle] > 0.0 && keep.any() {
-            keep = test.passes(lanes, rank, place, test.cutoffs[triangle], keep);
+        let nearness = covered_only(nearness, !may_win);
+        if self.cutoffs[triangle] <= 0.0 {
+            return self.channels.draw_block(
+                triangles,
+                Fragments { nearness, ..fragments },
+                framebuffer,
+            );
         }
-        nearness.when(keep, f32::NAN)
+
+        let is_full = {
+            let untested = &mut *self.scratch.borrow_mut().0;
+            let at = untested.len % MOST_PARTS;
+            (untested.triangles[at], untested.blocks[at]) =
+                (triangle as u16, [column as u8, row as u8]);
+            (untested.nearness[at], untested.len) =
+                (nearness.store(), at + usize::from(may_win.any()));
+            untested.len == MOST_PARTS
+        };
+        if is_full {
+            self.finish(lanes, triangles, framebuffer);
+        }
+        old
     }
 }

@@ -11,7 +11,7 @@
 use std::hint::select_unpredictable;
 
 use super::setup::Triangles;
-use crate::lanes::{Floats, LANES, Lanes, Line, Mask, Vector, rarely};
+use crate::lanes::{Floats, LANES, Lanes, Mask, Vector, rarely};
 use crate::pipeline::shade::channels::{Channels, RANK};
 use crate::pipeline::tile::Framebuffer;
 use crate::pipeline::tile::layout::{TileBuffer, words};
@@ -53,18 +53,13 @@ impl DepthTest for Channels {
 
 /// The depth test for some set of channels.
 pub(super) trait DepthTest: Copy {
-    /// Whether [`DepthTest::discard`] does anything.
+    /// Whether [`DepthTest::draw_block`] may leave fragments out, so that no other way will do.
     const DISCARDS: bool = false;
 
     fn channels(self) -> Channels;
 
-    /// The nearness of `fragments`, with NaN for those that alpha takes out. The block had `_old`.
-    #[inline(always)]
-    fn discard<L: Lanes>(self, _: &Triangles, fragments: &Fragments<L>, _old: &Line) -> Floats<L> {
-        fragments.nearness
-    }
-
-    /// Writes the pixels that the triangle wins, and returns the block's new nearness.
+    /// Writes the pixels that the triangle wins, and returns a nearness that the block is now no
+    /// farther than.
     #[inline(always)]
     fn draw_block<L: Lanes>(
         self,
@@ -72,9 +67,8 @@ pub(super) trait DepthTest: Copy {
         fragments: Fragments<L>,
         framebuffer: &mut Framebuffer,
     ) -> Floats<L> {
-        let (channels, Fragments { triangle, block, offset, .. }) = (self.channels(), fragments);
-        let nearness = self.discard(triangles, &fragments, &framebuffer.nearness[block]);
-        let lanes = nearness.lanes;
+        let Fragments { triangle, block, offset, nearness } = fragments;
+        let (lanes, channels) = (nearness.lanes, self.channels());
         let value = |channel: usize| triangles.queue.attributes[channel][0].int(triangle);
         let old = lanes.load(&framebuffer.nearness[block]);
 

@@ -177,7 +177,7 @@ impl<L: Lanes> Triangle<'_, L> {
         let x = each!(k in [0, 1] => plane.offset(0, lanes.load_repeating(&tile.center_x[2 * column + k])));
         let y = each!(k in [0, 1] => plane.offset(1, lanes.load(&tile.center_y[2 * row + k])));
 
-        let (mut framebuffer, _) = tile.framebuffer();
+        let mut framebuffer = tile.framebuffer();
         let blocks = each!(k in [0, 1, 2, 3] => {
             let (block, offset) = (cell_block(column, row) + CELL_BLOCKS[k], [x[k % 2], y[k / 2]]);
             let mut nearness = plane.at(offset);

@@ -88,7 +88,8 @@ impl Rasterizer {
         };
 
         if let Some(alpha) = alpha {
-            return self.draw_with(lanes, (channels, alpha), way, tile);
+            self.draw_with(lanes, alpha, way, tile);
+            return alpha.finish(lanes, &self.triangles, &mut tile.framebuffer());
         }
 
         // The commonest sets of channels get loops of their own.

@@ -86,7 +86,7 @@ impl Pixels {
         tile: &mut Tile,
     ) {
         count!(SinglePixels, len);
-        let (mut framebuffer, _) = tile.framebuffer();
+        let mut framebuffer = tile.framebuffer();
         for (index, &Entry { place, triangle }) in self.list[..len].iter().enumerate() {
             let values = (self.nearness[index], |channel: usize| self.smooth[channel][index]);
             test.draw_pixel(triangles, triangle.into(), place.into(), values, &mut framebuffer);

@@ -24,8 +24,8 @@ use super::depth_test::{DepthTest, Fragments, covered_only};
 use super::queue::{BATCHES, CAPACITY};
 use super::setup::{Edges, LAST_IN_BLOCK, SMALL_BLOCKS, Triangles};
 use crate::lanes::{LANES, Lanes, Pair, Pairs, Vector, each, three};
-use crate::pipeline::tile::Tile;
 use crate::pipeline::tile::layout::{BLOCK, BLOCK_X, BLOCK_Y, STRIDE, TILE_HEIGHT, TILE_WIDTH};
+use crate::pipeline::tile::{Centers, Tile};
 
 /// A block to draw. As a word it is a [`Pair`] of its first pixel, with its triangle in the upper
 /// byte of each half.
@@ -67,7 +67,8 @@ impl Blocks {
         }
 
         count!(SmallBlocks, len);
-        let (mut framebuffer, [center_x, center_y]) = tile.framebuffer();
+        let mut framebuffer = tile.framebuffer();
+        let Centers { x: center_x, y: center_y } = framebuffer.centers;
         let within_block = Pairs::new(lanes.load_ints(&BLOCK_X), lanes.load_ints(&BLOCK_Y));
         for entry in &self.list[..len] {
             let triangle = usize::from(entry.batch) * L::Native::WIDTH + usize::from(entry.lane);

@@ -4,24 +4,19 @@
 //! for each row of blocks:
 //!     find each pixel's triangle by its rank, and set up those that are new to the `ring`
 //!     for a few `parts` at a time, all of one material:
-//!         interpolate their vertex colours and texture coordinates
-//!         locate their texels, and start to bring those into the cache
-//!         filter the texels
-//!         multiply the terms, and light them
+//!         find their `terms`
+//!         multiply those, and light them
 //! ```
-//!
-//! From end to end, a block is one chain of a thousand instructions, with divisions and cache misses
-//! on it. A core cannot see past that to the next block. So each step is a short loop of its own over
-//! several parts, whose rounds overlap.
 
 use bytemuck::Zeroable;
 
 use super::channels::LUMA;
 use super::deferred::BlockRow;
-use super::material::{BlockSamples, Points, Steps, Terms, white};
+use super::material::{Coloring, Steps, white};
 use super::parts::{Listed, MOST_PARTS, Parts};
-use super::ring::{Ring, with_seen};
-use super::texture::Sampling;
+use super::ring::Ring;
+use super::terms::{Shown, Terms, Wanted};
+use crate::Material;
 use crate::lanes::{Lanes, each, set_bits, stage};
 use crate::pipeline::frame::Frame;
 use crate::pipeline::tile::Tile;
@@ -29,18 +24,16 @@ use crate::pipeline::tile::layout::{PATCH, STRIDE};
 use crate::pipeline::tile::picture::TilePlane;
 use crate::pipeline::tile::regions::Regions;
 use crate::rule::Surface;
-use crate::{Material, TextureMap};
 
 /// The packed albedo and picture of a row of blocks. They mean nothing where no triangle was drawn.
 pub(crate) type ColorRow = [BlockRow; 2];
 
-/// What the parts take from one step to the next.
+/// What colours are worked out in. The alpha test uses it too.
 #[derive(Clone, Copy, Zeroable)]
-pub(super) struct ColorScratch {
-    parts: Parts,
-    /// Of the base texture, and of the emissive one unless that lies as the first does.
-    samplings: [Sampling<MOST_PARTS>; 2],
-    terms: Terms,
+pub(crate) struct ColorScratch {
+    pub surfaces: Ring<Surface>,
+    pub parts: Parts,
+    pub terms: Terms,
 }
 
 /// The pass over one plane's pixels in one tile.
@@ -67,12 +60,14 @@ impl<'a> ColorPass<'a> {
         lanes: L,
         tile: &Tile,
         (row, touched): (usize, u16),
-        (listed, surfaces, scratch): (&mut Listed, &mut Ring<Surface>, &mut ColorScratch),
+        (listed, scratch): (&mut Listed, &mut ColorScratch),
         found: &mut ColorRow,
     ) {
         if !self.frame.needs.color {
             return stage!(lanes, ShadeWhite: self.shade_white(lanes, tile, (row, touched), found));
         }
+        let ColorScratch { surfaces, parts, terms } = scratch;
+        let (samples, center) = (self.plane.samples(tile.centers()), self.frame.uniforms.center);
         surfaces.turn_to(self.frame);
         stage!(lanes, ListPixels: listed.list(lanes, self.plane, tile, (row, touched)));
         while stage!(lanes, GivePlaces: listed.give_places(surfaces)) {
@@ -80,19 +75,25 @@ impl<'a> ColorPass<'a> {
             while let Some(place) = listed.next_place() {
                 let owner = surfaces.at(place).owner;
                 let is_alike = |place| surfaces.at(place).owner == owner;
-                stage!(lanes, HandOnPlaces: listed.hand_on(lanes, &mut scratch.parts, is_alike));
-                self.shade_parts(lanes, (tile, row), (surfaces, owner), scratch, found);
+                stage!(lanes, HandOnPlaces: listed.hand_on(lanes, parts, is_alike));
+                self.shade_parts(
+                    lanes,
+                    tile,
+                    (Shown { parts, surfaces, samples, center }, owner),
+                    terms,
+                    found,
+                );
             }
         }
     }
 
-    /// Shades the parts in `scratch`, which have this object and material.
+    /// Shades some parts, which have this object and material.
     fn shade_parts<L: Lanes>(
         &self,
         lanes: L,
-        (tile, row): (&Tile, usize),
-        (surfaces, [object, material]): (&Ring<Surface>, [u32; 2]),
-        scratch: &mut ColorScratch,
+        tile: &Tile,
+        (shown, [object, material]): (Shown, [u32; 2]),
+        terms: &mut Terms,
         found: &mut ColorRow,
     ) {
         let mesh = &self.frame.objects[object as usize].mesh;
@@ -109,55 +110,18 @@ impl<'a> ColorPass<'a> {
         };
         let emissive = material.emissive_texture.as_ref().filter(|_| steps.emits);
         let maps = [material.base_texture.as_ref(), emissive];
-        let is_shared = maps[0].zip(emissive).is_some_and(|(a, b)| a.lies_like(b));
-        let sampled = [maps[0], emissive.filter(|_| !is_shared)];
+        terms.find(
+            lanes,
+            shown,
+            Wanted { vertex_colors: has_vertex_colors, maps, color: true, alpha: steps.blends },
+        );
 
-        // A lone base texture, and vertex colours alone, get loops of their own.
-        match (has_vertex_colors, sampled) {
-            (false, [None, None]) => {}
-            (false, [Some(map), None]) if self.plane.lens.is_none() => {
-                stage!(lanes, InterpolateCoordinates: self.interpolate(lanes, (tile, row), surfaces, (false, [Some(map), None], false), scratch))
-            }
-            (true, [None, None]) => {
-                stage!(lanes, InterpolateColors: self.interpolate(lanes, (tile, row), surfaces, (true, [None; 2], false), scratch))
-            }
-            _ => {
-                let terms = (has_vertex_colors, sampled, self.plane.lens.is_some());
-                stage!(lanes, Interpolate: self.interpolate(lanes, (tile, row), surfaces, terms, scratch))
-            }
-        }
-
-        let ColorScratch { parts, samplings, terms } = scratch;
-        for (index, map) in maps.into_iter().enumerate() {
-            let (Some(map), sampling) = (map, &mut samplings[index * usize::from(!is_shared)])
-            else {
-                continue;
-            };
-            if sampled[index].is_some() {
-                stage!(lanes, LocateTexels: sampling.locate(lanes, map));
-            }
-            sampling.prefetch(&map.texture);
-        }
-        for (index, (map, sums)) in maps.into_iter().zip(&mut terms.textures).enumerate() {
-            let (Some(map), sampling) = (map, &samplings[index * usize::from(!is_shared)]) else {
-                continue;
-            };
-            match steps.blends {
-                true => {
-                    stage!(lanes, FilterWithAlpha: sampling.filter::<_, true, true>(lanes, &map.texture, sums))
-                }
-                false => {
-                    stage!(lanes, FilterTexels: sampling.filter::<_, true, false>(lanes, &map.texture, sums))
-                }
-            }
-        }
-
-        // So does the picture of a solid surface that has either of those, or neither.
+        // A solid surface that has vertex colours, a texture or neither gets a loop of its own.
         let plain = |has_vertex_colors, has_texture| {
             let (blends, emits, keeps_albedo) = (false, false, false);
             Steps { has_vertex_colors, has_texture, blends, is_lit: true, emits, keeps_albedo }
         };
-        let mut light = Lighting { material, tile, row, parts, terms, found };
+        let mut light = Lighting { material, tile, parts: shown.parts, terms, found };
         match steps {
             _ if steps == plain(false, false) => {
                 stage!(lanes, LightFactor: light.run(lanes, plain(false, false)))
@@ -169,38 +133,6 @@ impl<'a> ColorPass<'a> {
                 stage!(lanes, LightTexels: light.run(lanes, plain(false, true)))
             }
             _ => stage!(lanes, Light: light.run(lanes, steps)),
-        }
-    }
-
-    /// Finds the parts' vertex colours if they have any, and aims at each of `maps`, which may be
-    /// seen through a lens.
-    #[inline(always)]
-    fn interpolate<L: Lanes>(
-        &self,
-        lanes: L,
-        (tile, row): (&Tile, usize),
-        surfaces: &Ring<Surface>,
-        (has_vertex_colors, maps, is_irregular): (bool, [Option<&TextureMap>; 2], bool),
-        ColorScratch { parts, samplings, terms }: &mut ColorScratch,
-    ) {
-        samplings.iter_mut().for_each(Sampling::clear);
-        let center = self.frame.uniforms.center;
-        for (part, column) in parts.iter() {
-            let samples = BlockSamples {
-                at: self.plane.samples(lanes, tile, column, row).0,
-                center,
-                is_irregular,
-            };
-            with_seen!(parts.seen(surfaces, part), seen => {
-                let points = Points::new(lanes, seen, samples);
-                if has_vertex_colors {
-                    let colors = points.colors();
-                    terms.vertex_colors[part] = each!(k in [0, 1, 2, 3] => colors[k].store());
-                }
-                each!(index in [0, 1] => if let Some(map) = maps[index] {
-                    samplings[index].aim(map, part, points.coordinates(index), parts.pixels(lanes, part));
-                });
-            });
         }
     }
 
@@ -230,7 +162,6 @@ impl<'a> ColorPass<'a> {
 struct Lighting<'a> {
     material: &'a Material,
     tile: &'a Tile,
-    row: usize,
     parts: &'a Parts,
     terms: &'a Terms,
     found: &'a mut ColorRow,
@@ -239,10 +170,16 @@ struct Lighting<'a> {
 impl Lighting<'_> {
     #[inline(always)]
     fn run<L: Lanes>(&mut self, lanes: L, steps: Steps) {
-        let Self { material, tile, row, parts, terms, .. } = *self;
-        for (part, column) in parts.iter() {
+        let Self { material, tile, parts, terms, .. } = *self;
+        let coloring = Coloring { material, steps, terms };
+        // Square roots are slow, so each part's are taken in the round before its own.
+        let mut next = coloring.base_color(lanes, 0);
+        for part in 0..parts.len() {
+            let base_color =
+                std::mem::replace(&mut next, coloring.base_color(lanes, (part + 1) % MOST_PARTS));
+            let [column, row] = parts.block(part);
             let luma = || &tile.channels[LUMA][row * STRIDE + column];
-            let [albedo, picture] = terms.colors(lanes, (material, steps), part, luma);
+            let [albedo, picture] = coloring.colors(part, base_color, luma);
             let pixels = parts.pixels(lanes, part);
             if steps.keeps_albedo {
                 albedo.as_floats().store_where(pixels, &mut self.found[0][column]);

@@ -7,8 +7,8 @@
 use bytemuck::Zeroable;
 
 use super::barycentrics::{Basis, BasisRows};
-use super::parts::{Listed, Parts};
-use super::ring::{Ring, with_seen};
+use super::parts::{Listed, Parts, for_each_part};
+use super::ring::Ring;
 use crate::Outputs;
 use crate::lanes::{LANES, Lanes, Line, Vector, first_lanes, set_bits, stage, three};
 use crate::pipeline::frame::{Frame, Instance};
@@ -34,6 +34,8 @@ pub(super) struct DeferredRow {
 pub(super) struct WeighingScratch {
     pub bases: Ring<BasisRows>,
     parts: Parts,
+    /// For a vector of triangles of which only some are wanted.
+    spare: [BasisRows; LANES],
 }
 
 /// The pass over one plane's pixels in one tile.
@@ -61,7 +63,7 @@ impl<'a> DeferredPass<'a> {
         lanes: L,
         tile: &Tile,
         (row, touched): (usize, u16),
-        (listed, WeighingScratch { bases, parts }): (&mut Listed, &mut WeighingScratch),
+        (listed, WeighingScratch { bases, parts, spare }): (&mut Listed, &mut WeighingScratch),
         found: &mut DeferredRow,
     ) {
         if self.outputs.intersects(Outputs::DEPTH | Outputs::POINTS) {
@@ -74,16 +76,15 @@ impl<'a> DeferredPass<'a> {
         stage!(lanes, ListPixels: listed.list(lanes, self.plane, tile, (row, touched)));
         while stage!(lanes, GivePlaces: listed.give_places(bases)) {
             stage!(lanes, SetUpBases: while let Some((triangles, rows)) = bases.take_waiting(L::Native::WIDTH) {
-                let mut all_rows = [BasisRows::zeroed(); LANES];
                 let is_whole = rows.len() == L::Native::WIDTH;
-                Basis::new(self.corners(lanes.native(), triangles)).store(if is_whole { rows } else { &mut all_rows });
+                Basis::new(self.corners(lanes.native(), triangles)).store(if is_whole { rows } else { &mut *spare });
                 if !is_whole {
-                    rows.copy_from_slice(&all_rows[..rows.len()]);
+                    rows.copy_from_slice(&spare[..rows.len()]);
                 }
             });
             while listed.next_place().is_some() {
                 stage!(lanes, HandOnPlaces: listed.hand_on(lanes, parts, |_| true));
-                stage!(lanes, Weigh: self.weigh(lanes, (tile, row), bases, parts, found));
+                stage!(lanes, Weigh: self.weigh(lanes, tile, bases, parts, found));
             }
         }
     }
@@ -100,7 +101,7 @@ impl<'a> DeferredPass<'a> {
         let uniforms = self.frame.uniforms;
         for column in set_bits(touched).flat_map(|patch| patch * PATCH..(patch + 1) * PATCH) {
             let nearness = lanes.load(&tile.nearness[row * STRIDE + column]);
-            let (samples, own) = self.plane.samples(lanes, tile, column, row);
+            let (samples, own) = self.plane.samples(tile.centers()).load(lanes, [column, row]);
             let seen = own & nearness.gt(tile.empty);
             if !seen.any() {
                 continue;
@@ -124,31 +125,34 @@ impl<'a> DeferredPass<'a> {
     fn weigh<L: Lanes>(
         &self,
         lanes: L,
-        (tile, row): (&Tile, usize),
+        tile: &Tile,
         bases: &Ring<BasisRows>,
         parts: &Parts,
         found: &mut DeferredRow,
     ) {
-        for (part, column) in parts.iter() {
+        let samples = self.plane.samples(tile.centers());
+        for_each_part!(lanes, parts, bases, |part, seen| {
+            let [column, row] = parts.block(part);
             let nearness = lanes.load(&tile.nearness[row * STRIDE + column]);
-            let point = unproject(
-                self.frame.uniforms,
-                self.plane.samples(lanes, tile, column, row).0,
-                nearness,
-            );
+            let point =
+                unproject(self.frame.uniforms, samples.load(lanes, [column, row]).0, nearness);
             let (point, pixels) =
                 (three!(axis => point[axis] * self.units[axis]), parts.pixels(lanes, part));
-            let weights = with_seen!(parts.seen(bases, part), seen => Basis::load(lanes, seen).weights(point, pixels));
+            let weights = Basis::load(lanes, seen).weights(point, pixels);
             three!(k => weights[k].store_where(pixels, &mut found.barycentrics[k][column]));
-        }
+        });
     }
 
     /// The corners of up to a vector of `triangles`, in the plane's axes.
     #[inline(always)]
     fn corners<L: Vector>(&self, lanes: L, triangles: &[u32]) -> [Vectors<L>; 3] {
         let mut words = [triangles[0]; LANES];
-        words[..triangles.len()].copy_from_slice(triangles);
-        let ids = lanes.load_first(&words).bits();
+        let ids = if triangles.len() == L::WIDTH {
+            lanes.load_first(triangles).bits()
+        } else {
+            words[..triangles.len()].copy_from_slice(triangles);
+            lanes.load_first(&words).bits()
+        };
         let (mut corners, mut left) = ([[lanes.splat(0.0); 3]; 3], first_lanes(triangles.len()));
         while left != 0 {
             // Each round takes all the triangles of one object.

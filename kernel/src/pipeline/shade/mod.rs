@@ -6,18 +6,20 @@
 mod barycentrics;
 pub(crate) mod blend;
 pub(crate) mod channels;
-mod color;
+pub(crate) mod color;
 mod deferred;
 mod layers;
 pub(crate) mod light;
-pub(crate) mod material;
-mod parts;
+mod material;
+pub(crate) mod parts;
+mod points;
 mod receiver;
 pub(crate) mod resolve;
-pub(crate) mod ring;
+mod ring;
 mod rows;
 pub(crate) mod shadow;
 pub(crate) mod shadow_map;
+pub(crate) mod terms;
 mod texture;
 
 use self::channels::{COSINE, Channels, FACE, HEIGHT, LUMA, NORMAL, OBJECT, RANK, rank};

@@ -18,15 +18,15 @@ use bytemuck::Zeroable;
 
 use super::channels::{RANK, place_of_rank};
 use super::ring::{MOST_WAITING, Ring, Seen};
-use crate::lanes::{LANES, Lanes, Line, Mask, set_bits, three};
+use crate::lanes::{LANES, Lanes, Line, Mask, first_lanes, set_bits, three};
 use crate::pipeline::tile::Tile;
-use crate::pipeline::tile::layout::{BLOCK, PATCH, STRIDE, TILE_WIDTH};
+use crate::pipeline::tile::layout::{BLOCK, PATCH, STRIDE, TILE_HEIGHT, TILE_WIDTH};
 use crate::pipeline::tile::picture::TilePlane;
 
 const COLUMNS: usize = TILE_WIDTH / BLOCK;
 
-/// The most parts that are worked on together. Their scratch space then still fits the L1 cache.
-pub(super) const MOST_PARTS: usize = 16;
+/// The most parts that are worked on together. Twice as many measured no faster.
+pub(crate) const MOST_PARTS: usize = LANES;
 
 /// Stands for no triangle, and no place.
 const NONE: i32 = -1;
@@ -40,6 +40,7 @@ pub(super) struct Listed {
     columns: [u32; (COLUMNS + 1) * LANES],
     triangles: [u32; (COLUMNS + 1) * LANES],
     places: [u32; (COLUMNS + 1) * LANES],
+    row: usize,
     /// How many are listed, how many have places, and how many have handed those on.
     len: usize,
     placed: usize,
@@ -48,12 +49,13 @@ pub(super) struct Listed {
 
 /// Some pixels of each of a few blocks.
 #[derive(Clone, Copy, Zeroable)]
-pub(super) struct Parts {
+pub(crate) struct Parts {
     len: usize,
-    columns: [u32; MOST_PARTS],
+    /// The column and the row of each one's block.
+    blocks: [[u8; 2]; MOST_PARTS],
     /// The place of a part's triangle if it has just one, or else [`NONE`].
     only: [i32; MOST_PARTS],
-    /// The place of each pixel's triangle, or [`NONE`] if the pixel is not of the part.
+    /// [`NONE`] for each pixel that is not of the part. If it has several, the others have their places.
     places: [Line; MOST_PARTS],
 }
 
@@ -67,28 +69,31 @@ impl Listed {
         tile: &Tile,
         (row, touched): (usize, u16),
     ) {
-        let columns = || set_bits(touched).flat_map(|patch| patch * PATCH..(patch + 1) * PATCH);
-        for column in columns() {
-            let block = row * STRIDE + column;
-            let seen = plane.samples(lanes, tile, column, row).1
-                & lanes.load(&tile.nearness[block]).gt(tile.empty);
-            let triangles =
-                place_of_rank(lanes.load_ints(&tile.channels[RANK][block])).when(seen, NONE);
-            self.blocks[column] = [lanes.splat_int(NONE).store(), triangles.store()];
+        let samples = plane.samples(tile.centers());
+        for patch in set_bits(touched) {
+            for column in patch * PATCH..(patch + 1) * PATCH {
+                let block = row * STRIDE + column;
+                let seen = samples.load(lanes, [column, row]).1
+                    & lanes.load(&tile.nearness[block]).gt(tile.empty);
+                let triangles =
+                    place_of_rank(lanes.load_ints(&tile.channels[RANK][block])).when(seen, NONE);
+                self.blocks[column] = [lanes.splat_int(NONE).store(), triangles.store()];
+            }
         }
         let mut len = 0;
-        for column in columns() {
-            let words: &[i32] = bytemuck::cast_slice(&self.blocks[column]);
-            let triangles = lanes.load_first(&words[LANES..]).bits();
-            // Those to the left, above and to the right, and above are so many lanes back.
-            let [a, b, c] =
-                three!(k => triangles.eq(lanes.load_first(&words[LANES - [1, 3, 4][k]..]).bits()));
-            let keep = (triangles.is_not_negative() & !(a | b | c)).bits();
-            triangles.compress(keep, &mut self.triangles[len..]);
-            lanes.splat_int(column as i32).as_floats().store_first(&mut self.columns[len..]);
-            len += keep.count_ones() as usize;
+        for patch in set_bits(touched) {
+            for column in patch * PATCH..(patch + 1) * PATCH {
+                let words: &[i32] = bytemuck::cast_slice(&self.blocks[column]);
+                let triangles = lanes.load_first(&words[LANES..]).bits();
+                // Those to the left, above and to the right, and above are so many lanes back.
+                let [a, b, c] = three!(k => triangles.eq(lanes.load_first(&words[LANES - [1, 3, 4][k]..]).bits()));
+                let keep = (triangles.is_not_negative() & !(a | b | c)).bits();
+                triangles.compress(keep, &mut self.triangles[len..]);
+                lanes.splat_int(column as i32).as_floats().store_first(&mut self.columns[len..]);
+                len += keep.count_ones() as usize;
+            }
         }
-        (self.len, self.placed, self.done) = (len, 0, 0);
+        (self.row, self.len, self.placed, self.done) = (row, len, 0, 0);
     }
 
     /// Gives places to as many of the pixels that are left as may wait, unless none is left.
@@ -130,7 +135,7 @@ impl Listed {
             places = lanes.splat_int(place as i32).when(shows_it, places | -i32::from(is_new));
 
             let part = (len - 1) % MOST_PARTS;
-            parts.columns[part] = column;
+            parts.blocks[part] = [column as u8, self.row as u8];
             parts.only[part] = select_unpredictable(is_new, place as i32, NONE);
             parts.places[part] = places.store();
             done += 1;
@@ -140,10 +145,29 @@ impl Listed {
 }
 
 impl Parts {
-    /// Each part's number and column.
     #[inline(always)]
-    pub(super) fn iter(&self) -> impl Iterator<Item = (usize, usize)> {
-        (0..self.len.min(MOST_PARTS)).map(|part| (part, self.columns[part] as usize % COLUMNS))
+    pub(crate) fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Adds some `pixels` of a block, which show the triangle at one `place`.
+    #[inline(always)]
+    pub(crate) fn push<L: Lanes>(&mut self, block: [u8; 2], place: u32, pixels: Mask<L>) {
+        let part = self.len;
+        (self.blocks[part], self.only[part]) = (block, place as i32);
+        (self.places[part], self.len) = ((!pixels).to_ints().store(), part + 1);
+    }
+
+    #[inline(always)]
+    pub(super) fn len(&self) -> usize {
+        self.len.min(MOST_PARTS)
+    }
+
+    /// The column and the row of a part's block.
+    #[inline(always)]
+    pub(super) fn block(&self, part: usize) -> [usize; 2] {
+        let [column, row] = self.blocks[part];
+        [usize::from(column) % COLUMNS, usize::from(row) % (TILE_HEIGHT / BLOCK)]
     }
 
     /// The pixels of a part.
@@ -152,12 +176,41 @@ impl Parts {
         lanes.load_ints(&self.places[part]).is_not_negative()
     }
 
-    /// The set-ups of a part's triangles.
+    /// The parts that have one triangle, and those that have more.
     #[inline(always)]
-    pub(super) fn seen<'a, T>(&'a self, ring: &'a Ring<T>, part: usize) -> Seen<'a, T> {
-        match self.only[part] {
-            NONE => ring.at_each(&self.places[part]),
-            place => Seen::One(ring.at(place as u32)),
-        }
+    pub(super) fn by_kind<L: Lanes>(&self, lanes: L) -> [u16; 2] {
+        let (all, has_one) =
+            (first_lanes(self.len), lanes.load_ints(&self.only).is_not_negative().bits());
+        [all & has_one, all & !has_one]
+    }
+
+    /// The set-up of a part that has one triangle.
+    #[inline(always)]
+    pub(super) fn one<'a, T>(&self, ring: &'a Ring<T>, part: usize) -> Seen<'a, T> {
+        Seen::One(ring.at(self.only[part] as u32))
+    }
+
+    /// Those of a part that has more.
+    #[inline(always)]
+    pub(super) fn many<'a, T>(&'a self, ring: &'a Ring<T>, part: usize) -> Seen<'a, T> {
+        ring.at_each(&self.places[part])
     }
 }
+
+/// `for_each_part!(lanes, parts, ring, |part, seen| body)` runs `body` with the number and the set-ups of
+/// each part. Each kind of [`Seen`] has its own loop, since a branch between them could not be predicted.
+macro_rules! for_each_part {
+    ($lanes:expr, $parts:expr, $ring:expr, |$part:ident, $seen:ident| $body:expr) => {{
+        let [ones, others] = $parts.by_kind($lanes);
+        for $part in $crate::lanes::set_bits(ones) {
+            let $seen = $parts.one($ring, $part);
+            $body;
+        }
+        for $part in $crate::lanes::set_bits(others) {
+            let $seen = $parts.many($ring, $part);
+            $body;
+        }
+    }};
+}
+
+pub(super) use for_each_part;

@@ -12,7 +12,6 @@ use super::color::{ColorPass, ColorRow, ColorScratch};
 use super::deferred::{DeferredPass, DeferredRow, WeighingScratch};
 use super::layers::{Channel, Covered, Depth, Strip, TriangleIds, Triples, UnitNormals};
 use super::parts::Listed;
-use super::ring::Ring;
 use super::rows::write;
 use super::shadow::{PixelShadows, Probes};
 use crate::lanes::{Lanes, Stream, stage, streaming, three};
@@ -21,7 +20,7 @@ use crate::pipeline::tile::Tile;
 use crate::pipeline::tile::layout::STRIDE;
 use crate::pipeline::tile::picture::{Picture, TilePlane};
 use crate::pipeline::tile::regions::Regions;
-use crate::rule::{MAX_PLANES, Screen, Surface};
+use crate::rule::{MAX_PLANES, Screen};
 
 /// Scratch space for one row of blocks.
 #[derive(Clone, Copy, Zeroable)]
@@ -31,9 +30,7 @@ pub(crate) struct Resolver {
     colors: ColorRow,
     listed: Listed,
     weighing: WeighingScratch,
-    coloring: ColorScratch,
-    /// The alpha test uses them too.
-    pub surfaces: Ring<Surface>,
+    pub coloring: ColorScratch,
 }
 
 /// What is done to a tile's pixels before they are written, plane by plane.
@@ -75,7 +72,7 @@ impl<'a> Passes<'a> {
 impl Resolver {
     /// Forgets the triangles of the last tile.
     pub(crate) fn clear(&mut self) {
-        self.surfaces.clear();
+        self.coloring.surfaces.clear();
         self.weighing.bases.clear();
     }
 
@@ -128,7 +125,7 @@ impl Resolver {
         tile: &mut Tile,
         patches: (usize, u16),
     ) {
-        let Self { probes, deferred, colors, listed, weighing, coloring, surfaces } = self;
+        let Self { probes, deferred, colors, listed, weighing, coloring } = self;
         for (plane, pass) in &passes.shadows {
             stage!(lanes, ShadowPixels: pass.shade_row(lanes, *plane, tile, patches, probes));
         }
@@ -136,7 +133,7 @@ impl Resolver {
             pass.shade_row(lanes, tile, patches, (listed, weighing), deferred);
         }
         for pass in &passes.colors {
-            pass.shade_row(lanes, tile, patches, (listed, surfaces, coloring), colors);
+            pass.shade_row(lanes, tile, patches, (listed, coloring), colors);
         }
     }
 

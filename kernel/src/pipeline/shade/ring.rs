@@ -39,7 +39,7 @@ pub(crate) struct Ring<T> {
 
 /// The set-up of each lane's triangle.
 #[derive(Clone, Copy)]
-pub(crate) enum Seen<'a, T> {
+pub(super) enum Seen<'a, T> {
     One(&'a T),
     /// The ring, and each lane's place.
     Many(&'a [T; PLACES], &'a Line),
@@ -64,14 +64,14 @@ impl<T> Ring<T> {
 
     /// Replaces each of some triangles by its place. New ones then wait to be set up.
     #[inline(always)]
-    pub(super) fn give_places(&mut self, triangles: &mut [u32]) {
+    pub(crate) fn give_places(&mut self, triangles: &mut [u32]) {
         debug_assert!(self.given == self.ready && triangles.len() <= MOST_WAITING);
-        let mut given = self.given;
+        // An older place could be given again before it is used.
+        let (mut given, oldest) = (self.given, self.given - (PLACES - MOST_WAITING) as u64);
         for triangle in triangles {
             let hash = triangle.wrapping_mul(0x9e37_79b9) >> (u32::BITS - TABLE_BITS);
             let (id, last) = self.table[hash as usize];
-            // An older place could be given again before it is used.
-            let is_known = (id == *triangle) & (last + (PLACES - MOST_WAITING) as u64 > given);
+            let is_known = (id == *triangle) & (last > oldest);
             let number = select_unpredictable(is_known, last, given);
             self.table[hash as usize] = (*triangle, number);
             self.triangles[given as usize % PLACES] =
@@ -91,7 +91,7 @@ impl<T> Ring<T> {
     }
 
     #[inline(always)]
-    pub(super) fn at(&self, place: u32) -> &T {
+    pub(crate) fn at(&self, place: u32) -> &T {
         &self.set_ups[place as usize % PLACES]
     }
 
@@ -103,18 +103,9 @@ impl<T> Ring<T> {
 }
 
 impl Ring<Surface> {
-    /// The surface of one triangle.
-    #[inline(always)]
-    pub(crate) fn get(&mut self, frame: &Frame, triangle: u32) -> &Surface {
-        let mut place = [triangle];
-        self.give_places(&mut place);
-        self.set_up(frame);
-        self.at(place[0])
-    }
-
     /// Sets up the triangles that wait.
     #[inline(always)]
-    pub(super) fn set_up(&mut self, frame: &Frame) {
+    pub(crate) fn set_up(&mut self, frame: &Frame) {
         while let Some((triangles, surfaces)) = self.take_waiting(PLACES) {
             let mut waiting = triangles.iter().zip(surfaces).peekable();
             while let Some(&(&first, _)) = waiting.peek() {
@@ -145,16 +136,3 @@ impl<T: Copy> Seen<'_, T> {
         }
     }
 }
-
-/// `with_seen!(seen, name => body)` compiles `body` for each kind of [`Seen`], so that it has no
-/// branch at each row that it loads.
-macro_rules! with_seen {
-    ($seen:expr, $name:ident => $body:expr) => {
-        match $seen {
-            $name @ $crate::pipeline::shade::ring::Seen::One(_) => $body,
-            $name @ $crate::pipeline::shade::ring::Seen::Many(..) => $body,
-        }
-    };
-}
-
-pub(super) use with_seen;

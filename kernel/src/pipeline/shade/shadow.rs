@@ -116,7 +116,7 @@ impl<'a> PixelShadows<'a> {
                 let block = row * STRIDE + column;
                 let nearness = lanes.load(&tile.nearness[block]);
                 let lambert = lanes.load(&tile.channels[LUMA][block]);
-                let (samples, own) = plane.samples(lanes, tile, column, row);
+                let (samples, own) = plane.samples(tile.centers()).load(lanes, [column, row]);
                 // What faces away from the light is as dark in shadow as out of it.
                 if (own & nearness.gt(tile.empty) & lambert.gt(0.0)).any() {
                     probes.0[len] = self.probe(block, samples, own, nearness);

@@ -14,13 +14,15 @@
 
 use bytemuck::Zeroable;
 
+use super::parts::MOST_PARTS;
 use crate::lanes::{Floats, Ints, Lanes, Line, Mask, Pair, Pairs, each, gather_pairs, prefetch};
+use crate::pipeline::tile::layout::{BLOCK_X, BLOCK_Y};
 use crate::rule::color::{FRACTION_BITS, MAX_COORDINATE, STEP, WHOLE_WEIGHT, decode};
 use crate::scene::texture::MOST_LEVELS;
 use crate::{Filter, Sampler, Texture, TextureMap, Wrap};
 
-/// A texture that is smaller than this many bytes soon lies in the L2 cache.
-const PREFETCHED_BYTES: usize = 1 << 18;
+/// A texture of up to this many bytes gained nothing from prefetching.
+const PREFETCHED_BYTES: usize = 1 << 21;
 
 /// Where pixels lie in a texture.
 pub(super) struct Coordinates<L: Lanes> {
@@ -34,11 +36,13 @@ pub(super) struct Coordinates<L: Lanes> {
 /// Red, green, blue and alpha at the pixels of a block.
 pub(super) type Rgba = [Line; 4];
 
-/// The sampling of one texture at up to so many `BLOCKS`.
+/// The sampling of one texture at some parts.
 #[derive(Clone, Copy, Zeroable)]
-pub(super) struct Sampling<const BLOCKS: usize> {
-    aims: [Aim; BLOCKS],
-    taps: [[Tap; 2]; BLOCKS],
+pub(super) struct Sampling {
+    aims: [Aim; MOST_PARTS],
+    taps: [Tap; 2 * MOST_PARTS],
+    /// For each tap: twice its part, and 1 more if it is that one's second. One is to spare.
+    owners: [u8; 2 * MOST_PARTS + 1],
     len: usize,
 }
 
@@ -58,60 +62,69 @@ struct Tap {
     rows: [Line; 2],
     /// [`Pairs`] of the top and the bottom weight, in the left column and in the right one.
     weights: [Line; 2],
-    block: usize,
-    is_second: bool,
 }
 
-impl<const BLOCKS: usize> Sampling<BLOCKS> {
+/// What [`Sampling::aim`] needs of a [`TextureMap`], in a form that stays in registers.
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    sampler: Sampler,
+    sides: [f32; 2],
+    /// The greatest level of detail.
+    last: Pair,
+}
+
+impl Target {
+    #[inline(always)]
+    pub(super) fn new(TextureMap { texture, sampler, .. }: &TextureMap) -> Self {
+        let last = if sampler.mipmap.is_some() { texture.levels().len() as i32 - 1 } else { 0 };
+        Self { sampler: *sampler, sides: texture.sides(), last: Pair::new(last * STEP, 0) }
+    }
+}
+
+impl Sampling {
     #[inline(always)]
     pub(super) fn clear(&mut self) {
         self.len = 0;
     }
 
-    /// Adds a block. The lanes that are not `wanted` get texels that are safe to load.
+    /// Adds a part. The lanes that are not `wanted` get texels that are safe to load.
     #[inline(always)]
     pub(super) fn aim<L: Lanes>(
         &mut self,
-        map: &TextureMap,
-        block: usize,
+        target: Target,
+        part: usize,
         at: Coordinates<L>,
         wanted: Mask<L>,
     ) {
-        let (lanes, texture, sampler) = (at.scale.lanes, &*map.texture, map.sampler);
-        let aim = &mut self.aims[block];
-        let [width, height] = each!(axis in [0, 1] => at.scale * texture.sides()[axis]);
+        let (Target { sampler, sides, last }, aim) = (target, &mut self.aims[part]);
+        let [width, height] = each!(axis in [0, 1] => at.scale * sides[axis]);
         let [across, down] = each!(slope in [at.slopes[0], at.slopes[1]] => {
             let (u, v) = (slope[0] * width, slope[1] * height);
             u * u + v * v
         });
-        let detail = (across.max(down).max(1.0).bits() - 1_f32.to_bits() as i32) >> 16;
+        let mut detail = (across.max(down).max(1.0).bits() - 1_f32.to_bits() as i32) >> 16;
         if !is_all_linear(sampler) {
             let [magnify, minify] = each!(filter in [sampler.magnify, sampler.minify] => -i32::from(filter == Filter::Linear));
-            aim.is_linear = lanes.splat_int(magnify).when(detail.eq(0), minify).store();
+            aim.is_linear = detail.lanes.splat_int(magnify).when(detail.eq(0), minify).store();
         }
-        let detail = match sampler.mipmap {
-            None => lanes.splat_int(0),
-            Some(Filter::Nearest) => (detail + STEP / 2) & -STEP,
-            Some(Filter::Linear) => detail,
-        };
-        let last = (texture.levels().len() as i32 - 1) * STEP;
-        let detail = detail.as_pairs().min(Pair::new(last, 0)).bits();
+        if sampler.mipmap == Some(Filter::Nearest) {
+            detail = (detail + STEP / 2) & -STEP;
+        }
+        let detail = detail.as_pairs().min(last).bits();
         aim.detail = detail.store();
         aim.point = each!(axis in [0, 1] => wrap(at.point[axis], sampler.wrap[axis]).store());
 
-        for (tap, is_second) in
-            self.taps.as_flattened_mut()[self.len..][..2].iter_mut().zip([false, true])
-        {
-            (tap.block, tap.is_second) = (block, is_second);
-        }
-        self.len += 1 + usize::from(((detail & (STEP - 1)).gt(0) & wanted).any());
+        let first = self.len % (2 * MOST_PARTS);
+        each!(second in [0, 1] => self.owners[first + second] = (2 * part + second) as u8);
+        self.len = first + 1 + usize::from(((detail & (STEP - 1)).gt(0) & wanted).any());
     }
 
     #[inline(always)]
     pub(super) fn locate<L: Lanes>(&mut self, lanes: L, map: &TextureMap) {
         let (levels, sampler) = (map.texture.level_rows(), map.sampler);
-        for tap in &mut self.taps.as_flattened_mut()[..self.len] {
-            let (aim, levels) = (&self.aims[tap.block], &levels[tap.is_second.into()..]);
+        for (tap, &owner) in self.taps[..self.len].iter_mut().zip(&self.owners) {
+            let (part, is_second) = part_of(owner);
+            let (aim, levels) = (&self.aims[part], &levels[is_second.into()..]);
             let level =
                 |lane: usize| levels[(aim.detail.0[lane] >> FRACTION_BITS) as usize % MOST_LEVELS];
             // Most blocks have one level.
@@ -131,7 +144,7 @@ impl<const BLOCKS: usize> Sampling<BLOCKS> {
             // The second level's share is the fraction. The first's is the rest, for which the
             // fraction's bits are flipped: that negates it and takes 1 off.
             let (fraction, flip) =
-                (lanes.load_ints(&aim.detail) & (STEP - 1), i32::from(tap.is_second) - 1);
+                (lanes.load_ints(&aim.detail) & (STEP - 1), i32::from(is_second) - 1);
             let share = (fraction ^ flip) + (flip & (STEP + 1));
             let [left, right] =
                 weights(share << (WHOLE_WEIGHT.ilog2() as i32 - FRACTION_BITS), x, y);
@@ -139,16 +152,19 @@ impl<const BLOCKS: usize> Sampling<BLOCKS> {
         }
     }
 
-    /// Starts to bring in the texels of each block's corners and middle, which most others lie beside.
+    /// Starts to bring in one texel for each pixel, from the top row and the bottom one by turns.
     #[inline(always)]
     pub(super) fn prefetch(&self, texture: &Texture) {
         if texture.memory_bytes() <= PREFETCHED_BYTES {
             return;
         }
-        for Tap { rows, .. } in &self.taps.as_flattened()[..self.len] {
-            each!(at in [(0, 0), (0, 3), (0, 12), (0, 15), (1, 5), (1, 6), (1, 9), (1, 10)] => {
-                prefetch::<1, u8>(texture.texels().as_flattened(), 4 * rows[at.0].0[at.1] as usize)
-            });
+        for Tap { rows, .. } in &self.taps[..self.len] {
+            for (lane, (x, y)) in BLOCK_X.into_iter().zip(BLOCK_Y).enumerate() {
+                prefetch::<1, u8>(
+                    texture.texels().as_flattened(),
+                    4 * rows[(x + y) as usize % 2].0[lane] as usize,
+                );
+            }
         }
     }
 
@@ -158,12 +174,11 @@ impl<const BLOCKS: usize> Sampling<BLOCKS> {
         &self,
         lanes: L,
         texture: &Texture,
-        into: &mut [Rgba; BLOCKS],
+        into: &mut [Rgba; MOST_PARTS],
     ) {
         let (texels, mut sums) = (bytemuck::cast_slice(texture.texels()), [lanes.splat_int(0); 4]);
-        for &Tap { ref rows, ref weights, block, is_second } in
-            &self.taps.as_flattened()[..self.len]
-        {
+        for (Tap { rows, weights }, &owner) in self.taps[..self.len].iter().zip(&self.owners) {
+            let (part, is_second) = part_of(owner);
             // A block's second tap follows its first, and adds to that one's sums.
             sums = each!(channel in [0, 1, 2, 3] => sums[channel] & -i32::from(is_second));
             let [top, bottom] = gather_pairs(lanes, texels, [&rows[0], &rows[1]]);
@@ -171,7 +186,7 @@ impl<const BLOCKS: usize> Sampling<BLOCKS> {
             // Flat colour, and the nearest filter, leave only one column to decode. Black, which is
             // most of an emissive texture, leaves none.
             let is_alike = ((top[0] ^ top[1]) | (bottom[0] ^ bottom[1])).eq(0);
-            if (!(is_alike | right.eq(0))).any() {
+            if !COLOR || (!(is_alike | right.eq(0))).any() {
                 add_column::<L, COLOR, ALPHA>(&mut sums, top[0], bottom[0], left.as_pairs());
                 add_column::<L, COLOR, ALPHA>(&mut sums, top[1], bottom[1], right.as_pairs());
             } else if ALPHA || ((top[0] | bottom[0]) & 0xff_ffff).gt(0).any() {
@@ -183,10 +198,16 @@ impl<const BLOCKS: usize> Sampling<BLOCKS> {
                 );
             }
             each!(channel in [(0, COLOR), (1, COLOR), (2, COLOR), (3, ALPHA)] => if channel.1 {
-                into[block][channel.0] = sums[channel.0].store();
+                into[part][channel.0] = sums[channel.0].store();
             });
         }
     }
+}
+
+/// The part that a tap's `owner` names, and whether the tap is its second.
+#[inline(always)]
+fn part_of(owner: u8) -> (usize, bool) {
+    (usize::from(owner / 2) % MOST_PARTS, owner % 2 == 1)
 }
 
 #[inline(always)]

@@ -49,8 +49,16 @@ pub(crate) struct Tile {
     pub has_tie: bool,
 }
 
-/// The parts of a tile that drawing changes.
+/// [`Tile::center_x`] and [`Tile::center_y`].
+#[derive(Clone, Copy)]
+pub(crate) struct Centers<'a> {
+    pub x: &'a [Line; TILE_WIDTH / BLOCK],
+    pub y: &'a [Line; TILE_HEIGHT / BLOCK],
+}
+
+/// The parts of a tile that drawing changes, and where its pixels are.
 pub(crate) struct Framebuffer<'a> {
+    pub centers: Centers<'a>,
     pub nearness: &'a mut TileBuffer,
     pub channels: &'a mut [TileBuffer],
     pub touched: &'a mut [bool; BLOCKS],
@@ -104,11 +112,15 @@ impl Tile {
         }
     }
 
-    /// The tile to draw on, and `center_x` and `center_y`.
     #[inline(always)]
-    pub(crate) fn framebuffer(&mut self) -> (Framebuffer<'_>, [&[Line]; 2]) {
-        let Self { nearness, channels, touched, has_tie, center_x, center_y, .. } = self;
-        (Framebuffer { nearness, channels, touched, has_tie }, [center_x, center_y])
+    pub(crate) fn centers(&self) -> Centers<'_> {
+        Centers { x: &self.center_x, y: &self.center_y }
+    }
+
+    #[inline(always)]
+    pub(crate) fn framebuffer(&mut self) -> Framebuffer<'_> {
+        let Self { nearness, channels, touched, has_tie, center_x: x, center_y: y, .. } = self;
+        Framebuffer { centers: Centers { x, y }, nearness, channels, touched, has_tie }
     }
 
     /// The rows of blocks that the tile has where it now is.

@@ -1,8 +1,8 @@
 //! What the tiles of a picture are drawn from.
 
-use super::Tile;
+use super::Centers;
 use crate::DrawList;
-use crate::lanes::{Floats, Lanes, Mask};
+use crate::lanes::{Floats, LANES, Lanes, Line, Mask};
 use crate::pipeline::frame::Frame;
 use crate::pipeline::geometry::bin::Job;
 use crate::pipeline::shade::channels::Channels;
@@ -63,20 +63,36 @@ impl<'a> TilePlane<'a> {
         }
     }
 
-    /// The x and y of the samples of a block, and which of its pixels have theirs on this plane.
+    /// Where its samples lie, given the tile's `centers`.
     #[inline(always)]
-    pub(crate) fn samples<L: Lanes>(
-        self,
-        lanes: L,
-        tile: &Tile,
-        column: usize,
-        row: usize,
-    ) -> ([Floats<L>; 2], Mask<L>) {
-        let [x, y] = match self.lens.map(|lens| lens.of_block(column, row)) {
-            None => [lanes.load(&tile.center_x[column]), lanes.load(&tile.center_y[row])],
-            Some(Some([x, y])) => [lanes.load(x), lanes.load(y)],
-            Some(None) => [lanes.splat(f32::NAN); 2],
-        };
-        ([x, y], x.is_number())
+    pub(crate) fn samples(self, centers: Centers<'a>) -> Samples<'a> {
+        Samples { centers, lens: self.lens }
+    }
+}
+
+/// The samples that a tile has on one plane.
+#[derive(Clone, Copy)]
+pub(crate) struct Samples<'a> {
+    pub centers: Centers<'a>,
+    pub lens: Option<&'a TileSamples>,
+}
+
+impl<'a> Samples<'a> {
+    /// The x and y of those of a block. A pixel that has its own on another plane has NaN.
+    #[inline(always)]
+    pub(crate) fn of(self, [column, row]: [usize; 2]) -> [&'a Line; 2] {
+        static NOWHERE: Line = Line([f32::NAN.to_bits() as i32; LANES]);
+        match self.lens.map(|lens| lens.of_block(column, row)) {
+            None => [&self.centers.x[column], &self.centers.y[row]],
+            Some(Some([x, y])) => [x, y],
+            Some(None) => [&NOWHERE; 2],
+        }
+    }
+
+    /// The same in lanes, and which of the pixels have theirs on this plane.
+    #[inline(always)]
+    pub(crate) fn load<L: Lanes>(self, lanes: L, block: [usize; 2]) -> ([Floats<L>; 2], Mask<L>) {
+        let [x, y] = self.of(block);
+        ([lanes.load(x), lanes.load(y)], lanes.load(x).is_number())
     }
 }

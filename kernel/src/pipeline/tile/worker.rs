@@ -26,14 +26,14 @@ use crate::pipeline::geometry::bin::{Node, Part};
 use crate::pipeline::geometry::columns::{Columns, enqueue};
 use crate::pipeline::geometry::footprint::Footprints;
 use crate::pipeline::raster::Rasterizer;
-use crate::pipeline::raster::alpha::{AlphaTest, Peel};
+use crate::pipeline::raster::alpha::{AlphaTest, Peel, Untested};
 use crate::pipeline::raster::irregular::LensSamples;
 use crate::pipeline::raster::queue::CAPACITY;
 use crate::pipeline::shade::blend::Blender;
 use crate::pipeline::shade::channels::{Channels, RANK};
+use crate::pipeline::shade::color::ColorScratch;
 use crate::pipeline::shade::resolve::Resolver;
-use crate::pipeline::shade::ring::Ring;
-use crate::rule::{Screen, Surface};
+use crate::rule::Screen;
 use crate::scene::mesh::{Cluster, Needs};
 use crate::{DrawList, MAX_BLENDED_LAYERS};
 
@@ -42,6 +42,7 @@ pub(crate) struct Worker {
     order: Order,
     assembler: Box<Assembler>,
     rasterizer: Box<Rasterizer>,
+    untested: Box<Untested>,
     resolver: Box<Resolver>,
     /// It is large, so it waits for the first frame that blends.
     blender: Option<Box<Blender>>,
@@ -54,6 +55,7 @@ impl Worker {
             order: Order::default(),
             assembler: zeroed_box(),
             rasterizer: zeroed_box(),
+            untested: zeroed_box(),
             resolver: zeroed_box(),
             blender: None,
             tile: Tile::new(),
@@ -120,35 +122,36 @@ impl Worker {
         index: usize,
         peel: Peel,
     ) -> bool {
-        let Self { order, assembler, rasterizer, resolver, tile, .. } = self;
+        let Self { order, assembler, rasterizer, untested, resolver, tile, .. } = self;
         let mut has_blended = false;
         stage!(lanes, VisitNodes: for channels in [picture.channels, picture.channels.with_ranks()] {
-            for plane in picture.planes_of(index) {
-                let screen = plane.frame().map_or(&picture.screen, |frame| &frame.uniforms.screen);
-                let nodes = order.near_to_far(plane.binned.jobs, index);
-                let mut attempt = Attempt {
-                    lanes,
-                    screen,
-                    channels,
-                    plane,
-                    peel,
-                    assembler,
-                    rasterizer,
-                    surfaces: &mut resolver.surfaces,
-                    tile,
-                    waiting: Waiting::default(),
-                    has_blended: &mut has_blended,
-                };
-                attempt.draw(index, nodes);
-            }
-            if !std::mem::take(&mut tile.has_tie) {
-                break;
-            }
-            count!(TilesRedrawn, 1);
-            for row in tile.rows() {
-                tile.clear_row(lanes, row, tile.touched_in(lanes, row));
-            }
-        });
+                   for plane in picture.planes_of(index) {
+                       let screen = plane.frame().map_or(&picture.screen, |frame| &frame.uniforms.screen);
+                       let nodes = order.near_to_far(plane.binned.jobs, index);
+                       let mut attempt = Attempt {
+                           lanes,
+                           screen,
+                           channels,
+                           plane,
+                           peel,
+                           assembler,
+                           rasterizer,
+                           untested,
+        coloring: &mut resolver.coloring,
+                           tile,
+                           waiting: Waiting::default(),
+                           has_blended: &mut has_blended,
+                       };
+                       attempt.draw(index, nodes);
+                   }
+                   if !std::mem::take(&mut tile.has_tie) {
+                       break;
+                   }
+                   count!(TilesRedrawn, 1);
+                   for row in tile.rows() {
+                       tile.clear_row(lanes, row, tile.touched_in(lanes, row));
+                   }
+               });
         has_blended
     }
 }
@@ -162,7 +165,8 @@ struct Attempt<'a, L> {
     peel: Peel<'a>,
     assembler: &'a mut Assembler,
     rasterizer: &'a mut Rasterizer,
-    surfaces: &'a mut Ring<Surface>,
+    untested: &'a mut Untested,
+    coloring: &'a mut ColorScratch,
     tile: &'a mut Tile,
     waiting: Waiting,
     has_blended: &'a mut bool,
@@ -288,8 +292,9 @@ impl<L: Lanes> Attempt<'_, L> {
         let Some(frame) = plane.frame().filter(|_| tests_alpha) else {
             return self.rasterizer.draw(lanes, screen, channels, lens, None, self.tile);
         };
-        let (place, queue) = ((self.tile.rect, plane.lens), self.rasterizer.queue());
-        let alpha = AlphaTest::new(frame, place, peel, self.surfaces, queue);
+        let (scratch, queue) =
+            ((&mut *self.untested, &mut *self.coloring), self.rasterizer.queue());
+        let alpha = AlphaTest::new((frame, channels), plane.lens, peel, scratch, queue);
         *self.has_blended |= alpha.has_blended && frame.needs.blending;
         let alpha = alpha.is_needed().then_some(&alpha);
         self.rasterizer.draw(lanes, screen, channels, lens, alpha, self.tile);

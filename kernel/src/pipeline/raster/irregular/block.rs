@@ -4,7 +4,7 @@
 //! edge's value is the difference of two products. Rounding can make those equal, but cannot reverse
 //! them. So a value that is not 0 has the right sign, and only one that is needs integers.
 
-use super::{Candidates, Entry, LensSamples, PLACES};
+use super::{Candidates, Entry, LensSamples, MOST_CROSSED, PLACES};
 use crate::DepthKind;
 use crate::lanes::{Floats, LANES, Lanes, Line, Mask, each, rarely, stage, three};
 use crate::pipeline::geometry::snap::Subpixels;
@@ -27,7 +27,30 @@ static BLOCK_AT: [u16; PLACES] = {
     blocks
 };
 
+impl Entry {
+    /// The x and y of the samples of its block.
+    #[inline(always)]
+    fn samples(self, tile: &TileSamples) -> &[Line; 2] {
+        let place = usize::from(self.place) % PLACES;
+        &tile.superblock(place / LANES).samples[place % LANES]
+    }
+}
+
 impl Candidates {
+    /// Finds the samples that each crossed block has covered, and drops the blocks that have none.
+    #[inline(always)]
+    pub(super) fn cover<L: Lanes>(&mut self, lanes: L, samples: &TileSamples) {
+        let mut len = 0;
+        for next in 0..self.crossed.len.min(MOST_CROSSED) {
+            let entry = self.crossed.entries[next];
+            let is_covered = self.covers(lanes, entry.triangle.into(), entry.samples(samples));
+            (self.crossed.entries[len], self.coverage[len]) = (entry, is_covered.to_ints().store());
+            len += usize::from(is_covered.any());
+        }
+        self.crossed.len = len;
+    }
+
+    /// Draws the samples that `coverage` has set, or without it all that are on the plane.
     #[inline(always)]
     pub(super) fn draw_block<L: Lanes>(
         &self,
@@ -35,15 +58,16 @@ impl Candidates {
         test: impl DepthTest,
         (triangles, LensSamples { samples, uniforms }): (&Triangles, LensSamples),
         entry: Entry,
-        is_crossed: bool,
+        coverage: Option<&Line>,
         tile: &mut Tile,
     ) {
         let (triangle, place) = (entry.triangle.into(), usize::from(entry.place) % PLACES);
-        let lines = &samples.superblock(place / LANES).samples[place % LANES];
         // A sample that is NaN is on another plane.
-        let at = [lanes.load(&lines[0]), lanes.load(&lines[1])];
-        let mut is_drawn =
-            if is_crossed { self.covers(lanes, triangle, lines) } else { at[0].is_number() };
+        let at = each!(axis in [0, 1] => lanes.load(&entry.samples(samples)[axis]));
+        let mut is_drawn = match coverage {
+            Some(coverage) => lanes.splat_int(0).gt(lanes.load_ints(coverage)),
+            None => at[0].is_number(),
+        };
 
         let plane = triangles.gradients.nearness(lanes, triangle);
         let offset = each!(axis in [0, 1] => plane.offset(axis, at[axis]));
@@ -58,8 +82,8 @@ impl Candidates {
 
         let (block, nearness) = (BLOCK_AT[place].into(), covered_only(nearness, !is_drawn));
         let fragments = Fragments { triangle, block, offset, nearness };
-        let nearest = test.draw_block(triangles, fragments, &mut tile.framebuffer().0);
-        if !is_crossed {
+        let nearest = test.draw_block(triangles, fragments, &mut tile.framebuffer());
+        if coverage.is_none() {
             tile.lens_hi_z.update([place / LANES, place % LANES], nearest, at[0].is_number());
         }
     }

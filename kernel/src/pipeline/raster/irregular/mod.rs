@@ -13,7 +13,8 @@
 //! for each 16 small ones, with one in each lane:
 //!     list the blocks of those pixels
 //! for each listed block, with a pixel in each lane:
-//!     evaluate the edges and the nearness at its samples, and do the depth test
+//!     evaluate the edges at its samples, and drop it if none is covered
+//! for each that is left: evaluate the nearness, and do the depth test
 //! ```
 //!
 //! As in `small`, each is a flat loop over a list, whose end is not any one triangle's.
@@ -25,13 +26,16 @@ use bytemuck::{Pod, Zeroable};
 use super::depth_test::DepthTest;
 use super::queue::{CAPACITY, Column, Queue};
 use super::setup::Triangles;
-use crate::lanes::{Ints, LANES, Lanes, each, prefetch, set_bits, stage, three};
+use crate::lanes::{Ints, LANES, Lanes, Line, each, prefetch, set_bits, stage, three};
 use crate::pipeline::geometry::transform::range;
 use crate::pipeline::tile::Tile;
 use crate::rule::{PixelMap, Rects, SNAP, SUPERBLOCKS, TileSamples, Uniforms};
 
 /// Blocks are drawn once this many are listed, so that Hi-Z is not far out of date.
 const WAITING_BLOCKS: usize = 128;
+
+/// A last batch of small triangles may add all its blocks, and entries are stored 16 at a time.
+const MOST_CROSSED: usize = WAITING_BLOCKS + LANES * LANES + LANES;
 
 /// A triangle is large if its box is this many times as wide and high, together, as its tile's.
 const LARGE_SHARE: f32 = 1.0 / 12.0;
@@ -87,8 +91,10 @@ pub(super) struct Candidates {
     large: List<{ SUPERBLOCKS * CAPACITY + LANES }>,
     small: List<{ SUPERBLOCKS * CAPACITY + LANES }>,
     /// The blocks that an edge may cross, and those that are wholly inside.
-    crossed: List<{ WAITING_BLOCKS + LANES * LANES + LANES }>,
+    crossed: List<MOST_CROSSED>,
     covered: List<{ WAITING_BLOCKS + 2 * LANES }>,
+    /// For each crossed block, all ones for each sample that is covered.
+    coverage: [Line; MOST_CROSSED],
 }
 
 impl Candidates {
@@ -182,24 +188,41 @@ impl Candidates {
     ) {
         let [mut large, mut small] = [0; 2];
         while large < self.large.len || small < self.small.len {
-            stage!(lanes, ListIrregular: {
-                (self.crossed.len, self.covered.len) = (0, 0);
-                while large < self.large.len && self.crossed.len + self.covered.len < WAITING_BLOCKS {
-                    self.list_blocks_of_large(lanes, triangles, lens.samples, tile, large);
-                    large += 1;
-                }
-                while small < self.small.len && self.crossed.len < WAITING_BLOCKS {
-                    self.list_blocks_of_small(lanes, small);
-                    small += LANES;
-                }
-            });
+            [large, small] =
+                self.list_blocks(lanes, (triangles, lens.samples), tile, [large, small]);
             for &entry in &self.covered.entries[..self.covered.len] {
-                self.draw_block(lanes, test, (triangles, lens), entry, false, tile);
+                self.draw_block(lanes, test, (triangles, lens), entry, None, tile);
             }
-            for &entry in &self.crossed.entries[..self.crossed.len] {
-                self.draw_block(lanes, test, (triangles, lens), entry, true, tile);
+            for (&entry, coverage) in
+                self.crossed.entries[..self.crossed.len].iter().zip(&self.coverage)
+            {
+                self.draw_block(lanes, test, (triangles, lens), entry, Some(coverage), tile);
             }
         }
+    }
+
+    /// Lists enough blocks to draw, from these entries of the `large` and the `small` on, and returns
+    /// where it stopped. It is apart from `draw` so that it is compiled once for all depth tests.
+    fn list_blocks<L: Lanes>(
+        &mut self,
+        lanes: L,
+        (triangles, samples): (&Triangles, &TileSamples),
+        tile: &Tile,
+        [mut large, mut small]: [usize; 2],
+    ) -> [usize; 2] {
+        stage!(lanes, ListIrregular: {
+            (self.crossed.len, self.covered.len) = (0, 0);
+            while large < self.large.len && self.crossed.len + self.covered.len < WAITING_BLOCKS {
+                self.list_blocks_of_large(lanes, triangles, samples, tile, large);
+                large += 1;
+            }
+            while small < self.small.len && self.crossed.len < WAITING_BLOCKS {
+                self.list_blocks_of_small(lanes, small);
+                small += LANES;
+            }
+        });
+        stage!(lanes, CoverIrregular: self.cover(lanes, samples));
+        [large, small]
     }
 
     /// Lists the blocks of one entry for a large triangle.
