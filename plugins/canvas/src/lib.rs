@@ -3,6 +3,7 @@
 mod color_runs;
 mod runs;
 
+use std::convert::identity;
 use std::ffi::CStr;
 
 use base64::Engine;
@@ -11,7 +12,7 @@ use trilane_api::{
     Backend, ColorDrawing, Drawing, Frame, Host, Request, Result, Setting, Target, Wants,
 };
 use trilane_support::png::{self, Channels};
-use trilane_support::{Escaped, Page, Palette, Premultiplied};
+use trilane_support::{Escaped, Page, Palette, Premultiplied, flatten};
 
 use crate::color_runs::ColorRuns;
 use crate::runs::Runs;
@@ -27,21 +28,28 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    /// The canvas, and the frame in hand as a PNG, which shows instead where scripts are off.
-    fn picture(&self) -> Result<String> {
-        let Request { width, height, title, .. } = &self.request;
-        let pixels = match &self.colors {
-            Some(runs) => runs.pixels().map(|color| self.palette.show(color).0).collect(),
-            None => self.runs.colors(&self.palette),
+    /// Begins the page with the canvas, and the frame as a PNG, which shows where scripts are off.
+    fn begin(&self, frame: &Frame, host: &mut Host) -> Result<()> {
+        let (Request { width, height, title, .. }, palette) = (&self.request, &self.palette);
+        let pixels = if self.colors.is_some() {
+            let mut pixels = vec![[0; 3]; frame.rgba.len()];
+            let show = |color| palette.show(color).0;
+            flatten(frame.rgba, &mut pixels, palette.changes_solids(), show, identity);
+            pixels
+        } else {
+            self.runs.colors(palette)
         };
         let mut poster = Vec::new();
         png::write(&mut poster, *width, *height, Channels::Rgb, pixels.as_flattened())?;
-        let (title, poster) = (Escaped(title), STANDARD.encode(poster));
-        Ok(format!(
+        let title = Escaped(title);
+        let start = format!(
             r#"<canvas id="picture" width="{width}" height="{height}" role="img" aria-label="{title}"></canvas>
-<noscript><img id="poster" alt="{title}" src="data:image/png;base64,{poster}"></noscript>
-"#
-        ))
+<noscript><img id="poster" alt="{title}" src="data:image/png;base64,"#
+        );
+        self.page.begin(
+            host,
+            &[start.as_bytes(), STANDARD.encode(poster).as_bytes(), b"\"></noscript>\n"],
+        )
     }
 }
 
@@ -69,16 +77,20 @@ impl Backend for Canvas {
     }
 
     fn draw(&mut self, frame: &Frame, host: &mut Host) -> Result<()> {
-        let bytes = if let Some(runs) = &mut self.colors {
-            runs.find(frame.rgba);
-            runs.encode(&self.palette)
-        } else {
+        if self.colors.is_none() {
             self.runs.find(frame.luma, frame.coverage, self.palette.quantizer);
-            self.runs.encode()
-        };
-        if frame.index == 0 {
-            self.page.begin(&mut *host, &[self.picture()?.as_bytes()])?;
         }
+        // This goes first, so that the runs can have its memory.
+        if frame.index == 0 {
+            self.begin(frame, host)?;
+        }
+        let bytes = match &mut self.colors {
+            Some(runs) => {
+                runs.find(frame.rgba);
+                runs.encode(&self.palette)
+            }
+            None => self.runs.encode(),
+        };
         self.page.frame(host, STANDARD.encode(bytes).as_bytes())
     }
 

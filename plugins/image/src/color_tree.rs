@@ -29,23 +29,29 @@ enum Node {
 struct Set {
     samples: Range<usize>,
     node: usize,
-    /// For each channel: the sum, and the sum of the squared distances from the mean.
-    sums: [u64; 4],
-    spreads: [u64; 4],
+    moments: Moments,
+    /// The greatest sum of squared distances from the mean that a channel has, and that channel.
+    widest: (u64, usize),
+}
+
+/// For each channel: the sum of some samples, and that of their squares.
+#[derive(Clone, Copy, Default)]
+struct Moments {
+    sums: [u32; 4],
+    squares: [u32; 4],
 }
 
 impl ColorTree {
-    /// Makes at most so many `entries`, up to 256, from at least one sample.
+    /// Makes at most so many `entries`, up to 256, from 1 to 65536 samples.
     pub(crate) fn new(samples: &mut [Color], entries: usize) -> Self {
-        let (mut nodes, mut sets) =
-            (vec![Node::Entry(0)], vec![Set::new(samples, 0..samples.len(), 0)]);
+        let mut nodes = vec![Node::Entry(0)];
+        let mut sets = vec![Set::new(0..samples.len(), 0, Moments::of(samples))];
         while sets.len() < entries {
-            let spreads = sets.iter().flat_map(|set| set.spreads).enumerate();
-            let Some((widest, 1..)) = spreads.max_by_key(|&(_, spread)| spread) else { break };
-            let (Set { samples: own, node, sums, .. }, channel) =
-                (sets.swap_remove(widest / 4), widest % 4);
+            let spreads = sets.iter().map(|set| set.widest.0).enumerate();
+            let Some((place, 1..)) = spreads.max_by_key(|&(_, spread)| spread) else { break };
+            let Set { samples: own, node, moments, widest: (_, channel) } = sets.swap_remove(place);
             let (mean, lower, mut middle) =
-                ((sums[channel] / own.len() as u64) as u8, nodes.len(), own.start);
+                ((moments.sums[channel] / own.len() as u32) as u8, nodes.len(), own.start);
             for next in own.clone() {
                 let is_lower = samples[next][channel] <= mean;
                 samples.swap(middle, next);
@@ -53,14 +59,15 @@ impl ColorTree {
             }
             nodes[node] = Node::Cut { channel, mean, lower };
             nodes.extend([Node::Entry(0); 2]);
+            let of_lower = Moments::of(&samples[own.start..middle]);
             sets.extend([
-                Set::new(samples, own.start..middle, lower),
-                Set::new(samples, middle..own.end, lower + 1),
+                Set::new(own.start..middle, lower, of_lower),
+                Set::new(middle..own.end, lower + 1, moments.without(of_lower)),
             ]);
         }
-        let palette = sets.iter().enumerate().map(|(entry, Set { samples, node, sums, .. })| {
+        let palette = sets.iter().enumerate().map(|(entry, Set { samples, node, moments, .. })| {
             nodes[*node] = Node::Entry(entry as u8);
-            sums.map(|sum| ((2 * sum / samples.len() as u64).div_ceil(2)) as u8)
+            moments.sums.map(|sum| ((2 * sum / samples.len() as u32).div_ceil(2)) as u8)
         });
         Self { palette: palette.collect(), nodes }
     }
@@ -79,17 +86,29 @@ impl ColorTree {
 }
 
 impl Set {
-    fn new(all: &[Color], samples: Range<usize>, node: usize) -> Self {
-        let (mut sums, mut squares) = ([0; 4], [0; 4]);
-        for color in &all[samples.clone()] {
-            for (channel, byte) in color.map(u64::from).into_iter().enumerate() {
-                sums[channel] += byte;
-                squares[channel] += byte * byte;
+    fn new(samples: Range<usize>, node: usize, moments: Moments) -> Self {
+        let (sums, squares) = (moments.sums.map(u64::from), moments.squares.map(u64::from));
+        // Rounding the mean's share down leaves 0 only if all are equal, so no cut leaves an empty set.
+        let spread = |k: usize| (squares[k] - sums[k] * sums[k] / samples.len() as u64, k);
+        Self { widest: (0..4).map(spread).fold((0, 0), Ord::max), samples, node, moments }
+    }
+}
+
+impl Moments {
+    fn of(samples: &[Color]) -> Self {
+        let mut moments = Self::default();
+        for color in samples {
+            for (channel, byte) in color.map(u32::from).into_iter().enumerate() {
+                moments.sums[channel] += byte;
+                moments.squares[channel] += byte * byte;
             }
         }
-        // Rounding the mean's share down leaves 0 only if all are equal, so no cut leaves an empty set.
-        let spread = |k: usize| squares[k] - sums[k] * sums[k] / samples.len() as u64;
-        Self { spreads: std::array::from_fn(spread), samples, node, sums }
+        moments
+    }
+
+    fn without(self, part: Self) -> Self {
+        let less = |all: [u32; 4], part: [u32; 4]| std::array::from_fn(|k| all[k] - part[k]);
+        Self { sums: less(self.sums, part.sums), squares: less(self.squares, part.squares) }
     }
 }
 

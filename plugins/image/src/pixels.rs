@@ -2,7 +2,7 @@
 
 use trilane_api::{ColorDrawing, Drawing, Frame, Tolerance};
 use trilane_support::png::Channels;
-use trilane_support::{Color, Premultiplied, Quantizer, unblend};
+use trilane_support::{Color, Premultiplied, Quantizer, flatten, unblend};
 
 use crate::look::Look;
 
@@ -90,9 +90,9 @@ impl<S: Sample> Pixels<S> {
         let channels = if look.background.is_some() { 3 } else { 4 };
         self.interleaved.resize(rgba.len() * channels, S::default());
         if look.background.is_some() {
-            for (pixel, &color) in self.interleaved.as_chunks_mut().0.iter_mut().zip(rgba) {
-                *pixel = look.show(Premultiplied::new(color)).map(widen);
-            }
+            let (pixels, is_tinted) =
+                (self.interleaved.as_chunks_mut().0, look.tint != Color::WHITE);
+            flatten(rgba, pixels, is_tinted, |color| look.show(color), widen);
         } else {
             for (pixel, &[r, g, b, alpha]) in
                 self.interleaved.as_chunks_mut().0.iter_mut().zip(rgba)

@@ -1,6 +1,7 @@
 //! Colours, and the palette that the browser backends share.
 
-use std::fmt;
+use std::array::from_fn;
+use std::fmt::{self, Write};
 use std::str::FromStr;
 
 use trilane_api::{Request, Result, Setting, Wants};
@@ -23,6 +24,14 @@ impl Color {
     /// Whether the three channels are equal.
     pub fn is_grey(self) -> bool {
         self.0 == [self.0[0]; 3]
+    }
+
+    /// The text `#rrggbb`.
+    #[inline]
+    pub fn to_hex(self) -> [u8; 7] {
+        let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
+        let [[r, rr], [g, gg], [b, bb]] = self.0.map(|byte| [digit(byte >> 4), digit(byte & 15)]);
+        [b'#', r, rr, g, gg, b, bb]
     }
 
     /// The colour at a brightness from 0 to 1, without gamma.
@@ -64,8 +73,7 @@ fn hex_channels(text: &str) -> Option<[u8; 3]> {
 
 impl fmt::Display for Color {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [red, green, blue] = self.0;
-        write!(f, "#{red:02x}{green:02x}{blue:02x}")
+        self.to_hex().into_iter().try_for_each(|byte| f.write_char(byte.into()))
     }
 }
 
@@ -78,6 +86,10 @@ pub struct Palette {
     pub quantizer: Quantizer,
     /// The colour of each shade, darkest first.
     pub shades: Vec<Color>,
+    /// For each byte of a channel: the shade nearest to it.
+    nearest: Box<[Color; 256]>,
+    /// For each alpha: what is left of the background.
+    behind: Box<[Color; 256]>,
 }
 
 impl Palette {
@@ -100,18 +112,27 @@ impl Palette {
             return Err(format!("option levels={levels}: expected 2 to 256").into());
         }
         let quantizer = Quantizer::new(levels.into());
-        let shades = (0..levels).map(|shade| tint.dimmed(quantizer.luma(shade))).collect();
-        Ok(Self { background: request.option("background")?, quantizer, shades })
+        let shades = Vec::from_iter((0..levels).map(|shade| tint.dimmed(quantizer.luma(shade))));
+        let background: Color = request.option("background")?;
+        let share = |byte: usize| byte as f32 / 255.0;
+        let nearest = Box::new(from_fn(|byte| shades[usize::from(quantizer.shade(share(byte)))]));
+        let behind = Box::new(from_fn(|alpha| background.dimmed(share(255 - alpha))));
+        Ok(Self { background, quantizer, shades, nearest, behind })
     }
 
     /// What a colour shows as: each channel takes its nearest shade, over the background.
+    #[inline]
     pub fn show(&self, Premultiplied(color): Premultiplied) -> Color {
-        let share = |byte: u8| f32::from(byte) / 255.0;
-        let behind = self.background.dimmed(share(255 - color[3]));
-        Color(std::array::from_fn(|channel| {
-            let shade = self.shades[usize::from(self.quantizer.shade(share(color[channel])))];
+        let behind = self.behind[usize::from(color[3])];
+        Color(from_fn(|channel| {
+            let shade = self.nearest[usize::from(color[channel])];
             shade.0[channel].saturating_add(behind.0[channel])
         }))
+    }
+
+    /// Whether any solid colour shows as another.
+    pub fn changes_solids(&self) -> bool {
+        (0..=u8::MAX).zip(*self.nearest).any(|(byte, shade)| shade.0 != [byte; 3])
     }
 }
 
@@ -127,6 +148,11 @@ mod tests {
         for text in ["", "#ff88", "#ff880é", "-5,128,300", "1,2", "red;}"] {
             assert!(text.parse::<Color>().is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn colors_display_in_hex() {
+        assert_eq!(Color([0x01, 0xab, 0xf0]).to_string(), "#01abf0");
     }
 
     #[test]

@@ -2,6 +2,7 @@
 //! PNG and npy encoding.
 
 mod color;
+mod flatten;
 mod format;
 pub mod npy;
 mod page;
@@ -11,6 +12,7 @@ mod quantizer;
 pub mod signature;
 
 pub use color::{Color, Palette};
+pub use flatten::flatten;
 pub use format::{FORMAT_OPTION, Format};
 pub use page::{Escaped, Page};
 pub use premultiplied::Premultiplied;

@@ -10,6 +10,9 @@ impl Premultiplied {
     /// From a colour with straight alpha.
     #[inline]
     pub fn new([red, green, blue, alpha]: [u8; 4]) -> Self {
+        if alpha == u8::MAX {
+            return Self([red, green, blue, alpha]);
+        }
         let scale = |byte: u8| ((u16::from(byte) * u16::from(alpha) + 127) / 255) as u8;
         Self([scale(red), scale(green), scale(blue), alpha])
     }

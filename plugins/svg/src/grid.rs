@@ -127,6 +127,20 @@ impl Grid {
         is_crowded.then(|| Box::new(Self::of(triangles, indices, cell)))
     }
 
+    /// Takes out of every list the triangles that are not `kept`.
+    pub(crate) fn retain(&mut self, kept: &[bool]) {
+        let (mut from, mut count) = (0, 0);
+        for end in &mut self.starts[1..] {
+            for place in from..*end {
+                self.members[count] = self.members[place];
+                count += usize::from(kept[self.members[count].index as usize]);
+            }
+            from = std::mem::replace(end, count);
+        }
+        self.members.truncate(count);
+        self.finer.iter_mut().flatten().for_each(|finer| finer.retain(kept));
+    }
+
     fn cell(&self, cell: usize) -> &[Member] {
         &self.members[self.starts[cell]..self.starts[cell + 1]]
     }

@@ -34,8 +34,6 @@ pub(crate) fn start(request: &Request, palette: &Palette, is_in_player: bool) ->
 }
 
 pub(crate) struct Markup {
-    /// Each shade's colour, as written.
-    colors: Vec<String>,
     palette: Palette,
     /// A hash of all that tells two pictures apart, other than their shapes.
     seed: u64,
@@ -44,19 +42,18 @@ pub(crate) struct Markup {
 
 impl Markup {
     pub(crate) fn new(palette: &Palette, start: &str) -> Self {
-        let colors = Vec::from_iter(palette.shades.iter().map(Color::to_string));
-        let bytes = start.bytes().chain(colors.iter().flat_map(|color| color.bytes()));
+        let bytes = start.bytes().chain(palette.shades.iter().flat_map(|shade| shade.to_hex()));
         let seed = bytes.fold(0, |hash, byte| mix(hash ^ u64::from(byte)));
-        Self { colors, palette: palette.clone(), seed, text: Text(Vec::new()) }
+        Self { palette: palette.clone(), seed, text: Text(Vec::new()) }
     }
 
     pub(crate) fn of(&mut self, shapes: &Shapes) -> &[u8] {
         let name = self.name_of_gradients(shapes);
         let text = &mut self.text;
         text.0.clear();
-        if let (Some(name), Some(tint)) = (&name, self.colors.last()) {
+        if let (Some(name), Some(&tint)) = (&name, self.palette.shades.last()) {
             text.put("<linearGradient id=\"").put(name).put("\" gradientUnits=\"userSpaceOnUse\">");
-            text.put("<stop stop-color=\"#000000\"/><stop offset=\"1\" stop-color=\"").put(tint);
+            text.put("<stop stop-color=\"#000000\"/><stop offset=\"1\" stop-color=\"").color(tint);
             text.put("\"/></linearGradient>\n");
         }
         let name = name.unwrap_or_default();
@@ -66,10 +63,10 @@ impl Markup {
             }
             text.put("<path d=\"").outline(corners);
             match fill {
-                Fill::Flat(shade) => text.put("\" fill=\"").put(&self.colors[usize::from(shade)]),
-                Fill::Color(color) => {
-                    text.put("\" fill=\"").put(&self.palette.show(color).to_string())
+                Fill::Flat(shade) => {
+                    text.put("\" fill=\"").color(self.palette.shades[usize::from(shade)])
                 }
+                Fill::Color(color) => text.put("\" fill=\"").color(self.palette.show(color)),
                 Fill::Gradient(_) => text.put("\" fill=\"url(#").put(&name).number(id).put(")"),
             };
             text.put("\"/>\n");
@@ -105,6 +102,11 @@ impl Text {
 
     fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
         self.put(itoa::Buffer::new().format(number))
+    }
+
+    fn color(&mut self, color: Color) -> &mut Self {
+        self.0.extend(color.to_hex());
+        self
     }
 
     fn gradient(&mut self, name: &str, id: usize, [[x1, y1], [x2, y2]]: [GridPoint; 2]) {

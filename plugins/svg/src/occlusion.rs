@@ -77,7 +77,7 @@ impl Painting {
     }
 
     fn exact(triangles: Vec<Triangle>, target: Rect, mut budget: Budget) -> Result<Self> {
-        let grid = Grid::new(&triangles, target);
+        let mut grid = Grid::new(&triangles, target);
         let verdicts = survey(&triangles, &grid);
         let scene = Surveyed { triangles: &triangles, verdicts: &verdicts, target };
 
@@ -92,6 +92,7 @@ impl Painting {
         turns.sort_unstable();
         let order = Vec::from_iter(turns.into_iter().map(|turn| !turn as u32));
 
+        grid.retain(&visible);
         let pieces = match scene.cut_by_grid(&grid, &visible, &mut budget)? {
             Some(pieces) => pieces,
             None => scene.cut_by_tree(&order)?,
@@ -130,8 +131,8 @@ impl Surveyed<'_> {
         self.verdicts.iter().enumerate().map(settle).collect()
     }
 
-    /// Cuts out of each triangle what is in front of it and painted before it. It gives `None` if
-    /// the budget runs out.
+    /// Cuts out of each triangle what is in front of it and painted before it. The grid lists
+    /// only those that are visible. It gives `None` if the budget runs out.
     fn cut_by_grid(
         &self,
         grid: &Grid,
@@ -158,7 +159,7 @@ impl Surveyed<'_> {
                 budget.spend(members.len());
                 for member in select(members, may_matter) {
                     let other = member.index as usize;
-                    if visible[other] & (turn(member.farthest, member.index) < own_turn)
+                    if turn(member.farthest, member.index) < own_turn
                         && replace(&mut last_compared_with[other], index) != index
                     {
                         budget.spend(Budget::POLYGON);

@@ -23,6 +23,8 @@ pub(crate) struct Search<'a> {
     budget: &'a mut Budget,
     /// The triangle across each edge.
     neighbours: Vec<[u32; 3]>,
+    /// What hid the last point. The list keeps close triangles together, so it often hides the next.
+    last_occluder: u32,
     /// The number of the last walk that reached each triangle.
     last_walk: Vec<u64>,
     walk: u64,
@@ -43,8 +45,20 @@ impl<'a> Search<'a> {
     ) -> Self {
         let neighbours = vec![[NOT_LOOKED_UP; 3]; triangles.len()];
         let last_walk = vec![0; triangles.len()];
-        let (walk, ahead, pieces, sides) = Default::default();
-        Self { triangles, target, grid, budget, neighbours, last_walk, walk, ahead, pieces, sides }
+        let (last_occluder, walk, ahead, pieces, sides) = Default::default();
+        Self {
+            triangles,
+            target,
+            grid,
+            budget,
+            neighbours,
+            last_occluder,
+            last_walk,
+            walk,
+            ahead,
+            pieces,
+            sides,
+        }
     }
 
     /// Whether anything of one of the triangles shows within the target, or `None` if the budget
@@ -78,9 +92,14 @@ impl<'a> Search<'a> {
         let may_hide =
             |other: &Member| other.bounds.holds(on_grid) & (other.nearest <= triangle.farthest);
         let hides = |&index: &u32| self.triangles[index as usize].hides(triangle, point);
-        let members = self.grid.at(on_grid);
-        self.budget.spend(members.len() + Budget::POLYGON);
-        select(members, may_hide).map(|member| member.index).find(hides)
+        self.budget.spend(Budget::POLYGON);
+        if !hides(&self.last_occluder) {
+            let members = self.grid.at(on_grid);
+            self.budget.spend(members.len());
+            self.last_occluder =
+                select(members, may_hide).map(|member| member.index).find(hides)?;
+        }
+        Some(self.last_occluder)
     }
 
     /// Succeeds if the sheet around `start` hides all of the piece. Otherwise it gives a line along

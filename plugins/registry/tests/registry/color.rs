@@ -81,6 +81,20 @@ fn a_canvas_holds_runs_of_color() {
 }
 
 #[test]
+fn a_canvas_poster_takes_the_tint_and_the_levels() {
+    let poster = |key, value| {
+        let page = bytes(Job::new("canvas", "html").set("background", "black").set(key, value));
+        let page = String::from_utf8(page).unwrap();
+        let text = page.split_once("image/png;base64,").unwrap().1.split('"').next();
+        decode_png(&base64::engine::general_purpose::STANDARD.decode(text.unwrap()).unwrap()).1
+    };
+    let plain = poster("tint", "white");
+    assert!(error(plain.chunks(3), 0.0) <= 1.0);
+    assert!(poster("tint", "#f00") == Vec::from_iter(plain.chunks(3).flat_map(|it| [it[0], 0, 0])));
+    assert!(poster("levels", "2") == Vec::from_iter(plain.iter().map(|byte| byte / 128 * 255)));
+}
+
+#[test]
 fn polygons_have_their_own_colors_and_absent_ones_hide_nothing() {
     let shot = painted([[1.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 1.0]]);
     let svg = Job::new("svg", "svg").in_color().run(|_| shot.clone()).unwrap().0;
