@@ -4,9 +4,11 @@ import argparse
 import base64
 import io
 import json
+import re
 import shutil
 import struct
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
@@ -18,8 +20,13 @@ import numpy as np
 import open3d as o3d
 import trilane as tl
 import trimesh
+import writer_peers as peers
 
-VIEWS = 16
+PLUGINS = Path(__file__).parents[2] / "plugins"
+# The outputs that a plugin can ask for.
+WANTS = {it: f"TRILANE_WANT_{it.upper()}" for it in ("depth", "normals", "rgba")}
+# The share of pixels that may be covered on one side alone. pyrender's edges are smoothed.
+MOST_DIFFERENT = 0.02
 PHONE = ("OPENCV", [0.08, -0.1, 0.001, -0.001])
 FISHEYE = ("OPENCV_FISHEYE", [-0.03, 0.004, 0, 0])
 SMOOTH = {"shading": "smooth"}
@@ -36,8 +43,18 @@ FEATURES: list[tuple[str, str, Lens, str | None, dict[str, str]]] = [
     ("With cut-outs", "rgba", None, "MASK", SMOOTH),
     ("With blending", "rgba", None, "BLEND", SMOOTH),
 ]
-WRITTEN = [("--depth", "npy"), ("--depth", "png"), ("--normals", "png"), ("--rgba", "png")]
-WRITTEN += [("-o", extension) for extension in ("png", "jpg", "gif", "svg", "html")]
+# An option, an extension, the layer that is drawn for it, and how a peer saves that.
+WRITTEN: list[tuple[str, str, str, peers.Save | None]] = [
+    ("--depth", "npy", "depth", np.save),
+    ("--depth", "png", "depth", peers.save_millimetres),
+    ("--normals", "png", "normals", peers.save_png),
+    ("--rgba", "png", "rgba", peers.save_with_alpha),
+    ("-o", "png", "rgba", peers.save_png),
+    ("-o", "jpg", "rgba", peers.save_jpeg),
+    ("-o", "gif", "rgba", peers.save_gif),
+    ("-o", "svg", "rgba", None),
+    ("-o", "html", "rgba", None),
+]
 READ = [
     "models/suzanne.obj",
     "models/armadillo.obj",
@@ -49,9 +66,12 @@ READ = [
 ]
 
 
-def least_ms(call: Callable[[], object], rounds: int = 3) -> float:
+def least_ms(
+    call: Callable[[], object], rounds: int = 3, prepare: Callable[[], object] = lambda: None
+) -> float:
     times = []
     for _ in range(rounds):
+        prepare()
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
@@ -60,6 +80,17 @@ def least_ms(call: Callable[[], object], rounds: int = 3) -> float:
 
 def row(*cells: object) -> None:
     print("|", " | ".join(f"{it:.3g}" if isinstance(it, float) else str(it) for it in cells), "|")
+    sys.stdout.flush()
+
+
+def idle_plugin(wants: str, folder: Path) -> Path:
+    """A backend that asks for a buffer, and does nothing with it."""
+    macros = ["-DFAULT=IDLE", '-DNAME="idle"', f"-DIDLE_WANTS={wants}"]
+    sources = ["-I", PLUGINS / "api/include", PLUGINS / "fixtures/c/faulty.c", "-lm"]
+    subprocess.check_call(
+        ["cc", "-O2", "-shared", "-fPIC", *macros, *sources, "-o", folder / "idle.so"]
+    )
+    return folder / "idle.so"
 
 
 def flags(options: dict[str, str]) -> Iterable[str]:
@@ -85,9 +116,20 @@ def with_holes(glb: bytes, mode: str) -> bytes:
 class Subject:
     """A model and its cameras, on one thread."""
 
-    def __init__(self, command: Path, model: Path, cameras: tl.Cameras, scratch: Path) -> None:
+    def __init__(
+        self, command: Path, model: Path, cameras: tl.Cameras, laps: int, scratch: Path
+    ) -> None:
+        """The command goes through the cameras `laps` times, for a time that stands out."""
         self.command, self.model, self.scratch = command, model, scratch
-        self.cameras = cameras[np.arange(VIEWS) % len(cameras)]
+        self.views, self.further = list(cameras), laps * len(cameras)
+        self.cameras = cameras[np.arange(len(cameras) + self.further) % len(cameras)]
+        self.out = scratch / "out"
+        self.drawn: dict[tuple[type, str], tuple[float, list[peers.Array]]] = {}
+
+    def clear(self) -> None:
+        """To replace a file would also time the disk, since ext4 then writes the new one out."""
+        shutil.rmtree(self.out, ignore_errors=True)
+        self.out.mkdir()
 
     def run(self, verb: str, model: Path, *words: object) -> bytes:
         cameras = ["--cameras", self.scratch / "transforms.json", "--threads", "1"]
@@ -97,9 +139,14 @@ class Subject:
         """What the command takes for a view, apart from starting and reading."""
 
         def ms(count: int) -> float:
-            return least_ms(lambda: self.run(verb, model, *words, "--frames", f"0..{count}"))
+            frames = ["--frames", f"0..{count}"]
+            return least_ms(lambda: self.run(verb, model, *words, *frames), prepare=self.clear)
 
-        return (ms(VIEWS) - ms(VIEWS // 2)) / (VIEWS // 2)
+        return (ms(len(self.cameras)) - ms(len(self.views))) / self.further
+
+    def bench(self, model: Path, *words: object) -> float:
+        call = ["--json", "--engine", tl.engines()[-1], "--frames", f"0..{len(self.views)}"]
+        return json.loads(self.run("bench", model, *call, *words))["ms_per_frame"]
 
     def through(self, lens: Lens) -> tl.Cameras:
         cameras, (name, terms) = self.cameras, lens or ("PINHOLE", [])
@@ -113,9 +160,11 @@ class Subject:
         if alpha:
             model = self.scratch / "holes.glb"
             model.write_bytes(with_holes(self.model.read_bytes(), alpha))
-        call = ["--outputs", outputs, "--json", "--engine", tl.engines()[-1], "--frames", "0..8"]
-        rust = json.loads(self.run("bench", model, *call, *flags(look)))["ms_per_frame"]
-        scene, views = tl.load(model), list(cameras[:8])
+        rust, plugin = self.bench(model, "--outputs", outputs, *flags(look)), "-"
+        if outputs in WANTS:
+            idle = idle_plugin(WANTS[outputs], self.scratch)
+            plugin = f"{self.bench(model, '--backend', idle, *flags(look)):.3g}"
+        scene, views = tl.load(model), list(cameras[: len(self.views)])
 
         def draw() -> None:
             for view in views:
@@ -123,20 +172,56 @@ class Subject:
 
         python = least_ms(draw)
         names = outputs.replace("_", "-").split(",")
-        layers = {it: str(self.scratch / f"{it}.npy") for it in names}
+        layers = {it: str(self.out / f"{it}.npy") for it in names}
         command = self.each_further_view("render", model, *flags(layers | look))
-        return f"{rust:.3g} / {python / len(views):.3g} / {command:.3g}"
+        return f"{rust:.3g} / {python / len(views):.3g} / {plugin} / {command:.3g}"
 
     def points(self) -> str:
         scene, cameras = tl.load(self.model), self.through(None)
-        python = least_ms(lambda: tl.visible_points(scene, cameras, threads=1)) / VIEWS
-        command = self.each_further_view("visible", self.model, "-o", self.scratch / "seen.npy")
-        return f"- / {python:.3g} / {command:.3g}"
+        python = least_ms(lambda: tl.visible_points(scene, cameras, threads=1)) / len(cameras)
+        command = self.each_further_view("visible", self.model, "-o", self.out / "seen.npy")
+        return f"- / {python:.3g} / - / {command:.3g}"
 
-    def writer(self, option: str, name: str) -> float:
+    def drawn_by(
+        self, peer: type[peers.OpenGL | peers.Pyrender], layer: str
+    ) -> tuple[float, list[peers.Array]]:
+        """What a peer takes to draw a view and read it back, and its pictures."""
+        if (peer, layer) not in self.drawn:
+            (mesh,), first = trimesh.load_scene(self.model).dump(), self.cameras[:1]
+            K = first.K[0] + [[0, 0, 0.5], [0, 0, 0.5], [0, 0, 0]]
+            renderer = peer(mesh, K, first.size, layer)
+            poses = self.cameras.world_to_camera[: len(self.views)]
+            pictures = [renderer.draw(pose) for pose in poses]
+            ms = least_ms(lambda: all(renderer.draw(pose).size for pose in poses), 2)
+            renderer.close()
+            covered = np.atleast_3d(pictures[0])[..., -1] > 0
+            ours = tl.render(tl.load(self.model), first, "mask").mask[0]
+            if (different := np.mean(covered != ours)) > MOST_DIFFERENT:
+                sys.exit(f"{peer.__name__}'s {layer} differs in {different:.0%} of the pixels")
+            self.drawn[peer, layer] = ms / len(poses), pictures
+        return self.drawn[peer, layer]
+
+    def saving(self, save: peers.Save, pictures: list[peers.Array], extension: str) -> float:
+        def save_all() -> None:
+            for number, picture in enumerate(pictures):
+                save(self.out / f"{number}.{extension}", picture)
+
+        return least_ms(save_all, prepare=self.clear) / len(pictures)
+
+    def writer(self, option: str, extension: str, layer: str, save: peers.Save | None) -> str:
+        """Ours, and then each peer with its ratio to ours. With no peer, ours to the frame's."""
         self.through(None)
-        shutil.rmtree(self.scratch / "out", ignore_errors=True)
-        return self.each_further_view("render", self.model, option, self.scratch / "out" / name)
+        file, look = self.out / f"{{}}.{extension}", list(flags(SMOOTH))
+        ours = self.each_further_view("render", self.model, option, file, *look)
+        if not save:
+            frame = self.bench(self.model, "--outputs", layer, *look)
+            return f"{ours:.3g}, or {ours / frame:.1f} frames"
+        cells = [f"{ours:.3g}"]
+        for peer in (it for it in (peers.OpenGL, peers.Pyrender) if layer in it.LAYERS):
+            drawing, pictures = self.drawn_by(peer, layer)
+            ms = drawing + self.saving(save, pictures, extension)
+            cells.append(f"{ms:.4g} ({ms / ours:.1f})")
+        return " / ".join(cells)
 
 
 def read_with_lib3mf(file: Path) -> None:
@@ -146,16 +231,16 @@ def read_with_lib3mf(file: Path) -> None:
 def reader(file: Path) -> None:
     """Ours also prepares the meshes for drawing. No side decodes textures."""
     ours = least_ms(lambda: tl.load(file, materials="ignore", threads=1), 5)
-    peers = {
+    others = {
         "trimesh": lambda: trimesh.load_scene(
             io.BytesIO(file.read_bytes()), file.suffix[1:], process=False
         )
     }
     if file.suffix == ".3mf":
-        peers["lib3mf"] = lambda: read_with_lib3mf(file)
+        others["lib3mf"] = lambda: read_with_lib3mf(file)
     else:
-        peers["Open3D"] = lambda: o3d.io.read_triangle_mesh(str(file))
-    times = {name: least_ms(read) for name, read in peers.items()}
+        others["Open3D"] = lambda: o3d.io.read_triangle_mesh(str(file))
+    times = {name: least_ms(read) for name, read in others.items()}
     row(file.name, ours, *(f"{name} {ms:.3g} ({ms / ours:.1f})" for name, ms in times.items()))
 
 
@@ -163,32 +248,32 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of models, as TRILANE_TEST_DATA")
     parser.add_argument("--command", type=Path, default=Path("target/release/trilane"))
+    parser.add_argument("--only", default="", help="a pattern for the names of the rows to time")
     options = parser.parse_args()
+    is_wanted = re.compile(options.only).search
+    cv2.setNumThreads(1)
     duck, atrium = (options.data / "more/colour" / it for it in ("Duck.glb", "atrium.glb"))
+    around = tl.Cameras.sphere(8, tl.load(duck), size=256)
     eyes = [[0.5 * side, 3.0 * step - 10, 1.7] for step in range(4) for side in (-1, 1)]
     ahead = np.add(eyes, [0.3, 1, 0.1])
+    along = tl.Cameras.look_at(eyes, ahead, [0, 0, 1], size=(1920, 1080), fov=60)
+    titles = "Duck, 256x256", "Atrium, 1920x1080"
     with tempfile.TemporaryDirectory() as name:
         subjects = [
-            Subject(
-                options.command, duck, tl.Cameras.sphere(8, tl.load(duck), size=256), Path(name)
-            ),
-            Subject(
-                options.command,
-                atrium,
-                tl.Cameras.look_at(eyes, ahead, [0, 0, 1], size=(1920, 1080), fov=60),
-                Path(name),
-            ),
+            Subject(options.command, duck, around, 25, Path(name)),
+            Subject(options.command, atrium, along, 1, Path(name)),
         ]
-        row("Rust / Python / the command", "Duck, 256x256", "Atrium, 1920x1080")
+        row("Rust / Python / a plugin / the command", *titles)
         for feature, *settings in FEATURES:
-            row(feature, *(subject.feature(*settings) for subject in subjects))
-        row("Visible vertices", *(subject.points() for subject in subjects))
-        for option, extension in WRITTEN:
-            row(
-                f"`{option} {{}}.{extension}`",
-                *(it.writer(option, f"{{}}.{extension}") for it in subjects),
-            )
-    for file in READ:
+            if is_wanted(feature):
+                row(feature, *(subject.feature(*settings) for subject in subjects))
+        if is_wanted(title := "Visible vertices"):
+            row(title, *(subject.points() for subject in subjects))
+        row("The command / bare OpenGL / pyrender", *titles)
+        for option, extension, *job in WRITTEN:
+            if is_wanted(title := f"`{option} {{}}.{extension}`"):
+                row(title, *(subject.writer(option, extension, *job) for subject in subjects))
+    for file in filter(is_wanted, READ):
         reader(options.data / file)
 
 

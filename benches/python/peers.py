@@ -59,11 +59,7 @@ class Vispy:
         self.program["position"] = self.vertices
 
         extent = np.ptp(vertices, axis=0).max()
-        near, far = extent / 10, extent * 100
-        projection = np.zeros((4, 4))
-        projection[:2, :3] = 2 * K[:2] / [[width], [height]] - [0, 0, 1]
-        projection[2:, 2:] = [[(far + near) / (far - near), 2 * far * near / (near - far)], [1, 0]]
-        self.program["projection"] = projection.T
+        self.program["projection"] = llvmpipe.projection(K, size, extent / 10, extent * 100).T
 
         colour = gloo.Texture2D((height, width, 1), format="red", internalformat="r32f")
         self.buffer = gloo.FrameBuffer(colour, gloo.RenderBuffer((height, width), "depth"))
