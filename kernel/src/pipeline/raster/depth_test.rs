@@ -8,13 +8,11 @@
 //! The whole block is selected and stored whether or not a pixel wins, since a branch on that could not
 //! be predicted.
 
-use std::hint::select_unpredictable;
-
 use super::setup::Triangles;
 use crate::lanes::{Floats, LANES, Lanes, Mask, Vector, rarely};
 use crate::pipeline::shade::channels::{Channels, RANK};
 use crate::pipeline::tile::Framebuffer;
-use crate::pipeline::tile::layout::{TileBuffer, words};
+use crate::pipeline::tile::layout::words;
 
 /// One triangle over one block.
 #[derive(Clone, Copy)]
@@ -143,29 +141,21 @@ pub(super) trait DepthTest: Copy {
         let value = |channel: usize| triangles.queue.attributes[channel][0].int(triangle);
         let old: f32 = bytemuck::cast(words(framebuffer.nearness)[pixel]);
 
-        let mut wins = nearness > old;
-        if channels != Channels::NONE && nearness == old {
+        // Most single pixels win, so here a branch measured faster than a selection.
+        if nearness > old {
+            words(framebuffer.nearness)[pixel] = bytemuck::cast(nearness);
+            framebuffer.touched[pixel / LANES] = true;
+        } else if channels == Channels::NONE || nearness != old {
+            return;
+        } else if !channels.has(RANK) {
             rarely();
-            if channels.has(RANK) {
-                wins = words(&mut framebuffer.channels[RANK])[pixel] > value(RANK);
-            } else {
-                *framebuffer.has_tie |= channels.is_smooth();
-                for channel in channels.flat() {
-                    *framebuffer.has_tie |=
-                        words(&mut framebuffer.channels[channel])[pixel] != value(channel);
-                }
-            }
+            let mut differs = |it: usize| words(&mut framebuffer.channels[it])[pixel] != value(it);
+            *framebuffer.has_tie |= channels.is_smooth() || channels.flat().any(&mut differs);
+            return;
+        } else if words(&mut framebuffer.channels[RANK])[pixel] <= value(RANK) {
+            return;
         }
-
-        // A loser writes back what was there, which is cheaper than a branch.
-        let keep = |buffer: &mut TileBuffer, value: i32| {
-            let word = &mut words(buffer)[pixel];
-            *word = select_unpredictable(wins, value, *word);
-        };
-        channels.flat().for_each(|it| keep(&mut framebuffer.channels[it], value(it)));
-        channels.smooth().for_each(|it| keep(&mut framebuffer.channels[it], smooth(it)));
-        words(framebuffer.nearness)[pixel] =
-            bytemuck::cast(if nearness > old { nearness } else { old });
-        framebuffer.touched[pixel / LANES] = true;
+        channels.flat().for_each(|it| words(&mut framebuffer.channels[it])[pixel] = value(it));
+        channels.smooth().for_each(|it| words(&mut framebuffer.channels[it])[pixel] = smooth(it));
     }
 }
