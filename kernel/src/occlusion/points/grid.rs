@@ -156,8 +156,8 @@ impl Grid {
             cell(self.low, self.scale, inside)
         });
         let run = move |band| {
-            let [first, end] = each!(column in [left, right + 1] => self.starts[(band * self.columns + column) as usize]);
-            first as usize..end as usize
+            let start = |column| self.starts[(band * self.columns + column) as usize] as usize;
+            start(left)..start(right + 1)
         };
         (top..bottom + 1).map(run)
     }
@@ -221,7 +221,8 @@ pub(super) struct Cover<L: Vector> {
 }
 
 impl<L: Vector> Cover<L> {
-    /// The first cell of the next run and the one after its last, and the triangles that have another after it.
+    /// The first cell of the next run and the one after its last, and the triangles that have
+    /// another run after it.
     #[inline(always)]
     pub(super) fn next_run(&mut self) -> ([Ints<L>; 2], Mask<L>) {
         let (band, [first, last]) = (self.band, self.columns);

@@ -112,7 +112,7 @@ impl Queue {
 
             // The lanes past a run's end hold other points, which it is no harm to test. Most runs
             // have a vector or two, so those are listed for many runs at once.
-                        for run in (0..runs).step_by(width) {
+            for run in (0..runs).step_by(width) {
                 let [first, end, slot] = three!(it => native.load_first(&self.runs[it][run..]).bits());
                 let (mut tests, end) = ((first << SLOT_BITS) | slot, end << SLOT_BITS);
                 let mut keep = end.gt(tests).bits() & first_lanes(runs - run);
@@ -121,7 +121,8 @@ impl Queue {
                 }
                 for _ in 0..SHORT_RUN {
                     tests.compress(keep, &mut self.tests[count..]);
-                    (count, tests) = (count + keep.count_ones() as usize, tests + (width * SLOTS) as i32);
+                    count += keep.count_ones() as usize;
+                    tests = tests + (width * SLOTS) as i32;
                     keep &= end.gt(tests).bits();
                 }
                 for run in set_bits(keep).map(|lane| run + lane) {

@@ -134,44 +134,41 @@ impl Cube {
             each!(it in [turned.x * scale, -turned.y * scale, nearness, limit] => it as f32)
         };
         let is_finite = |[x, y, nearness, _]: [f32; 4]| (x + y + nearness).is_finite();
-        // Most points go to the first face. The first loop takes them all there, with no branch, so
-        // that the compiler turns it into vectors.
+        // Most points go to the first face. So all are taken there, in loops with no branch, of which
+        // the compiler turns the first two into vectors.
         let (mut values, mut depths) = ([[0.0; CHUNK]; 4], [0.0; CHUNK]);
-        let (mut is_ahead, mut is_aside) = ([0_u32; CHUNK], [0_u32; CHUNK]);
-        let mut ahead = [Sample::default(); CHUNK];
+        let [mut is_kept, mut is_ahead, mut is_taken] = [[0_u32; CHUNK]; 3];
+        let mut taken = [Sample::default(); CHUNK];
         for (first, points) in (0..).step_by(CHUNK).zip(points.chunks(CHUNK)) {
             let points = &points[..points.len().min(CHUNK)];
-            let (all, mut len) = (0..points.len(), 0);
-            for at in all.clone() {
-                let seen = view.transform_point3(points[at]);
-                let (pixel, depth) = to_pixel(points[at], seen);
+            for (at, &point) in points.iter().enumerate() {
+                let seen = view.transform_point3(point);
+                let (pixel, depth) = to_pixel(point, seen);
                 let [across, down] =
                     each!(k in [0, 1] => (0.0 <= pixel[k]) & (pixel[k] <= sides[k]));
-                is_aside[at] = (across & down & (near <= depth) & (depth <= far)).into();
+                is_kept[at] = (across & down & (near <= depth) & (depth <= far)).into();
                 is_ahead[at] = (!is_perspective | is_on_first_face(seen)).into();
                 let found = sample(seen, depth);
                 each!(it in [0, 1, 2, 3] => values[it][at] = found[it]);
                 depths[at] = depth;
             }
-            let (mut any_ahead, mut any_aside) = (0, 0);
-            for at in all.clone() {
-                let (is_kept, is_first) = (is_aside[at], is_ahead[at]);
-                is_ahead[at] = is_kept
-                    & is_first
-                    & u32::from(is_finite(each!(it in [0, 1, 2, 3] => values[it][at])));
-                is_aside[at] = is_kept & !is_first;
-                (any_ahead, any_aside) = (any_ahead | is_ahead[at], any_aside | is_aside[at]);
+            let found = |at: usize| each!(it in [0, 1, 2, 3] => values[it][at]);
+            let (mut any_taken, mut any_aside) = (0, 0);
+            for at in 0..points.len() {
+                is_taken[at] = is_kept[at] & is_ahead[at] & u32::from(is_finite(found(at)));
+                any_taken |= is_taken[at];
+                any_aside |= is_kept[at] & !is_ahead[at];
             }
-            if any_ahead != 0 {
-                for at in all.clone() {
-                    ahead[len % CHUNK] =
-                        Sample::new(each!(it in [0, 1, 2, 3] => values[it][at]), first + at);
-                    len += is_ahead[at] as usize;
+            if any_taken != 0 {
+                let mut len = 0;
+                for (at, &is_taken) in is_taken[..points.len()].iter().enumerate() {
+                    taken[len % CHUNK] = Sample::new(found(at), first + at);
+                    len += is_taken as usize;
                 }
-                faces[0].extend_from_slice(&ahead[..len]);
+                faces[0].extend_from_slice(&taken[..len]);
             }
             if any_aside != 0 {
-                for at in all.filter(|&at| is_aside[at] != 0) {
+                for at in (0..points.len()).filter(|&at| is_kept[at] & !is_ahead[at] != 0) {
                     let (face, turned) = on_other_face(view.transform_point3(points[at]));
                     let found = sample(turned, depths[at]);
                     faces[face].extend(is_finite(found).then(|| Sample::new(found, first + at)));

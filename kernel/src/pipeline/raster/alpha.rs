@@ -112,21 +112,7 @@ impl<'a> AlphaTest<'a> {
     ) {
         let (untested, scratch) = &mut *self.scratch.borrow_mut();
         let len = std::mem::take(&mut untested.len);
-        // Most blocks have the triangle of the one before, which needs no second place.
-        let (mut distinct, mut which, mut count, mut last) =
-            ([0; MOST_PARTS + 1], [0; MOST_PARTS], 0, u16::MAX);
-        for (which, &triangle) in which[..len].iter_mut().zip(&untested.triangles) {
-            distinct[count] =
-                triangle_of_rank(triangles.queue.attributes[RANK][0].int(triangle.into()));
-            count += usize::from(triangle != std::mem::replace(&mut last, triangle));
-            *which = count - 1;
-        }
-        stage!(lanes, SetUpCutouts: {
-            scratch.surfaces.give_places(&mut distinct[..count]);
-            scratch.surfaces.set_up(self.frame);
-        });
-        let places = which.map(|which| distinct[which]);
-
+        let places = stage!(lanes, SetUpCutouts: self.set_up(triangles, &untested.triangles[..len], scratch));
         let samples = Samples { centers: framebuffer.centers, lens: self.lens };
         let mut first = 0;
         while first < len {
@@ -140,6 +126,28 @@ impl<'a> AlphaTest<'a> {
             let (block, nearness) = (row * STRIDE + column, lanes.load(&untested.nearness[at]));
             self.channels.draw_block(triangles, Fragments { triangle, block, offset, nearness }, framebuffer);
         });
+    }
+
+    /// Sets up the surfaces of some queued triangles, and returns their places.
+    #[inline(always)]
+    fn set_up(
+        &self,
+        triangles: &Triangles,
+        queued: &[u16],
+        ColorScratch { surfaces, .. }: &mut ColorScratch,
+    ) -> [u32; MOST_PARTS] {
+        // Most are the same as the one before, and need not be looked up again.
+        let (mut distinct, mut which) = ([0; MOST_PARTS + 1], [0; MOST_PARTS]);
+        let (mut count, mut last) = (0, u16::MAX);
+        for (which, &triangle) in which.iter_mut().zip(queued) {
+            distinct[count] =
+                triangle_of_rank(triangles.queue.attributes[RANK][0].int(triangle.into()));
+            count += usize::from(triangle != std::mem::replace(&mut last, triangle));
+            *which = count - 1;
+        }
+        surfaces.give_places(&mut distinct[..count]);
+        surfaces.set_up(self.frame);
+        which.map(|which| distinct[which])
     }
 
     /// Takes what alpha cuts out of the blocks from the `first` on, whose triangles have `places`, for
@@ -166,11 +174,8 @@ impl<'a> AlphaTest<'a> {
         let (vertex_colors, map) =
             (mesh.appearance().colors.is_some(), material.base_texture.as_ref());
         let shown = Shown { parts, surfaces, samples, center: self.frame.uniforms.center };
-        terms.find(
-            lanes,
-            shown,
-            Wanted { vertex_colors, maps: [map, None], color: false, alpha: true },
-        );
+        let wanted = Wanted { vertex_colors, maps: [map, None], color: false, alpha: true };
+        terms.find(lanes, shown, wanted);
         stage!(lanes, TestAlpha: for (part, nearness) in nearness.iter_mut().enumerate() {
             let factor = lanes.splat(material.base_factor[3]);
             let alpha = terms.base(factor, [vertex_colors, map.is_some()], part, 3);
@@ -205,11 +210,8 @@ impl DepthTest for &AlphaTest<'_> {
         }
         let nearness = covered_only(nearness, !may_win);
         if self.cutoffs[triangle] <= 0.0 {
-            return self.channels.draw_block(
-                triangles,
-                Fragments { nearness, ..fragments },
-                framebuffer,
-            );
+            let fragments = Fragments { nearness, ..fragments };
+            return self.channels.draw_block(triangles, fragments, framebuffer);
         }
 
         let is_full = {
