@@ -1,9 +1,11 @@
 //! The alpha test, which takes fragments out before they reach the depth buffer.
 //!
-//! A queue comes here only if it has a triangle that alpha may cut, or is drawn for a layer behind the
-//! first. Even then alpha is sampled only for such a triangle, and only in a block where it would win
-//! a pixel. Those blocks wait until there are enough to find their `terms` together, and what passes
-//! is drawn then. Hi-Z needs no care: it is made from what the depth buffer really holds.
+//! A queue comes here only if it has a triangle that alpha may cut, or one to blend. Even then alpha is
+//! sampled only for such a triangle, and only in a block where it would win a pixel. Those blocks wait
+//! until there are enough to find their `terms` together, and what passes is drawn then. Hi-Z needs no
+//! care: it is made from what the depth buffer really holds.
+//!
+//! Fragments to `blend` go to the k-buffer, and not to the depth buffer.
 
 use std::cell::RefCell;
 
@@ -20,18 +22,25 @@ use crate::pipeline::shade::color::ColorScratch;
 use crate::pipeline::shade::parts::MOST_PARTS;
 use crate::pipeline::shade::terms::{Shown, Wanted};
 use crate::pipeline::tile::Framebuffer;
+use crate::pipeline::tile::k_buffer::Order;
 use crate::pipeline::tile::layout::STRIDE;
 use crate::pipeline::tile::picture::Samples;
 use crate::rule::TileSamples;
 
-/// Which layer of a tile's pixels is drawn.
-#[derive(Clone, Copy)]
-pub(crate) enum Peel<'a> {
-    First,
-    /// The one behind those that are blended so far.
-    Next(&'a Blender),
-    /// The same, without any blended surface, since there is no room for more.
-    Last(&'a Blender),
+/// Which surfaces are drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Surfaces {
+    All,
+    /// The blended ones behind those that are blended so far.
+    FurtherBlended,
+}
+
+/// What the test changes, besides the tile.
+pub(crate) struct Scratch<'a> {
+    pub untested: &'a mut Untested,
+    pub coloring: &'a mut ColorScratch,
+    /// Without it, blended surfaces are solid where they are not clear.
+    pub blender: Option<&'a mut Blender>,
 }
 
 /// Blocks that wait for the test.
@@ -50,57 +59,83 @@ pub(crate) struct AlphaTest<'a> {
     frame: &'a Frame<'a>,
     channels: Channels,
     lens: Option<&'a TileSamples>,
-    peel: Peel<'a>,
-    scratch: RefCell<(&'a mut Untested, &'a mut ColorScratch)>,
-    /// For each triangle, the alpha below which it does not exist. Nothing is below 0.
+    surfaces: Surfaces,
+    scratch: RefCell<Scratch<'a>>,
+    /// For each triangle, the alpha below which it is left out. Nothing is below 0.
     cutoffs: [f32; CAPACITY],
-    has_cutouts: bool,
-    /// Whether the queue has a blended triangle.
-    pub has_blended: bool,
+    is_blended: [bool; CAPACITY],
+    /// Whether any triangle is not just solid.
+    pub is_needed: bool,
 }
 
 impl<'a> AlphaTest<'a> {
-    /// Looks up the materials of a queue that has ranks, and drops what cannot be seen at all.
+    /// Looks up the materials of a queue that has ranks, and drops what is not to be drawn at all.
     pub(crate) fn new(
         (frame, channels): (&'a Frame<'a>, Channels),
         lens: Option<&'a TileSamples>,
-        peel: Peel<'a>,
-        scratch: (&'a mut Untested, &'a mut ColorScratch),
+        surfaces: Surfaces,
+        scratch: Scratch<'a>,
         queue: &mut Queue,
     ) -> Self {
-        let (mut cutoffs, mut has_cutouts, mut has_blended) = ([0.0; CAPACITY], false, false);
+        let (mut cutoffs, mut is_blended, mut is_needed) =
+            ([0.0; CAPACITY], [false; CAPACITY], false);
         let mut instance = frame.instance(0);
-        for (index, cutoff) in cutoffs[..queue.len].iter_mut().enumerate() {
+        for index in 0..queue.len {
             let id = triangle_of_rank(queue.attributes[RANK][0].int(index)) as usize;
             if id.wrapping_sub(instance.first_triangle) >= instance.mesh.triangles().len() {
                 instance = frame.instance(frame.placed.triangles.owner(id));
             }
             let material = instance.mesh.material_index(id - instance.first_triangle);
             let opacity = instance.mesh.material(material).1;
-            if opacity.is_absent || (opacity.blends && matches!(peel, Peel::Last(_))) {
+            let blends = opacity.blends && scratch.blender.is_some();
+            if opacity.is_absent || (surfaces == Surfaces::FurtherBlended && !blends) {
                 queue.area.words()[index] = 0;
             } else {
-                *cutoff = opacity.cutoff.unwrap_or(0.0);
-                has_cutouts |= opacity.cutoff.is_some();
-                has_blended |= opacity.blends;
+                let cutoff = opacity.cutoff.filter(|_| !(blends && surfaces == Surfaces::All));
+                (cutoffs[index], is_blended[index]) = (cutoff.unwrap_or(0.0), blends);
+                is_needed |= cutoff.is_some() || blends;
             }
         }
-        scratch.1.surfaces.turn_to(frame);
+        scratch.coloring.surfaces.turn_to(frame);
         Self {
             frame,
             channels,
             lens,
-            peel,
+            surfaces,
             scratch: scratch.into(),
             cutoffs,
-            has_cutouts,
-            has_blended,
+            is_blended,
+            is_needed,
         }
     }
 
-    /// Whether any fragment could fail.
-    pub(crate) fn is_needed(&self) -> bool {
-        self.has_cutouts || !matches!(self.peel, Peel::First)
+    /// Draws fragments that have passed.
+    #[inline(always)]
+    fn draw_passed<L: Lanes>(
+        &self,
+        triangles: &Triangles,
+        fragments: Fragments<L>,
+        framebuffer: &mut Framebuffer,
+        blender: &mut Option<&mut Blender>,
+    ) -> Floats<L> {
+        let Fragments { triangle, block, offset, nearness } = fragments;
+        let Some(blender) = blender.as_deref_mut().filter(|_| self.is_blended[triangle]) else {
+            return self.channels.draw_block(triangles, fragments, framebuffer);
+        };
+        let lanes = nearness.lanes;
+        if nearness.is_number().any() {
+            let values = blender.fragments.carried();
+            for channel in self.channels.flat() {
+                values[channel] =
+                    lanes.splat_int(triangles.queue.attributes[channel][0].int(triangle)).store();
+            }
+            for channel in self.channels.smooth() {
+                values[channel] = triangles.smooth(triangle, channel, offset, nearness).store();
+            }
+            blender.fragments.insert(block, nearness, self.channels);
+            framebuffer.touched[block] = true;
+        }
+        lanes.load(&framebuffer.nearness[block])
     }
 
     /// Tests the blocks that wait, and draws what is left of them.
@@ -110,7 +145,7 @@ impl<'a> AlphaTest<'a> {
         triangles: &Triangles,
         framebuffer: &mut Framebuffer,
     ) {
-        let (untested, scratch) = &mut *self.scratch.borrow_mut();
+        let Scratch { untested, coloring: scratch, blender } = &mut *self.scratch.borrow_mut();
         let len = std::mem::take(&mut untested.len);
         let places = stage!(lanes, SetUpCutouts: self.set_up(triangles, &untested.triangles[..len], scratch));
         let samples = Samples { centers: framebuffer.centers, lens: self.lens };
@@ -124,7 +159,7 @@ impl<'a> AlphaTest<'a> {
             let position = samples.load(lanes, [column, row]).0;
             let offset = each!(axis in [0, 1] => plane.offset(axis, position[axis]));
             let (block, nearness) = (row * STRIDE + column, lanes.load(&untested.nearness[at]));
-            self.channels.draw_block(triangles, Fragments { triangle, block, offset, nearness }, framebuffer);
+            self.draw_passed(triangles, Fragments { triangle, block, offset, nearness }, framebuffer, blender);
         });
     }
 
@@ -194,6 +229,12 @@ impl DepthTest for &AlphaTest<'_> {
     }
 
     #[inline(always)]
+    fn is_closed(self, block: [usize; 2]) -> bool {
+        self.surfaces == Surfaces::FurtherBlended
+            && self.scratch.borrow().blender.as_ref().is_some_and(|it| !it.is_open_at(block))
+    }
+
+    #[inline(always)]
     fn draw_block<L: Lanes>(
         self,
         triangles: &Triangles,
@@ -203,27 +244,32 @@ impl DepthTest for &AlphaTest<'_> {
         let Fragments { triangle, block, nearness, .. } = fragments;
         let (lanes, [column, row]) = (nearness.lanes, [block % STRIDE, block / STRIDE]);
         let old = lanes.load(&framebuffer.nearness[block]);
+        if self.is_closed([column, row]) {
+            return old;
+        }
+        let mut scratch = self.scratch.borrow_mut();
+        let Scratch { untested, blender, .. } = &mut *scratch;
         let mut may_win = nearness.ge(old);
-        if let Peel::Next(blender) | Peel::Last(blender) = self.peel {
-            let rank = triangles.queue.attributes[RANK][0].int(triangle);
-            may_win = may_win & blender.is_behind([column, row], nearness, rank);
+        if let (Surfaces::FurtherBlended, Some(blender)) = (self.surfaces, &blender) {
+            let rank = lanes.splat_int(triangles.queue.attributes[RANK][0].int(triangle));
+            may_win = may_win & blender.is_behind([column, row], Order { nearness, rank });
         }
         let nearness = covered_only(nearness, !may_win);
         if self.cutoffs[triangle] <= 0.0 {
-            let fragments = Fragments { nearness, ..fragments };
-            return self.channels.draw_block(triangles, fragments, framebuffer);
+            return self.draw_passed(
+                triangles,
+                Fragments { nearness, ..fragments },
+                framebuffer,
+                blender,
+            );
         }
 
-        let is_full = {
-            let untested = &mut *self.scratch.borrow_mut().0;
-            let at = untested.len % MOST_PARTS;
-            (untested.triangles[at], untested.blocks[at]) =
-                (triangle as u16, [column as u8, row as u8]);
-            (untested.nearness[at], untested.len) =
-                (nearness.store(), at + usize::from(may_win.any()));
-            untested.len == MOST_PARTS
-        };
-        if is_full {
+        let at = untested.len % MOST_PARTS;
+        (untested.triangles[at], untested.blocks[at]) =
+            (triangle as u16, [column as u8, row as u8]);
+        (untested.nearness[at], untested.len) = (nearness.store(), at + usize::from(may_win.any()));
+        if untested.len == MOST_PARTS {
+            drop(scratch);
             self.finish(lanes, triangles, framebuffer);
         }
         old

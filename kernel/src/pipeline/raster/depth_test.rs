@@ -56,6 +56,12 @@ pub(super) trait DepthTest: Copy {
 
     fn channels(self) -> Channels;
 
+    /// Whether nothing can be drawn in the block at this column and row.
+    #[inline(always)]
+    fn is_closed(self, _: [usize; 2]) -> bool {
+        false
+    }
+
     /// Writes the pixels that the triangle wins, and returns a nearness that the block is now no
     /// farther than.
     #[inline(always)]

@@ -75,6 +75,9 @@ impl Blocks {
             // `% TILE_HEIGHT` changes nothing, but spares a check of the index.
             let [column, row] =
                 [usize::from(entry.x) / BLOCK, usize::from(entry.y) % TILE_HEIGHT / BLOCK];
+            if test.is_closed([column, row]) {
+                continue;
+            }
             // A block starts at a multiple of 4, so or-ing in a pixel's place within it adds that.
             let pixels = within_block
                 | (lanes.splat_int(bytemuck::cast(*entry)).as_pairs() & PIXEL_OF_ENTRY);

@@ -1,33 +1,44 @@
-//! Lays blended surfaces over what is behind them, by depth peeling (Everitt, 2001).
+//! Lays blended surfaces over what is behind them, from near to far in each pixel.
 //!
-//! A tile is first drawn like any other, with its blended surfaces solid. That gives depth, ids and
-//! the first layer of colour. While light still comes through some pixels, the tile is drawn again for
-//! those alone, without whatever is not behind their last layer. Each layer goes under those before.
+//! ```text
+//! draw the tile: solid surfaces into its own buffers, and blended ones into a `k_buffer`
+//! for each row of blocks, while light comes through some pixel:
+//!     show each such pixel's next fragment, or else its solid surface
+//!     find the colours of those, and lay them under what is there
+//! if that used up a pixel's fragments: draw the blended surfaces behind them, and go on
+//! ```
 //!
 //! So the order is exact in every pixel, memory does not grow with the number of layers, and a tile
-//! that has no blended triangle never comes here. Finished pixels are made infinitely near, so that
-//! Hi-Z skips everything that lies only under them.
+//! that has no blended triangle never comes here. The first drawing tests no alpha, since a fragment that
+//! is clear shows that when it is shaded. Later ones do, so that clear fragments cannot make them many.
 
-use bytemuck::Zeroable;
+use bytemuck::{Zeroable, zeroed_box};
 
-use super::channels::RANK;
+use super::channels::Channels;
 use super::color::ColorRow;
 use super::deferred::BlockRow;
 use super::layers::{Channel, Covered, Strip};
 use super::material::{byte, pack};
 use super::rows::write;
-use crate::lanes::{Floats, Lanes, Line, Mask, each, first_lanes, set_bits, three};
+use crate::MAX_BLENDED_LAYERS;
+use crate::lanes::{Floats, Ints, Lanes, Line, Mask, each, set_bits, three};
 use crate::pipeline::tile::Tile;
+use crate::pipeline::tile::k_buffer::{KBuffer, Order};
 use crate::pipeline::tile::layout::{BLOCK, PATCH, STRIDE, TILE_HEIGHT, TILE_WIDTH};
 use crate::pipeline::tile::regions::Region;
+use crate::rule::Screen;
 use crate::rule::color::LEAST_SHARE;
 
 const ROWS: usize = TILE_HEIGHT / BLOCK;
 
-#[derive(Clone, Copy, Zeroable)]
 pub(crate) struct Blender {
-    blocks: [[Stack; TILE_WIDTH / BLOCK]; ROWS],
-    /// For each row of blocks, the patches that the first layer touched. Only their stacks are set.
+    pub fragments: KBuffer,
+    /// The layer that is being shaded.
+    pub(super) shown: Box<Tile>,
+    /// Each pixel's first layer that is not clear, which has its depth and its ids.
+    front: Box<Tile>,
+    blocks: Box<[[Stack; TILE_WIDTH / BLOCK]; ROWS]>,
+    /// For each row of blocks, the patches that were drawn in. Only their stacks are set.
     touched: [u16; ROWS],
     /// And those in which light still comes through a pixel.
     open: [u16; ROWS],
@@ -39,6 +50,8 @@ struct Stack {
     /// Those of the last layer. The nearness is NaN in a pixel that is finished.
     nearness: Line,
     rank: Line,
+    /// How many were not clear.
+    count: Line,
     /// The share of what is behind that still shows.
     through: Line,
     /// The albedo and the picture, with each layer weighted by its share.
@@ -49,90 +62,144 @@ fn columns(patches: u16) -> impl Iterator<Item = usize> {
     set_bits(patches).flat_map(|patch| patch * PATCH..(patch + 1) * PATCH)
 }
 
+/// One byte of packed colours.
+#[inline(always)]
+fn unpack<L: Lanes>(colors: Ints<L>, channel: usize) -> Floats<L> {
+    ((colors >> (8 * channel as i32)) & 0xff).to_floats()
+}
+
 impl Blender {
-    /// Starts a row of blocks with no layers, in the patches that the first one `touched`.
+    pub(crate) fn new() -> Box<Self> {
+        let (shown, front, blocks) = (Tile::new(), Tile::new(), zeroed_box());
+        Box::new(Self {
+            fragments: KBuffer::new(),
+            shown,
+            front,
+            blocks,
+            touched: [0; _],
+            open: [0; _],
+        })
+    }
+
+    pub(crate) fn prepare(&mut self, screen: &Screen, channels: Channels) {
+        self.fragments.prepare(screen, channels);
+        self.shown.prepare(screen, channels);
+        self.front.prepare(screen, channels);
+    }
+
+    /// Starts a row of blocks with no layers, where the `solid` tile was drawn in.
     #[inline(always)]
-    pub(super) fn start_row<L: Lanes>(&mut self, lanes: L, row: usize, touched: u16) {
-        (self.touched[row], self.open[row]) = (touched, touched);
-        for column in columns(touched) {
-            self.blocks[row][column] =
-                Stack { through: lanes.splat(1.0).store(), ..Stack::zeroed() };
+    pub(super) fn start_row<L: Lanes>(&mut self, lanes: L, solid: &Tile, row: usize) {
+        if row == 0 {
+            self.shown.move_to(lanes, solid.rect);
+            self.front.move_to(lanes, solid.rect);
+        }
+        self.touched[row] = solid.touched_in(lanes, row);
+        self.open[row] = self.touched[row];
+        let [nearness, through] =
+            each!(value in [f32::INFINITY, 1.0] => lanes.splat(value).store());
+        for column in columns(self.touched[row]) {
+            self.blocks[row][column] = Stack { nearness, through, ..Stack::zeroed() };
+            self.front.touched[row * STRIDE + column] = true;
         }
     }
 
-    /// Lays the `colors` that a row of `tile` shows under the layers so far.
+    /// The patches of a row of blocks in which light still comes through a pixel.
     #[inline(always)]
-    pub(super) fn add_row<L: Lanes>(
-        &mut self,
-        lanes: L,
-        tile: &Tile,
-        row: usize,
-        colors: &ColorRow,
-    ) {
-        for column in columns(std::mem::take(&mut self.open[row])) {
-            let (stack, block) = (&mut self.blocks[row][column], row * STRIDE + column);
-            let (nearness, through) =
-                (lanes.load(&tile.nearness[block]), lanes.load(&stack.through));
-            let seen = nearness.gt(tile.empty);
-            let parts = each!(layer in [0, 1] => each!(k in [0, 1, 2, 3] => {
-                ((lanes.load_ints(&colors[layer][column]) >> (8 * k)) & 0xff).to_floats()
-            }));
-            let share = (through * (parts[0][3] / 255.0)).when(seen, 0.0);
-            each!(layer in [0, 1] => three!(k => {
-                stack.sums[layer][k] = (lanes.load(&stack.sums[layer][k]) + share * parts[layer][k]).store()
-            }));
-            let is_open = seen & (through - share).gt(LEAST_SHARE);
-            stack.through = (through - share).store();
-            (stack.nearness, stack.rank) =
-                (nearness.when(is_open, f32::NAN).store(), tile.channels[RANK][block]);
-            self.open[row] |= u16::from(is_open.any()) << (column / PATCH);
-        }
+    pub(super) fn open_in(&self, row: usize) -> u16 {
+        self.open[row]
     }
 
-    /// Whether light still comes through any pixel of `tile`.
+    /// Whether any patch of `tile` is such.
     pub(crate) fn is_open(&self, tile: &Tile) -> bool {
         self.open[tile.rows()].iter().any(|&patches| patches != 0)
     }
 
-    /// Makes the finished pixels of a clear tile infinitely near.
+    /// Shows in each open pixel of a row its fragment in this `layer`, or if that does not count its
+    /// `solid` surface.
     #[inline(always)]
-    pub(crate) fn close_pixels<L: Lanes>(&self, lanes: L, tile: &mut Tile) {
-        let patches = (tile.rect.width() as usize).div_ceil(PATCH * BLOCK);
-        for row in tile.rows() {
-            for column in columns(first_lanes(patches) & !self.open[row]) {
-                tile.nearness[row * STRIDE + column] = lanes.splat(f32::INFINITY).store();
-            }
-            for column in columns(self.open[row]) {
-                let is_open = lanes.load(&self.blocks[row][column].nearness).is_number();
-                let nearness = lanes.splat(tile.empty).when(is_open, f32::INFINITY);
-                tile.nearness[row * STRIDE + column] = nearness.store();
-            }
-            tile.touched[row * STRIDE..][..patches * PATCH].fill(true);
-        }
-    }
-
-    /// Empties the finished pixels among a row's open patches again, and returns those patches.
-    #[inline(always)]
-    pub(super) fn empty_closed<L: Lanes>(&self, lanes: L, tile: &mut Tile, row: usize) -> u16 {
+    pub(super) fn show_row<L: Lanes>(
+        &mut self,
+        lanes: L,
+        (solid, channels): (&Tile, Channels),
+        row: usize,
+        layer: usize,
+    ) {
         for column in columns(self.open[row]) {
-            let line = &mut tile.nearness[row * STRIDE + column];
-            *line = lanes.load(line).when(lanes.load(line).lt(f32::INFINITY), tile.empty).store();
+            let (stack, block) = (&self.blocks[row][column], row * STRIDE + column);
+            let (is_open, count) =
+                (lanes.load(&stack.nearness).is_number(), lanes.load_ints(&stack.count));
+            let blended = self.fragments.layer(layer, block).unwrap_or(solid);
+            let [over, under] = each!(tile in [blended, solid] => Order::of(lanes, tile, block));
+            let is_over = over.is_before(under) & !count.gt(MAX_BLENDED_LAYERS as i32 - 1);
+
+            // The front is whatever was shown last while all before it was clear.
+            let (is_front, nearness) =
+                (is_open & count.eq(0), over.nearness.when(is_over, under.nearness));
+            self.shown.nearness[block] = nearness.when(is_open, solid.empty).store();
+            nearness.store_where(is_front, &mut self.front.nearness[block]);
+            for channel in channels.all() {
+                let [over, under] =
+                    each!(tile in [blended, solid] => lanes.load(&tile.channels[channel][block]));
+                let value = over.when(is_over, under);
+                self.shown.channels[channel][block] = value.store();
+                value.store_where(is_front, &mut self.front.channels[channel][block]);
+            }
         }
-        self.open[row]
     }
 
-    /// Which of a triangle's fragments in a block are behind the last layer of a pixel that is open.
+    /// Lays the `colors` of a row that is shown under the layers so far, as far as they are `wanted`.
+    #[inline(always)]
+    pub(super) fn add_row<L: Lanes>(
+        &mut self,
+        lanes: L,
+        row: usize,
+        colors: &ColorRow,
+        wanted: [bool; 2],
+    ) {
+        for column in columns(std::mem::take(&mut self.open[row])) {
+            let stack = &mut self.blocks[row][column];
+            let Order { nearness, rank } = Order::of(lanes, &self.shown, row * STRIDE + column);
+            let (seen, through) = (nearness.gt(self.shown.empty), lanes.load(&stack.through));
+            let colors = each!(layer in [0, 1] => lanes.load_ints(&colors[layer][column]));
+            let share = (through * (unpack(colors[0], 3) / 255.0)).when(seen, 0.0);
+            each!(layer in [0, 1] => if wanted[layer] {
+                let sums = &mut stack.sums[layer];
+                three!(k => sums[k] = (lanes.load(&sums[k]) + share * unpack(colors[layer], k)).store());
+            });
+            let is_open = seen & (through - share).gt(LEAST_SHARE);
+            stack.through = (through - share).store();
+            stack.count = (lanes.load_ints(&stack.count) - share.gt(0.0).to_ints()).store();
+            (stack.nearness, stack.rank) = (nearness.when(is_open, f32::NAN).store(), rank.store());
+            self.open[row] |= u16::from(is_open.any()) << (column / PATCH);
+        }
+    }
+
+    /// Whether light may still come through a pixel of a block.
+    #[inline(always)]
+    pub(crate) fn is_open_at(&self, [column, row]: [usize; 2]) -> bool {
+        self.open[row] >> (column / PATCH) & 1 == 1
+    }
+
+    /// Which of some fragments in such a block are behind the last layer of a pixel that is open.
     #[inline(always)]
     pub(crate) fn is_behind<L: Lanes>(
         &self,
         [column, row]: [usize; 2],
-        nearness: Floats<L>,
-        rank: i32,
+        fragments: Order<L>,
     ) -> Mask<L> {
-        let (lanes, stack) = (nearness.lanes, &self.blocks[row][column]);
-        let last = lanes.load(&stack.nearness);
-        nearness.lt(last)
-            | (nearness.eq(last) & lanes.splat_int(rank).gt(lanes.load_ints(&stack.rank)))
+        let (lanes, stack) = (fragments.rank.lanes, &self.blocks[row][column]);
+        Order { nearness: lanes.load(&stack.nearness), rank: lanes.load_ints(&stack.rank) }
+            .is_before(fragments)
+    }
+
+    /// Replaces a finished `tile` of solid surfaces by the front layer.
+    #[inline(always)]
+    pub(crate) fn take_front<L: Lanes>(&mut self, lanes: L, tile: &mut Box<Tile>) {
+        for row in tile.rows() {
+            tile.clear_row(lanes, row, self.touched[row]);
+        }
+        std::mem::swap(tile, &mut self.front);
     }
 
     /// Writes the albedo (0) or the picture (1) of the whole tile.

@@ -103,6 +103,11 @@ impl Channels {
         set_bits(self.smooth)
     }
 
+    #[inline(always)]
+    pub(crate) fn all(self) -> impl Iterator<Item = usize> {
+        set_bits(self.flat | self.smooth)
+    }
+
     /// Each channel and corner of the [`Attributes`] that is in use.
     #[inline(always)]
     pub(crate) fn slots(self) -> impl Iterator<Item = (usize, usize)> {

@@ -6,7 +6,7 @@
 use super::terms::Terms;
 use crate::Material;
 use crate::lanes::{Floats, Ints, Lanes, Line, three};
-use crate::rule::color::encode;
+use crate::rule::color::{LEAST_ALPHA, encode};
 
 /// The alpha of a packed colour that is opaque.
 pub(super) const OPAQUE: i32 = 0xff << 24;
@@ -52,7 +52,10 @@ impl Coloring<'_> {
     ) -> [Ints<L>; 2] {
         let (Self { material, steps, terms }, lanes) = (self, base_color[0].0.lanes);
         let alpha = match steps.blends {
-            true => byte(self.base(lanes, part, 3) * 255.0) << 24,
+            true => {
+                let alpha = self.base(lanes, part, 3);
+                byte(alpha * 255.0).when(alpha.ge(LEAST_ALPHA), 0) << 24
+            }
             false => lanes.splat_int(OPAQUE),
         };
         let albedo = three!(k => base_color[k].to_srgb());

@@ -17,6 +17,7 @@ use super::shadow::{PixelShadows, Probes};
 use crate::lanes::{Lanes, Stream, stage, streaming, three};
 use crate::layers::{Conventions, Layer};
 use crate::pipeline::tile::Tile;
+use crate::pipeline::tile::k_buffer::LAYERS;
 use crate::pipeline::tile::layout::STRIDE;
 use crate::pipeline::tile::picture::{Picture, TilePlane};
 use crate::pipeline::tile::regions::Regions;
@@ -63,7 +64,8 @@ impl<'a> Passes<'a> {
     /// Adds the passes that luma and colours need.
     fn add_shading(&mut self, picture: &Picture<'a>, regions: &Regions) {
         for plane in picture.planes_of(regions.tile) {
-            self.shadows.extend(plane.frame().and_then(PixelShadows::of).map(|it| (plane, it)));
+            let lit = plane.frame().filter(|_| regions.luma.is_some() || regions.rgba.is_some());
+            self.shadows.extend(lit.and_then(PixelShadows::of).map(|it| (plane, it)));
             self.colors.extend(ColorPass::new(plane, regions));
         }
     }
@@ -76,44 +78,48 @@ impl Resolver {
         self.weighing.bases.clear();
     }
 
-    /// With a `blender`, the colours are its first layer, and their regions are left as they are.
     pub(crate) fn resolve<L: Lanes>(
         &mut self,
         lanes: L,
         picture: &Picture,
         tile: &mut Tile,
         regions: &mut Regions,
-        blender: Option<&mut Blender>,
     ) {
         let (screen, mut passes) = (picture.screen, Passes::default());
         passes.add_all(picture, regions);
         if regions.outgrows_cache {
-            streaming(|stream| {
-                let stream = Some(stream);
-                stage!(lanes, ResolvePastCache: self.write_tile(lanes, screen, &passes, tile, (regions, blender), stream))
-            });
+            streaming(
+                |stream| stage!(lanes, ResolvePastCache: self.write_tile(lanes, screen, &passes, tile, regions, Some(stream))),
+            );
         } else {
-            stage!(lanes, Resolve: self.write_tile(lanes, screen, &passes, tile, (regions, blender), None));
+            stage!(lanes, Resolve: self.write_tile(lanes, screen, &passes, tile, regions, None));
         }
     }
 
-    /// Lays the colours of a tile under those that `blender` has, and leaves the tile clear.
-    pub(crate) fn resolve_layer<L: Lanes>(
+    /// Blends the fragments that `blender` holds over the `solid` tile, and empties it of them.
+    pub(crate) fn blend<L: Lanes>(
         &mut self,
         lanes: L,
         picture: &Picture,
-        tile: &mut Tile,
-        regions: &Regions,
+        (solid, regions): (&Tile, &Regions),
         blender: &mut Blender,
+        is_first: bool,
     ) {
         let mut passes = Passes::default();
         passes.add_shading(picture, regions);
-        stage!(lanes, ResolveLayer: for row in tile.rows() {
-            let open = blender.empty_closed(lanes, tile, row);
-            self.shade_row(lanes, &passes, tile, (row, open));
-            blender.add_row(lanes, tile, row, &self.colors);
-            tile.clear_row(lanes, row, tile.touched_in(lanes, row));
+        let wanted = [regions.albedo.is_some(), regions.rgba.is_some()];
+        stage!(lanes, Blend: for row in solid.rows() {
+            if is_first {
+                blender.start_row(lanes, solid, row);
+            }
+            for layer in 0..LAYERS {
+                let open @ 1.. = blender.open_in(row) else { break };
+                blender.show_row(lanes, (solid, picture.channels), row, layer);
+                self.shade_row(lanes, &passes, &mut blender.shown, (row, open));
+                blender.add_row(lanes, row, &self.colors, wanted);
+            }
         });
+        blender.fragments.clear();
     }
 
     /// Runs the passes over some patches of a row of blocks.
@@ -144,7 +150,7 @@ impl Resolver {
         screen: Screen,
         passes: &Passes,
         tile: &mut Tile,
-        (regions, mut blender): (&mut Regions<'a>, Option<&mut Blender>),
+        regions: &mut Regions<'a>,
         stream: Option<&Stream<'a>>,
     ) {
         let Conventions { empty_depth, y_down } = regions.conventions;
@@ -199,17 +205,10 @@ impl Resolver {
                     stage!(lanes, ResolveTriples: write(triples, touched, region, stream));
                 }
             }
-            if let Some(blender) = &mut blender {
-                stage!(lanes, BlendFirst: {
-                    blender.start_row(lanes, row, touched);
-                    blender.add_row(lanes, tile, row, colors);
-                });
-            } else {
-                for (colors, region) in colors.iter().zip([albedo, rgba]) {
-                    if let Some(region) = region {
-                        let colors = Channel::new(covered, colors, 0);
-                        stage!(lanes, ResolveColors: write(colors, touched, region, stream));
-                    }
+            for (colors, region) in colors.iter().zip([albedo, rgba]) {
+                if let Some(region) = region {
+                    let colors = Channel::new(covered, colors, 0);
+                    stage!(lanes, ResolveColors: write(colors, touched, region, stream));
                 }
             }
             tile.clear_row(lanes, row, touched);

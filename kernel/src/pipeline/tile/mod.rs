@@ -8,6 +8,7 @@
 
 pub(crate) mod grid;
 pub(crate) mod hi_z;
+pub(crate) mod k_buffer;
 pub(crate) mod layout;
 mod order;
 pub(crate) mod picture;

@@ -6,8 +6,8 @@
 //!     skip it if Hi-Z hides its box; of a group, skip each cluster that Hi-Z hides
 //!     when eight clusters are waiting: assemble them into a queue, and rasterize that
 //! if two triangles tied for a pixel: clear the tile, and draw it again with ranks
+//! if it has blended surfaces: blend them
 //! resolve it into the caller's buffers
-//! while blended surfaces let light through: draw the layer behind them, and blend that in
 //! ```
 //!
 //! Clusters wait so that their memory has time to arrive, and so that the queue's loops are long.
@@ -19,6 +19,7 @@ use super::order::Order;
 use super::picture::{Binned, Geometry, Picture, TilePlane};
 use super::rect::Rect;
 use super::regions::Regions;
+use crate::DrawList;
 use crate::lanes::{Lanes, set_bits, stage};
 use crate::pipeline::frame::{Frame, Instance};
 use crate::pipeline::geometry::assemble::{Assembler, Context, MAX_CLUSTERS, Pending};
@@ -26,7 +27,7 @@ use crate::pipeline::geometry::bin::{Node, Part};
 use crate::pipeline::geometry::columns::{Columns, enqueue};
 use crate::pipeline::geometry::footprint::Footprints;
 use crate::pipeline::raster::Rasterizer;
-use crate::pipeline::raster::alpha::{AlphaTest, Peel, Untested};
+use crate::pipeline::raster::alpha::{AlphaTest, Scratch, Surfaces, Untested};
 use crate::pipeline::raster::irregular::LensSamples;
 use crate::pipeline::raster::queue::CAPACITY;
 use crate::pipeline::shade::blend::Blender;
@@ -35,7 +36,6 @@ use crate::pipeline::shade::color::ColorScratch;
 use crate::pipeline::shade::resolve::Resolver;
 use crate::rule::Screen;
 use crate::scene::mesh::{Cluster, Needs};
-use crate::{DrawList, MAX_BLENDED_LAYERS};
 
 /// A thread's scratch space.
 pub(crate) struct Worker {
@@ -69,7 +69,9 @@ impl Worker {
         let blends =
             |plane: &Binned| matches!(plane.geometry, Geometry::Scene(it) if it.needs.blending);
         if picture.planes.iter().any(blends) {
-            self.blender.get_or_insert_with(zeroed_box);
+            self.blender
+                .get_or_insert_with(Blender::new)
+                .prepare(&picture.screen, picture.channels);
         }
     }
 
@@ -81,49 +83,41 @@ impl Worker {
     ) {
         self.resolver.clear();
         stage!(lanes, MoveTile: self.tile.move_to(lanes, regions.rect));
-        let has_blended = self.draw_layer(lanes, picture, regions.tile, Peel::First);
-        let mut blender = self.blender.take_if(|_| has_blended);
-        self.resolver.resolve(lanes, picture, &mut self.tile, &mut regions, blender.as_deref_mut());
-        if let Some(mut blender) = blender {
-            self.blend(lanes, picture, regions, &mut blender);
-            self.blender = Some(blender);
+        self.draw_surfaces(lanes, picture, regions.tile, Surfaces::All);
+        if self.blender.as_ref().is_some_and(|it| !it.fragments.is_empty()) {
+            self.blend(lanes, picture, &mut regions);
+        }
+        self.resolver.resolve(lanes, picture, &mut self.tile, &mut regions);
+    }
+
+    /// Writes the colours, and leaves in the tile what the other buffers show.
+    fn blend<L: Lanes>(&mut self, lanes: L, picture: &Picture, regions: &mut Regions) {
+        let mut is_first = true;
+        while let Self { blender: Some(blender), resolver, tile, .. } = self {
+            resolver.blend(lanes, picture, (tile, regions), blender, std::mem::take(&mut is_first));
+            if !blender.is_open(tile) {
+                let colors = [regions.albedo.take(), regions.rgba.take()];
+                return stage!(lanes, WriteBlended: {
+                    for (layer, region) in colors.into_iter().enumerate() {
+                        if let Some(mut region) = region {
+                            blender.write(lanes, tile, layer, &mut region);
+                        }
+                    }
+                    blender.take_front(lanes, tile);
+                });
+            }
+            self.draw_surfaces(lanes, picture, regions.tile, Surfaces::FurtherBlended);
         }
     }
 
-    /// Draws the layers behind the first, and writes the colours.
-    fn blend<L: Lanes>(
-        &mut self,
-        lanes: L,
-        picture: &Picture,
-        regions: Regions,
-        blender: &mut Blender,
-    ) {
-        for layers in 1..=MAX_BLENDED_LAYERS {
-            if !blender.is_open(&self.tile) {
-                break;
-            }
-            stage!(lanes, ClosePixels: blender.close_pixels(lanes, &mut self.tile));
-            let peel = if layers < MAX_BLENDED_LAYERS { Peel::Next } else { Peel::Last };
-            self.draw_layer(lanes, picture, regions.tile, peel(blender));
-            self.resolver.resolve_layer(lanes, picture, &mut self.tile, &regions, blender);
-        }
-        for (layer, region) in [regions.albedo, regions.rgba].iter_mut().enumerate() {
-            if let Some(region) = region {
-                stage!(lanes, WriteBlended: blender.write(lanes, &self.tile, layer, region));
-            }
-        }
-    }
-
-    /// Draws one layer of the tile, and returns whether it met a triangle that must be blended.
-    fn draw_layer<L: Lanes>(
+    fn draw_surfaces<L: Lanes>(
         &mut self,
         lanes: L,
         picture: &Picture,
         index: usize,
-        peel: Peel,
-    ) -> bool {
-        let Self { order, assembler, rasterizer, untested, resolver, tile, .. } = self;
-        let mut has_blended = false;
+        surfaces: Surfaces,
+    ) {
+        let Self { order, assembler, rasterizer, untested, resolver, blender, tile } = self;
         stage!(lanes, VisitNodes: for channels in [picture.channels, picture.channels.with_ranks()] {
                    for plane in picture.planes_of(index) {
                        let screen = plane.frame().map_or(&picture.screen, |frame| &frame.uniforms.screen);
@@ -133,14 +127,14 @@ impl Worker {
                            screen,
                            channels,
                            plane,
-                           peel,
+                           surfaces,
                            assembler,
                            rasterizer,
                            untested,
         coloring: &mut resolver.coloring,
                            tile,
                            waiting: Waiting::default(),
-                           has_blended: &mut has_blended,
+                           blender: blender.as_deref_mut(),
                        };
                        attempt.draw(index, nodes);
                    }
@@ -152,7 +146,6 @@ impl Worker {
                        tile.clear_row(lanes, row, tile.touched_in(lanes, row));
                    }
                });
-        has_blended
     }
 }
 
@@ -162,14 +155,14 @@ struct Attempt<'a, L> {
     screen: &'a Screen,
     channels: Channels,
     plane: TilePlane<'a>,
-    peel: Peel<'a>,
+    surfaces: Surfaces,
     assembler: &'a mut Assembler,
     rasterizer: &'a mut Rasterizer,
     untested: &'a mut Untested,
     coloring: &'a mut ColorScratch,
     tile: &'a mut Tile,
     waiting: Waiting,
-    has_blended: &'a mut bool,
+    blender: Option<&'a mut Blender>,
 }
 
 /// Clusters that may be seen, and are not drawn yet.
@@ -280,23 +273,28 @@ impl<L: Lanes> Attempt<'_, L> {
     /// Whether the materials of a queue must be looked up, given what its meshes need.
     fn tests_alpha(&self, of_meshes: impl Fn() -> Needs) -> bool {
         let Some(&Frame { needs, .. }) = self.plane.frame() else { return false };
-        !matches!(self.peel, Peel::First)
+        self.surfaces != Surfaces::All
             || (needs.alpha_test && of_meshes().alpha_test)
             || (needs.blending && of_meshes().blending)
     }
 
     fn rasterize(&mut self, tests_alpha: bool) {
-        let Self { lanes, screen, channels, plane, peel, .. } = *self;
+        let Self { lanes, screen, channels, plane, surfaces, .. } = *self;
         let lens = plane.lens.zip(plane.frame());
         let lens = lens.map(|(samples, frame)| LensSamples { samples, uniforms: frame.uniforms });
         let Some(frame) = plane.frame().filter(|_| tests_alpha) else {
             return self.rasterizer.draw(lanes, screen, channels, lens, None, self.tile);
         };
-        let (scratch, queue) =
-            ((&mut *self.untested, &mut *self.coloring), self.rasterizer.queue());
-        let alpha = AlphaTest::new((frame, channels), plane.lens, peel, scratch, queue);
-        *self.has_blended |= alpha.has_blended && frame.needs.blending;
-        let alpha = alpha.is_needed().then_some(&alpha);
+        let blender = self.blender.as_deref_mut().filter(|_| frame.needs.blending);
+        let scratch = Scratch { untested: self.untested, coloring: self.coloring, blender };
+        let alpha = AlphaTest::new(
+            (frame, channels),
+            plane.lens,
+            surfaces,
+            scratch,
+            self.rasterizer.queue(),
+        );
+        let alpha = alpha.is_needed.then_some(&alpha);
         self.rasterizer.draw(lanes, screen, channels, lens, alpha, self.tile);
     }
 }
