@@ -94,11 +94,8 @@ impl Workload {
     pub fn prepare_again_on(&self, threads: usize) -> Result<Scene> {
         let mut prepared = HashMap::new();
         for mesh in self.meshes() {
-            let (positions, triangles) = (mesh.positions().to_vec(), mesh.triangles().to_vec());
-            let again = Mesh::from_data_on(
-                MeshData { positions, triangles, ..MeshData::default() },
-                threads,
-            )?;
+            let data = MeshData::new(mesh.positions(), mesh.triangles());
+            let again = Mesh::from_data_on(data, threads)?;
             prepared.insert(Arc::as_ptr(mesh), Arc::new(again));
         }
         let mut scene = self.scene.clone();

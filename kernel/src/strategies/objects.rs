@@ -90,6 +90,9 @@ fn instances(
     has_color: bool,
 ) -> Vec<Object> {
     let from_own = recoordinate(dice, &mut data.positions);
+    if dice.one_in(3) {
+        add_outliers(&mut data);
+    }
     decorate(dice, &mut data);
     let mut mesh = Mesh::from_data(data).expect("indices in range");
     if has_color && !dice.one_in(6) {
@@ -121,6 +124,15 @@ fn recoordinate(dice: &mut Dice, positions: &mut [[f32; 3]]) -> DAffine3 {
         *position = narrow(to_own.transform_point3(position.map(f64::from).into()));
     }
     to_own.inverse()
+}
+
+/// Adds some triangles without an area, far away. Beside the whole mesh the others are then small, and
+/// so are prepared in packets.
+fn add_outliers(data: &mut MeshData) {
+    let reach = data.positions.as_flattened().iter().fold(0.0, |most, x| x.abs().max(most));
+    let (vertex, count) = (data.positions.len() as u32, data.triangles.len());
+    data.positions.push([1e3 * reach, 0.0, 0.0]);
+    data.triangles.resize(count + count.div_ceil(32), [vertex; 3]);
 }
 
 /// Adds what files have: normals, faces in no order, and vertices that are not numbers.

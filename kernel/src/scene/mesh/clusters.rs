@@ -15,7 +15,7 @@ use glam::Vec3A;
 use super::extent::Extent;
 use super::partition::{CLUSTER_TRIANGLES, Partitioner, Section};
 use super::refit::Stretch;
-use super::{MeshData, curve};
+use super::{MeshData, curve, pages};
 use crate::Bounds;
 use crate::lanes::{LANES, Line, Simd, Table, Vector, each, prefetch, three};
 use crate::pool::Pool;
@@ -62,8 +62,13 @@ pub(crate) struct Clusters {
 impl Clusters {
     /// Cuts a mesh into clusters. The threads of `pool` change nothing but the speed.
     pub(super) fn new(simd: Simd, pool: &mut Pool, mesh: &MeshData) -> Self {
-        let (mut sources, runs) = curve::sort(simd, pool, mesh);
-        let mut triangles = vec![0; sources.len() + LANES];
+        let count = mesh.triangles.len();
+        let [mut sources, mut triangles] =
+            each!(len in [count + LANES, curve::room(count) + LANES] => pages::zeroed(len));
+        // Until the clusters are cut, their triangles' words are spare.
+        let runs = curve::sort(simd, pool, mesh, &mut sources, &mut triangles);
+        triangles.truncate(count + LANES);
+        triangles[count..].fill(0);
         let mut sections = sections(&runs, &mut sources, &mut triangles);
         let mut partitioners = Vec::from_iter((0..pool.threads()).map(|_| Partitioner::new()));
         pool.for_each_with(&mut partitioners, sections.iter_mut(), |it, section| {
@@ -72,19 +77,20 @@ impl Clusters {
 
         let total = |len: fn(&Section) -> usize| sections.iter().map(len).sum();
         let mut groups = Vec::with_capacity(total(|section| section.groups.len()));
-        let (mut vertices, mut first_triangle) =
-            (Vec::with_capacity(total(|section| section.vertices.len())), 0);
-        for mut section in sections {
+        let mut vertices = pages::zeroed(total(|section| section.vertices.len()));
+        let (mut rest, mut first_vertex, mut first_triangle) = (&mut vertices[..], 0, 0);
+        let moves = sections.into_iter().map(|mut section| {
             for cluster in section.groups.iter_mut().flat_map(|group| &mut group.clusters) {
-                cluster.first_vertex += vertices.len() as u32;
+                cluster.first_vertex += first_vertex;
                 cluster.first_triangle += first_triangle;
             }
             groups.append(&mut section.groups);
-            vertices.append(&mut section.vertices);
+            first_vertex += section.vertices.len() as u32;
             first_triangle += section.sources.len() as u32;
-        }
-        sources.extend([0; LANES]);
-        let positions = vec![0.0; 3 * vertices.len() + LANES];
+            (rest.split_off_mut(..section.vertices.len()), section.vertices)
+        });
+        pool.for_each(moves, |(into, own)| into.expect("they were counted").copy_from_slice(&own));
+        let positions = pages::zeroed(3 * vertices.len() + LANES);
         let boxes = vec![Boxes::default(); groups.len().div_ceil(LANES)];
         let mut clusters = Self { groups, boxes, positions, vertices, triangles, sources };
         pool.for_each(clusters.stretches(), |stretch| stretch.refit(simd, &mesh.positions));
@@ -238,16 +244,62 @@ mod tests {
     use super::*;
     use crate::{Engine, primitives};
 
+    /// So many triangles of a thin ring, in its own order, in a stride's, and with no shared vertex.
+    fn meshes(count: usize) -> [MeshData; 3] {
+        let ring = primitives::torus(1.0, 0.002, 2100, 4).unwrap();
+        let (positions, triangles) = (ring.positions(), ring.triangles());
+        let strided = Vec::from_iter((0..count).map(|at| triangles[at * 101 % triangles.len()]));
+        let corners = Vec::from_iter((0..count).flat_map(|at| ring.corners(at)));
+        let apart = Vec::from_iter((0..count as u32).map(|at| three!(k => 3 * at + k)));
+        [(positions, &triangles[..count]), (positions, &strided), (&corners, &apart)]
+            .map(|(positions, triangles)| MeshData::new(positions, triangles))
+    }
+
+    /// The counts end in each step of a packet, and on either side of a cluster, a job and a section.
+    #[test]
+    fn each_triangle_is_in_one_cluster_with_its_own_corners() {
+        let counts = [0, 1, 22, 80, 81, 1121, 8191, 8192, 8193, 8194, SECTION_TRIANGLES + 63];
+        for mesh in counts.into_iter().flat_map(meshes) {
+            let all = Clusters::new(Simd::best(), &mut Pool::new(2), &mesh);
+            let mut is_found = vec![false; mesh.triangles.len()];
+            for &cluster in all.groups.iter().flat_map(|group| &group.clusters[..group.len]) {
+                assert!(usize::from(cluster.vertices) <= Table::VERTICES);
+                assert!((1..=CLUSTER_TRIANGLES).contains(&cluster.triangles.into()));
+                let sources = &all.sources[cluster.first_triangle as usize..];
+                for (corners, &source) in all.corners(cluster).zip(sources) {
+                    let expected = mesh.triangles[source as usize];
+                    let expected = expected.map(|vertex| mesh.positions[vertex as usize].into());
+                    assert_eq!(corners, expected);
+                    assert!(!std::mem::replace(&mut is_found[source as usize], true));
+                }
+            }
+            assert!(is_found.iter().all(|&it| it));
+        }
+    }
+
+    #[test]
+    fn only_neighbours_make_packets() {
+        const COUNT: usize = 9000;
+        let packets = meshes(COUNT).map(|mesh| {
+            let [mut order, mut spare] = [COUNT, curve::room(COUNT)].map(|len| vec![0; len]);
+            curve::sort(Simd::best(), &mut Pool::new(1), &mesh, &mut order, &mut spare);
+            order.iter().filter(|&&word| word != 0).count()
+        });
+        assert_eq!(packets, [COUNT / 4, COUNT, COUNT / 4]);
+    }
+
     /// Preparation takes the CPU's best engine, whichever draws.
     #[test]
     fn every_engine_cuts_the_same_clusters() {
         let ball = primitives::sphere(1.0, 60, 90).unwrap();
-        let cut = |simd| {
-            let it = Clusters::new(simd, &mut Pool::new(1), ball.data());
-            let boxes = Vec::from_iter(it.groups.iter().map(|group| group.boxes.0));
-            (boxes, it.positions, it.vertices, it.triangles, it.sources)
-        };
-        let expected = cut(Simd::PORTABLE);
-        assert!(Engine::available().filter_map(Simd::new).all(|simd| cut(simd) == expected));
+        for mesh in meshes(9001).iter().chain([ball.data()]) {
+            let cut = |simd| {
+                let it = Clusters::new(simd, &mut Pool::new(1), mesh);
+                let boxes = Vec::from_iter(it.groups.iter().map(|group| group.boxes.0));
+                (boxes, it.positions, it.vertices, it.triangles, it.sources)
+            };
+            let expected = cut(Simd::PORTABLE);
+            assert!(Engine::available().filter_map(Simd::new).all(|simd| cut(simd) == expected));
+        }
     }
 }

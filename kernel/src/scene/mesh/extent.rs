@@ -2,6 +2,8 @@
 
 use glam::Vec3A;
 
+use crate::lanes::{Floats, Mask, Vector, three};
+
 /// A box in the precision of a mesh.
 #[derive(Clone, Copy)]
 pub(super) struct Extent {
@@ -51,5 +53,61 @@ impl Extent {
     pub(super) fn center(self) -> Vec3A {
         let center = (self.min + self.max) * 0.5;
         if center.is_finite() { center } else { Vec3A::ZERO }
+    }
+}
+
+/// A box in each lane.
+#[derive(Clone, Copy)]
+pub(super) struct Extents<L: Vector> {
+    min: [Floats<L>; 3],
+    max: [Floats<L>; 3],
+}
+
+impl<L: Vector> Extents<L> {
+    #[inline(always)]
+    pub(super) fn around([a, b, c]: [[Floats<L>; 3]; 3]) -> Self {
+        Self {
+            min: three!(axis => a[axis].min(b[axis]).min(c[axis])),
+            max: three!(axis => a[axis].max(b[axis]).max(c[axis])),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn union(self, other: Self) -> Self {
+        Self {
+            min: three!(axis => self.min[axis].min(other.min[axis])),
+            max: three!(axis => self.max[axis].max(other.max[axis])),
+        }
+    }
+
+    /// `self` where `mask` is set, and `other` elsewhere.
+    #[inline(always)]
+    pub(super) fn when(self, mask: Mask<L>, other: Self) -> Self {
+        Self {
+            min: three!(axis => self.min[axis].when(mask, other.min[axis])),
+            max: three!(axis => self.max[axis].when(mask, other.max[axis])),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn touches(self, other: Self) -> Mask<L> {
+        let [x, y, z] = three!(k => self.min[k].le(other.max[k]) & other.min[k].le(self.max[k]));
+        x & y & z
+    }
+
+    /// The longest side.
+    #[inline(always)]
+    pub(super) fn size(self) -> Floats<L> {
+        let [x, y, z] = three!(axis => self.max[axis] - self.min[axis]);
+        x.max(y).max(z)
+    }
+
+    /// The middle, or 0 where that is not finite.
+    #[inline(always)]
+    pub(super) fn center(self) -> [Floats<L>; 3] {
+        three!(axis => {
+            let center = (self.min[axis] + self.max[axis]) * 0.5;
+            center.when(center.abs().le(f32::MAX), 0.0)
+        })
     }
 }

@@ -9,6 +9,9 @@ mod extent;
 mod faces;
 pub(crate) mod gather;
 mod normals;
+mod numbering;
+mod packet;
+mod pages;
 mod partition;
 mod refit;
 mod winding;
@@ -82,8 +85,7 @@ impl Mesh {
     /// If an index is out of range, or there are too many triangles.
     pub fn new(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<Self> {
         require_triangles(triangles.len() as u64)?;
-        let (positions, triangles) = (positions.to_vec(), triangles.to_vec());
-        Self::from_data(MeshData { positions, triangles, ..MeshData::default() })
+        Self::from_data(MeshData::new(positions, triangles))
     }
 
     /// Prepares `data`, which can also carry face ids and normals. A large mesh takes all cores.
@@ -288,12 +290,20 @@ impl fmt::Debug for Mesh {
 }
 
 impl MeshData {
+    /// Copies of `positions` and `triangles`, as [`Mesh::new`] makes them. For a large mesh this is
+    /// faster than `to_vec`.
+    pub fn new(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Self {
+        let (positions, triangles) = (pages::copied(positions), pages::copied(triangles));
+        Self { positions, triangles, ..Self::default() }
+    }
+
     fn check(&self) -> Result<()> {
         let (vertices, triangles) = (self.positions.len(), self.triangles.len());
         require_triangles(triangles as u64)?;
         let indices = self.triangles.as_flattened();
-        // The greatest is found in vectors, and the first is not.
-        if indices.iter().copied().fold(0, u32::max) as usize >= vertices
+        // An index past the last sets the top bit. That is found in vectors, and the first is not.
+        let last = (vertices.min(1 << 31) as u32).wrapping_sub(1);
+        if indices.iter().fold(0, |bits, &index| bits | index | last.wrapping_sub(index)) >= 1 << 31
             && let Some(at) = indices.iter().position(|&index| index as usize >= vertices)
         {
             return Err(Error::Index { triangle: at / 3, index: indices[at], vertices });

@@ -1,25 +1,26 @@
-//! Cuts runs of nearby triangles into groups and clusters.
+//! Cuts runs of nearby packets into groups and clusters.
 //!
 //! ```text
 //! a run that is too long for a group   is cut through the middle of its box
 //! a group                              is sorted along its longest axis, and cut into slabs that are
 //!                                      about one cluster thick; each slab is then cut in the same way
-//! a cluster with too many vertices     is cut into as many slabs as will hold them
+//! a row, which is one cluster thick    is dealt out to clusters triangle by triangle, in its order
 //! ```
 //!
 //! The slabs are the Sort-Tile-Recursive packing of Leutenegger, Lopez and Edgington (1997). It takes
 //! two rough sorts where halving takes four or five exact ones.
 
-use std::hint::select_unpredictable;
+use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3A;
 
 use super::MeshData;
 use super::clusters::{Cluster, Group};
-use super::curve::measure;
-use super::extent::Extent;
-use crate::lanes::{LANES, Lanes, Simd, Table, Vector, each, three, with_lanes};
+use super::extent::{Extent, Extents};
+use super::numbering::Numbering;
+use super::packet::Packet;
+use crate::lanes::{LANES, Lanes, Simd, Table, Vector, gather_points, prefetch, three, with_lanes};
 
 /// Five vectors: as many triangles of a regular mesh as 64 vertices reliably span.
 pub(crate) const CLUSTER_TRIANGLES: usize = 80;
@@ -27,30 +28,32 @@ pub(crate) const CLUSTER_TRIANGLES: usize = 80;
 /// A set is a group once it is this small. It leaves room for some clusters to be split again.
 pub(super) const GROUP_TRIANGLES: usize = 14 * CLUSTER_TRIANGLES;
 
-/// How many triangles are looked at to learn the shape of a set.
+/// A row is crowded if it has more vertices than this to a full cluster's triangles: a little under the
+/// most, since its clusters vary. From 56 to 64, frames were equally fast.
+const CROWDED_VERTICES: usize = 60;
+
+/// So many triangles fit a cluster even if they share no vertex.
+const FEW_TRIANGLES: usize = Table::VERTICES / 3;
+
+/// How many packets are looked at to learn the shape of a set.
 const SAMPLES: usize = 32;
 
 /// The finest that a set is sorted.
 const BUCKETS: usize = 128;
 
-/// The corners of a cluster are counted in bytes.
-const CORNERS: usize = 256;
-const _: () = assert!(3 * CLUSTER_TRIANGLES < CORNERS);
-
-const TABLE_BITS: u32 = 13;
-
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Entry {
     center: [f32; 3],
-    triangle: u32,
+    packet: Packet,
 }
 
 /// Some runs of a mesh's triangles, and the clusters that are made of them.
 pub(super) struct Section<'a> {
     /// The length of each run.
     pub runs: &'a [usize],
-    /// The mesh's index of each triangle. They are put in the order of their clusters.
+    /// At first its packets, as `curve` leaves them. They give way to the mesh's index of each triangle,
+    /// in the order of the clusters.
     pub sources: &'a mut [u32],
     /// Each as [`Table::triangle`] makes it.
     pub triangles: &'a mut [u32],
@@ -61,6 +64,7 @@ pub(super) struct Section<'a> {
 
 /// One thread's scratch space.
 pub(super) struct Partitioner {
+    packets: Vec<Packet>,
     entries: Vec<Entry>,
     sorted: Vec<Entry>,
     scratch: Box<Scratch>,
@@ -69,75 +73,119 @@ pub(super) struct Partitioner {
 /// None of it needs to be cleared.
 #[derive(Clone, Copy, Zeroable)]
 struct Scratch {
-    /// For each entry of a set: its bucket, and how many before it have that one too.
-    buckets: [[u16; 2]; GROUP_TRIANGLES],
-    /// For each corner of a cluster: its vertex, the corner that stands for that, and how many
-    /// corners before it stand for theirs.
-    vertices: [u32; CORNERS],
-    deputies: [u8; CORNERS],
-    numbers: [u8; CORNERS],
-    /// By the hash of a vertex, a corner that has it.
-    table: [u8; 1 << TABLE_BITS],
+    /// For each entry of a set: its bucket, and where it goes.
+    buckets: [u8; GROUP_TRIANGLES],
+    places: [u32; GROUP_TRIANGLES],
+    /// The triangles of a row, and room for a whole packet after the last.
+    row: [u32; GROUP_TRIANGLES + Packet::TRIANGLES],
+    numbering: Numbering,
 }
 
 /// What cuts one section.
 struct Cutter<'a, 'b> {
+    simd: Simd,
     mesh: &'a MeshData,
     section: &'a mut Section<'b>,
     scratch: &'a mut Scratch,
     /// How many of the section's triangles are in clusters.
     done: usize,
     is_group_open: bool,
+    /// Whether the last row had too many vertices for full clusters, as where seams are not welded.
+    is_crowded: bool,
 }
 
 impl Partitioner {
     pub(super) fn new() -> Self {
-        Self { entries: Vec::new(), sorted: Vec::new(), scratch: bytemuck::zeroed_box() }
+        Self {
+            packets: Vec::new(),
+            entries: Vec::new(),
+            sorted: Vec::new(),
+            scratch: bytemuck::zeroed_box(),
+        }
     }
 
     pub(super) fn cut(&mut self, simd: Simd, mesh: &MeshData, section: &mut Section) {
-        let Self { entries, sorted, scratch } = self;
+        let Self { packets, entries, sorted, scratch } = self;
         section.vertices.reserve(section.sources.len());
 
         let runs = section.runs;
-        let mut cutter = Cutter { mesh, section, scratch, done: 0, is_group_open: false };
+        let (is_group_open, is_crowded) = (false, false);
+        let mut cutter =
+            Cutter { simd, mesh, section, scratch, done: 0, is_group_open, is_crowded };
         for &len in runs {
             let room = entries.len().max(len + LANES);
+            packets.resize(room, Packet::zeroed());
             entries.resize(room, Entry::zeroed());
             sorted.resize(room.min(GROUP_TRIANGLES), Entry::zeroed());
-            let triangles = &cutter.section.sources[cutter.done..][..len];
-            with_lanes!(simd, lanes => FindCenters: find_centers(lanes.native(), mesh, triangles, entries));
-            cutter.add_run(&mut entries[..len], sorted);
+            let places = &cutter.section.sources[cutter.done..][..len];
+            let count = with_lanes!(simd, lanes => FindCenters: {
+                let count = find_packets(lanes.native(), places, packets);
+                find_centers(lanes.native(), mesh, packets, count, entries);
+                count
+            });
+            cutter.add_run(&mut entries[..count], len, sorted);
         }
     }
 }
 
-/// Makes an entry of each of `triangles`. There must be room for a vector more.
+/// Starts `packets` with those of `places` that are not 0, and returns how many they are.
 #[inline(always)]
-fn find_centers<L: Vector>(lanes: L, mesh: &MeshData, triangles: &[u32], entries: &mut [Entry]) {
-    let mut padded = [0; LANES];
-    for (mut triangles, entries) in
-        triangles.chunks(L::WIDTH).zip(entries.chunks_exact_mut(L::WIDTH))
-    {
-        if triangles.len() < L::WIDTH {
-            padded[..triangles.len()].copy_from_slice(triangles);
-            triangles = &padded;
-        }
-        let [x, y, z] = measure(lanes, mesh, triangles).0;
+fn find_packets<L: Vector>(lanes: L, places: &[u32], packets: &mut [Packet]) -> usize {
+    let (mut count, batches) = (0, places.chunks_exact(L::WIDTH));
+    for words in batches.clone() {
+        let words = lanes.load_first(words).bits();
+        let are_packets = (!words.eq(0)).bits();
+        words.compress(are_packets, &mut packets[count..]);
+        count += are_packets.count_ones() as usize;
+    }
+    for &word in batches.remainder() {
+        packets[count] = Packet(word);
+        count += usize::from(word != 0);
+    }
+    count
+}
+
+/// Makes an entry of each of the first `count` of `packets`. Both must have room for a vector more.
+#[inline(always)]
+fn find_centers<L: Vector>(
+    lanes: L,
+    mesh: &MeshData,
+    packets: &mut [Packet],
+    count: usize,
+    entries: &mut [Entry],
+) {
+    packets[..count]
+        .iter()
+        .for_each(|packet| prefetch::<2, _>(&mesh.triangles, packet.first() + 1));
+    packets[count..][..LANES].fill(Packet::single(0));
+    let batches = packets[..count.next_multiple_of(L::WIDTH)].chunks_exact(L::WIDTH);
+    for (packets, entries) in batches.zip(entries.chunks_exact_mut(L::WIDTH)) {
+        // A corner each of the first, the middle and the last triangle stands for them all.
+        let corners = three!(corner => gather_points(
+            lanes,
+            &mesh.positions,
+            #[inline(always)]
+            |lane| {
+                let triangle = packets[lane].first() + (packets[lane].len() - 1) * corner / 2;
+                mesh.triangles[triangle][corner] as usize
+            },
+        ));
+        let [x, y, z] = Extents::around(corners).center();
         lanes.columns_to_rows(
-            [x, y, z, lanes.load_first(triangles)],
+            [x, y, z, lanes.load_first(packets)],
             #[inline(always)]
             |lane, row| entries[lane] = bytemuck::cast(row),
         );
     }
 }
 
-/// Its methods take some `entries`, and `spare` ones to sort those of one group into.
+/// Its methods take some `entries` with `len` triangles, and `spare` ones to sort those of one group
+/// into.
 impl Cutter<'_, '_> {
-    fn add_run(&mut self, entries: &mut [Entry], spare: &mut [Entry]) {
-        if entries.len() <= GROUP_TRIANGLES {
+    fn add_run(&mut self, entries: &mut [Entry], len: usize, spare: &mut [Entry]) {
+        if len <= GROUP_TRIANGLES {
             self.is_group_open = false;
-            return self.add_set(entries, &mut spare[..entries.len()]);
+            return self.add_set(entries, len, &mut spare[..entries.len()]);
         }
         // A cut through the middle of the box takes one pass, and follows the gaps in a model.
         let extent = extent_of(entries);
@@ -152,40 +200,48 @@ impl Cutter<'_, '_> {
             lower = entries.len() / 2;
             entries.select_nth_unstable_by(lower, |a, b| a.center[axis].total_cmp(&b.center[axis]));
         }
-        self.add_run(&mut entries[..lower], spare);
-        self.add_run(&mut entries[lower..], spare);
+        let lower_len = entries[..lower].iter().map(|entry| entry.packet.len()).sum();
+        self.add_run(&mut entries[..lower], lower_len, spare);
+        self.add_run(&mut entries[lower..], len - lower_len, spare);
     }
 
-    /// Adds `entries` as one cluster, or else cuts them until they fit.
-    fn add_set(&mut self, entries: &mut [Entry], spare: &mut [Entry]) {
-        let len = entries.len();
-        let vertices = (len <= CLUSTER_TRIANGLES).then(|| self.number_vertices(entries));
-        if let Some(vertices @ ..=Table::VERTICES) = vertices {
-            return self.add_cluster(entries, vertices);
+    /// Cuts `entries` into slabs until they are rows.
+    fn add_set(&mut self, entries: &mut [Entry], mut len: usize, spare: &mut [Entry]) {
+        if len <= if self.is_crowded { FEW_TRIANGLES } else { CLUSTER_TRIANGLES } {
+            return self.add_row(entries);
         }
         let extent = extent_of(entries);
         let sides = extent.max - extent.min;
         let axis = sides.max_position();
         self.sort(entries, axis, [extent.min[axis], extent.max[axis]], spare);
 
-        // Every slab but the last has whole clusters, or failing that whole vectors of eight.
-        let unit = [CLUSTER_TRIANGLES, 8].into_iter().find(|&unit| len > unit).unwrap_or(1);
-        let units = len.div_ceil(unit);
+        let mut clusters = len.div_ceil(CLUSTER_TRIANGLES);
         let aspect = sides[axis] / sides[(axis + 1) % 3].max(sides[(axis + 2) % 3]);
-        let square = ((units as f32 * aspect).sqrt() + 0.5) as usize;
-        let slabs = vertices
-            .map_or(square, |count| count.div_ceil(Table::VERTICES * 7 / 8))
-            .clamp(2, units);
-        for slab in 0..slabs {
-            let [start, end] = each!(k in [slab, slab + 1] => (k * units / slabs * unit).min(len));
-            self.add_set(&mut spare[start..end], &mut entries[start..end]);
+        let slabs = (((clusters as f32 * aspect).sqrt() + 0.5) as usize).max(2).min(clusters);
+        // Clusters that must be split again are rounder if each is sorted along its own longest axis.
+        if slabs == 1 || slabs == clusters && !self.is_crowded {
+            return self.add_row(spare);
+        }
+        // Every slab but the last has as many packets as fit whole clusters.
+        let mut start = 0;
+        for left in (1..=slabs).rev() {
+            let most = if left > 1 { clusters / left * CLUSTER_TRIANGLES } else { len };
+            let (mut end, mut own) = (start, 0);
+            while let Some(entry) = spare.get(end)
+                && own + entry.packet.len() <= most
+            {
+                (end, own) = (end + 1, own + entry.packet.len());
+            }
+            self.add_set(&mut spare[start..end], own, &mut entries[start..end]);
+            (start, len, clusters) = (end, len - own, clusters - clusters / left);
         }
     }
 
     /// Sorts `entries` roughly, along an `axis` on which most of them lie from `least` to `most`.
     ///
-    /// To add to a count in memory is slow, since the core cannot tell whether the last entry had the
-    /// same bucket. So this does that once for each entry, where `counting_sort` does it twice.
+    /// To store to a place that was just worked out is slow, since the core cannot tell whether the
+    /// next load is from there. So this counts each entry once, where `counting_sort` does it twice,
+    /// and works out places in loops of their own. That takes a third off its time.
     fn sort(
         &mut self,
         entries: &[Entry],
@@ -193,62 +249,62 @@ impl Cutter<'_, '_> {
         [least, most]: [f32; 2],
         sorted: &mut [Entry],
     ) {
-        let (mut starts, last) = ([0_u16; BUCKETS], (entries.len() / 2).min(BUCKETS - 1));
-        let (per_unit, buckets) = (last as f32 / (most - least), &mut self.scratch.buckets);
-        for (slot, entry) in buckets.iter_mut().zip(entries) {
+        let (mut starts, last) = ([0; BUCKETS], entries.len().min(BUCKETS - 1));
+        let per_unit = last as f32 / (most - least);
+        let buckets = &mut self.scratch.buckets[..entries.len()];
+        let places = &mut self.scratch.places[..entries.len()];
+        for (bucket, entry) in buckets.iter_mut().zip(entries) {
             // Adding this leaves the nearest whole number in a float's low bits.
             const WHOLE: f32 = (1 << 23) as f32;
             let at = (entry.center[axis] - least) * per_unit;
             let at = if at > 0.0 { at } else { 0.0 };
-            let bucket = ((if at < last as f32 { at } else { last as f32 }) + WHOLE).to_bits()
-                as usize
-                % BUCKETS;
-            *slot = [bucket as u16, starts[bucket]];
+            *bucket = ((if at < last as f32 { at } else { last as f32 }) + WHOLE).to_bits() as u8;
+        }
+        let buckets = buckets.iter().map(|&bucket| usize::from(bucket) % BUCKETS);
+        for (place, bucket) in places.iter_mut().zip(buckets.clone()) {
+            *place = starts[bucket];
             starts[bucket] += 1;
         }
         starts[..=last].iter_mut().fold(0, |total, start| total + std::mem::replace(start, total));
-        for (&[bucket, place], &entry) in buckets.iter().zip(entries) {
-            sorted[usize::from(starts[usize::from(bucket) % BUCKETS] + place)] = entry;
+        places.iter_mut().zip(buckets).for_each(|(place, bucket)| *place += starts[bucket]);
+        places.iter().zip(entries).for_each(|(&place, &entry)| sorted[place as usize] = entry);
+    }
+
+    /// Fills one cluster after another with the triangles of `entries`, in their order.
+    fn add_row(&mut self, entries: &[Entry]) {
+        let mut len = 0;
+        for Entry { packet, .. } in entries {
+            let all: [_; Packet::TRIANGLES] = std::array::from_fn(|k| (packet.first() + k) as u32);
+            self.scratch.row[len..][..all.len()].copy_from_slice(&all);
+            len += packet.len();
+        }
+        let (mut start, vertices_before) = (0, self.section.vertices.len());
+        while start < len {
+            let Scratch { row, numbering, .. } = &mut *self.scratch;
+            let sources = &row[start..len.min(start + CLUSTER_TRIANGLES)];
+            let (triangles, mut taken) = (&self.mesh.triangles, sources.len());
+            let count = with_lanes!(self.simd, lanes => NumberVertices: numbering.count(lanes.native(), triangles, sources));
+            if count > Table::VERTICES {
+                // The end of a row is shared out evenly, and every cut leaves whole vectors of eight.
+                let parts =
+                    if start + taken < len { 1 } else { count.div_ceil(Table::VERTICES * 7 / 8) };
+                taken = (numbering.fitting() / 8).min(taken.div_ceil(8 * parts)) * 8;
+            }
+            self.add_cluster(start..start + taken, count);
+            start += taken;
+        }
+        if len > FEW_TRIANGLES {
+            let vertices = self.section.vertices.len() - vertices_before;
+            self.is_crowded = vertices * CLUSTER_TRIANGLES > len * CROWDED_VERTICES;
         }
     }
 
-    /// Numbers the vertices of a would-be cluster, and returns how many it has.
-    ///
-    /// The first loop only writes the table and the second only reads it, so no round waits for
-    /// another. Of two vertices with one hash, one gets a number for each corner, which does no harm.
-    fn number_vertices(&mut self, entries: &[Entry]) -> usize {
-        let Scratch { vertices, deputies, numbers, table, .. } = &mut *self.scratch;
-        let hash =
-            |vertex: u32| (vertex.wrapping_mul(0x9e37_79b9) >> (u32::BITS - TABLE_BITS)) as usize;
-        for (index, (corners, entry)) in
-            vertices.as_chunks_mut().0.iter_mut().zip(entries).enumerate()
-        {
-            *corners = self.mesh.triangles[entry.triangle as usize];
-            three!(k => table[hash(corners[k])] = (3 * index + k) as u8);
-        }
-        let mut count = 0;
-        for corner in 0..(3 * entries.len()).min(CORNERS) {
-            let (vertex, other) = (vertices[corner], table[hash(vertices[corner])]);
-            let deputy =
-                select_unpredictable(vertices[usize::from(other)] == vertex, other, corner as u8);
-            (deputies[corner], numbers[corner]) = (deputy, count);
-            count += u8::from(deputy == corner as u8);
-        }
-        count.into()
-    }
-
-    /// Adds the cluster whose vertices were just numbered.
-    fn add_cluster(&mut self, entries: &[Entry], count: usize) {
+    /// Adds a part of the row, from whose start `count` vertices were just numbered.
+    fn add_cluster(&mut self, part: Range<usize>, count: usize) {
         let Section { sources, triangles, groups, vertices, .. } = &mut *self.section;
-        let (Scratch { deputies, numbers, .. }, mut found) = (&*self.scratch, [0; CORNERS]);
-        let slots = triangles[self.done..].iter_mut().zip(&mut sources[self.done..]);
-        let corners =
-            deputies.as_chunks::<3>().0.iter().zip(self.scratch.vertices.as_chunks::<3>().0);
-        for (((packed, source), entry), (deputies, vertices)) in slots.zip(entries).zip(corners) {
-            let corners = three!(k => numbers[usize::from(deputies[k])]);
-            three!(k => found[usize::from(corners[k])] = vertices[k]);
-            (*packed, *source) = (Table::triangle(corners), entry.triangle);
-        }
+        let (len, first_vertex) = (part.len(), vertices.len());
+        sources[self.done..][..len].copy_from_slice(&self.scratch.row[part]);
+        self.scratch.numbering.pack(count, &mut triangles[self.done..][..len], vertices);
 
         if !self.is_group_open || groups.last().is_some_and(|group| group.len == LANES) {
             groups.push(Group::default());
@@ -257,14 +313,13 @@ impl Cutter<'_, '_> {
         let last = groups.len() - 1;
         let group = &mut groups[last];
         group.clusters[group.len] = Cluster {
-            first_vertex: vertices.len() as u32,
+            first_vertex: first_vertex as u32,
             first_triangle: self.done as u32,
-            vertices: count as u8,
-            triangles: entries.len() as u8,
+            vertices: (vertices.len() - first_vertex) as u8,
+            triangles: len as u8,
         };
         group.len += 1;
-        vertices.extend_from_slice(&found[..count]);
-        self.done += entries.len();
+        self.done += len;
     }
 }
 

@@ -1,0 +1,57 @@
+//! Memory for a large mesh's arrays, which spares most of their page faults.
+//!
+//! An array is written once, and a fault for each 4 KiB of it was a third of preparing a large mesh.
+//! So Linux is asked for huge pages where they fit, and for the small ones at either end in one call.
+
+#![allow(unsafe_code, reason = "advice to the operating system is a foreign call")]
+
+use bytemuck::Pod;
+
+/// So many zeros, which are all about to be overwritten.
+pub(super) fn zeroed<T: Pod>(len: usize) -> Vec<T> {
+    let mut items = bytemuck::zeroed_vec(len);
+    advise(&mut items);
+    items
+}
+
+pub(super) fn copied<T: Copy>(items: &[T]) -> Vec<T> {
+    let mut copy = Vec::with_capacity(items.len());
+    advise(copy.spare_capacity_mut());
+    copy.extend_from_slice(items);
+    copy
+}
+
+/// Advice that is refused, as by an old kernel or one with other sizes of pages, changes nothing.
+#[cfg(target_os = "linux")]
+fn advise<T>(items: &mut [T]) {
+    use std::ffi::{c_int, c_void};
+
+    unsafe extern "C" {
+        fn madvise(start: *mut c_void, len: usize, advice: c_int) -> c_int;
+    }
+    const MADV_HUGEPAGE: c_int = 14;
+    const MADV_POPULATE_WRITE: c_int = 23;
+    const PAGE: usize = 4 << 10;
+    const HUGE_PAGE: usize = 2 << 20;
+    /// By default, the C library maps nothing smaller by itself.
+    const LEAST_BYTES: usize = 128 << 10;
+
+    let (bytes, first) = (size_of_val(items), items.as_mut_ptr());
+    if bytes < LEAST_BYTES {
+        return;
+    }
+    let (start, end) = (first.addr().next_multiple_of(PAGE), (first.addr() + bytes) / PAGE * PAGE);
+    let huge_start = start.next_multiple_of(HUGE_PAGE).min(end);
+    let huge_end = (end / HUGE_PAGE * HUGE_PAGE).max(huge_start);
+    for (pages, advice) in [
+        (start..huge_start, MADV_POPULATE_WRITE),
+        (huge_start..huge_end, MADV_HUGEPAGE),
+        (huge_end..end, MADV_POPULATE_WRITE),
+    ] {
+        // SAFETY: the pages lie within `items`, and neither advice changes what they hold.
+        _ = unsafe { madvise(first.with_addr(pages.start).cast(), pages.len(), advice) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn advise<T>(_: &mut [T]) {}
