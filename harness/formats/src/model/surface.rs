@@ -50,14 +50,26 @@ impl Surface {
     #[inline(always)]
     pub(super) fn add_face(&mut self, corners: &[u32]) {
         match corners {
-            &[a, b, c]
-                if self.faces.is_empty() && self.next_face as usize == self.triangles.len() =>
-            {
-                self.triangles.push([a, b, c]);
-            }
+            &[a, b, c] if self.are_ids_indices() => self.triangles.push([a, b, c]),
             _ => self.add_numbered_face(corners),
         }
         self.next_face = self.next_face.saturating_add(1);
+    }
+
+    /// Adds a face for each of `triangles`.
+    pub(super) fn add_triangles(&mut self, triangles: impl Iterator<Item = [u32; 3]>) {
+        if self.are_ids_indices() {
+            self.triangles.extend(triangles);
+            self.next_face = self.triangles.len().try_into().unwrap_or(u32::MAX);
+        } else {
+            triangles.for_each(|triangle| self.add_face(&triangle));
+        }
+    }
+
+    /// Whether the id of each triangle's face, and of the next, is the triangle's own index.
+    #[inline(always)]
+    fn are_ids_indices(&self) -> bool {
+        self.faces.is_empty() && self.next_face as usize == self.triangles.len()
     }
 
     fn add_numbered_face(&mut self, corners: &[u32]) {

@@ -122,9 +122,7 @@ impl Shape<'_> {
             surface.next_face = next_face;
             surface.reserve_triangles(primitive.triangle_count() as usize);
             match primitive.topology {
-                Topology::Triangles => {
-                    corners.chunks_exact(3).for_each(|face| surface.add_face(face))
-                }
+                Topology::Triangles => surface.add_triangles(corners.as_chunks().0.iter().copied()),
                 Topology::Strip => surface.add_strip(corners),
                 Topology::Fan => surface.add_fan(corners),
             }

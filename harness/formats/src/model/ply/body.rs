@@ -20,6 +20,9 @@ pub(super) trait Body: Copy {
 
     fn end_element(&mut self) {}
 
+    /// If what is left is binary and little-endian, steps over as many bytes of it as `read` returns.
+    fn take_little_endian(&mut self, _read: impl FnOnce(&[u8]) -> usize) {}
+
     /// Whether what is left could hold `count` records of these types.
     fn could_hold(&self, count: u64, record: impl Iterator<Item = Scalar>) -> bool;
 
@@ -153,6 +156,13 @@ impl<const BIG_ENDIAN: bool> Body for Binary<'_, BIG_ENDIAN> {
     #[inline(always)]
     fn skip(&mut self, scalar: Scalar, count: u32) -> Result<()> {
         self.0.take(u64::from(count) * scalar.bytes()).map(drop)
+    }
+
+    fn take_little_endian(&mut self, read: impl FnOnce(&[u8]) -> usize) {
+        if !BIG_ENDIAN {
+            let bytes = read(self.0.rest());
+            self.0.take(bytes as u64).expect("they were just read");
+        }
     }
 
     fn could_hold(&self, count: u64, record: impl Iterator<Item = Scalar>) -> bool {

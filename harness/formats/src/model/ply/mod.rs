@@ -1,6 +1,7 @@
 //! PLY: `vertex`, `face` and `tristrips` elements, in any order, among any others.
 
 mod body;
+mod bulk;
 mod color;
 mod header;
 mod salvage;
@@ -160,9 +161,14 @@ fn read_vertex_records<const BARE: bool>(
     }
     let has_normals = (3..6).all(has);
     let count = count as usize;
-    surface.positions = vec![DVec3::ZERO; count];
-    surface.normals.values = vec![[0.0; 3]; if has_normals { count } else { 0 }];
-    for vertex in 0..count {
+    (surface.positions, surface.normals.values) = (Vec::new(), Vec::new());
+    if BARE {
+        bulk::read_vertices(body, &element.properties, &slots, count, surface, has_normals);
+    }
+    let unread = surface.positions.len()..count;
+    surface.positions.resize(count, DVec3::ZERO);
+    surface.normals.values.resize(if has_normals { count } else { 0 }, [0.0; 3]);
+    for vertex in unread {
         for (property, slot) in element.properties.iter().zip(&slots) {
             match *slot {
                 Some(axis @ 0..3) => {
@@ -226,7 +232,9 @@ fn read_faces(
     }
     let indices = Indices { scalar, vertex_count };
     let mut corners = Vec::new();
-    for _ in 0..*count {
+    let read =
+        if is_strips { 0 } else { bulk::read_triangles(body, element, vertex_count, surface) };
+    for _ in read..*count {
         skip_all(body, &properties[..at])?;
         match list_length(body, length)? {
             length if is_strips => read_strips(body, length, indices, surface)?,

@@ -6,6 +6,7 @@
 mod build;
 mod package;
 mod part;
+mod plain;
 mod properties;
 mod slicer;
 

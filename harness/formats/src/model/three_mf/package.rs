@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::io::{BufReader, Cursor, Read};
+use std::io::{BufRead, BufReader, Cursor, Read};
 use std::str::FromStr;
 
 use percent_encoding::percent_decode_str;
 use quick_xml::events::{BytesStart, Event};
+use trilane::glam::DVec3;
 use zip::ZipArchive;
 
+use super::plain;
 use crate::error::{Error, Result, bail, quoted};
 use crate::model::guard::most_unpacked;
 
@@ -111,7 +113,8 @@ impl<'a> Package<'a> {
                 buffer.clear();
                 let visited = match reader.read_event_into(&mut buffer) {
                     Ok(Event::Empty(start)) => visit(Tag::Open(Element(&start)))
-                        .and_then(|()| visit(Tag::Close(start.local_name().into_inner()))),
+                        .and_then(|()| visit(Tag::Close(start.local_name().into_inner())))
+                        .and_then(|()| visit_plain(&mut reader.stream(), &mut visit)),
                     Ok(Event::Start(_)) if depth == MOST_DEPTH => {
                         Err(Error::new("the XML is nested too deep"))
                     }
@@ -135,10 +138,26 @@ impl<'a> Package<'a> {
     }
 }
 
+/// Visits the [`plain`] elements that come next, as far as they have been inflated.
+fn visit_plain(source: &mut impl BufRead, visit: &mut impl FnMut(Tag) -> Result<()>) -> Result<()> {
+    let whole = source.fill_buf().map_err(|error| Error::new(quick_xml::Error::from(error)))?;
+    let mut rest = whole;
+    while let Some(tag) = plain::take(&mut rest) {
+        visit(tag)?;
+    }
+    let taken = whole.len() - rest.len();
+    source.consume(taken);
+    Ok(())
+}
+
 pub(super) enum Tag<'a> {
     Open(Element<'a>),
     /// With the element's name, less its prefix.
     Close(&'a str),
+    /// A whole `<vertex>` that has just a position. It may also come opened and closed.
+    Vertex(DVec3),
+    /// The same for a `<triangle>` that has just its corners.
+    Triangle([u32; 3]),
 }
 
 #[derive(Clone, Copy)]

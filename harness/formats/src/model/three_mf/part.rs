@@ -54,6 +54,10 @@ impl Part {
         package.read_xml(part, |tag| match tag {
             Tag::Open(element) => reader.open(element),
             Tag::Close(name) => reader.close(name),
+            plain => {
+                reader.add(plain);
+                Ok(())
+            }
         })?;
         Ok(reader.part)
     }
@@ -105,6 +109,17 @@ impl Reader<'_> {
         Ok(())
     }
 
+    #[inline(always)]
+    fn add(&mut self, plain: Tag) {
+        match (plain, self.object.as_mut().filter(|_| self.in_mesh)) {
+            (Tag::Vertex(position), Some(open)) => open.object.surface.positions.push(position),
+            (Tag::Triangle(corners), Some(open)) => {
+                open.add_face(corners, None, [None; 3], self.properties.as_mut());
+            }
+            _ => {}
+        }
+    }
+
     fn close(&mut self, name: &str) -> Result<()> {
         self.in_mesh &= name != "mesh";
         if let Some(OpenObject { id, object, .. }) = self.object.take_if(|_| name == "object") {
@@ -148,16 +163,28 @@ impl OpenObject {
         let [Some(a), Some(b), Some(c)] = corners else {
             return Err(element.lacks("v1`, `v2` or `v3"));
         };
-        let [own_group, own_index] = self.property;
+        self.add_face([a, b, c], group, indices, properties);
+        Ok(())
+    }
+
+    /// Adds a triangle that may name a property `group`, and `indices` in it.
+    #[inline(always)]
+    fn add_face(
+        &mut self,
+        corners: [u32; 3],
+        group: Option<u32>,
+        indices: [Option<u32>; 3],
+        properties: Option<&mut Properties>,
+    ) {
+        let ([own_group, own_index], surface) = (self.property, &mut self.object.surface);
         let material = properties.and_then(|properties| {
             let first = indices[0].or(own_index).unwrap_or(0);
             let group =
                 group.filter(|_| indices[0].is_some() || own_group.is_none()).or(own_group)?;
             properties.apply(group, indices.map(|index| index.unwrap_or(first)), surface)
         });
-        surface.add_face(&[a, b, c]);
+        surface.add_face(&corners);
         surface.paint(material.unwrap_or(0));
-        Ok(())
     }
 }
 
