@@ -9,19 +9,18 @@
 //! were trusted everywhere measured at most 3% faster.
 
 use std::slice::ChunksExact;
+use std::sync::{Mutex, PoisonError};
 
 use glam::Vec3A;
 
 use super::extent::Extent;
-use super::partition::{CLUSTER_TRIANGLES, Partitioner, Section};
+use super::partition::{CLUSTER_TRIANGLES, Partitioner};
 use super::refit::Stretch;
+use super::sections::{Joined, sections};
 use super::{MeshData, curve, pages};
 use crate::Bounds;
 use crate::lanes::{LANES, Line, Simd, Table, Vector, each, prefetch, three};
 use crate::pool::Pool;
-
-/// Runs are shared among threads in sections of at least this many triangles: under a millisecond.
-pub(super) const SECTION_TRIANGLES: usize = 1 << 14;
 
 /// Sixteen boxes: the least and then the greatest x, y and z.
 /// A box with a vertex that is not finite is infinite.
@@ -64,33 +63,24 @@ impl Clusters {
     pub(super) fn new(simd: Simd, pool: &mut Pool, mesh: &MeshData) -> Self {
         let count = mesh.triangles.len();
         let [mut sources, mut triangles] =
-            each!(len in [count + LANES, curve::room(count) + LANES] => pages::zeroed(len));
+            each!(len in [count + LANES, curve::room(count) + LANES] => pages::zeroed(pool, len));
         // Until the clusters are cut, their triangles' words are spare.
         let runs = curve::sort(simd, pool, mesh, &mut sources, &mut triangles);
         triangles.truncate(count + LANES);
         triangles[count..].fill(0);
-        let mut sections = sections(&runs, &mut sources, &mut triangles);
         let mut partitioners = Vec::from_iter((0..pool.threads()).map(|_| Partitioner::new()));
-        pool.for_each_with(&mut partitioners, sections.iter_mut(), |it, section| {
-            it.cut(simd, mesh, section)
+        let sections = sections(&runs, &mut sources, &mut triangles).into_iter().enumerate();
+        let joined = Mutex::new(Joined::for_triangles(count));
+        pool.for_each_with(&mut partitioners, sections, |it, (index, mut section)| {
+            it.cut(simd, mesh, &mut section);
+            joined.lock().unwrap_or_else(PoisonError::into_inner).add(index, section);
         });
 
-        let total = |len: fn(&Section) -> usize| sections.iter().map(len).sum();
-        let mut groups = Vec::with_capacity(total(|section| section.groups.len()));
-        let mut vertices = pages::zeroed(total(|section| section.vertices.len()));
-        let (mut rest, mut first_vertex, mut first_triangle) = (&mut vertices[..], 0, 0);
-        let moves = sections.into_iter().map(|mut section| {
-            for cluster in section.groups.iter_mut().flat_map(|group| &mut group.clusters) {
-                cluster.first_vertex += first_vertex;
-                cluster.first_triangle += first_triangle;
-            }
-            groups.append(&mut section.groups);
-            first_vertex += section.vertices.len() as u32;
-            first_triangle += section.sources.len() as u32;
-            (rest.split_off_mut(..section.vertices.len()), section.vertices)
-        });
-        pool.for_each(moves, |(into, own)| into.expect("they were counted").copy_from_slice(&own));
-        let positions = pages::zeroed(3 * vertices.len() + LANES);
+        let Joined { mut groups, mut vertices, .. } =
+            joined.into_inner().unwrap_or_else(PoisonError::into_inner);
+        groups.shrink_to_fit();
+        vertices.shrink_to_fit();
+        let positions = pages::zeroed(pool, 3 * vertices.len() + LANES);
         let boxes = vec![Boxes::default(); groups.len().div_ceil(LANES)];
         let mut clusters = Self { groups, boxes, positions, vertices, triangles, sources };
         pool.for_each(clusters.stretches(), |stretch| stretch.refit(simd, &mesh.positions));
@@ -198,26 +188,6 @@ impl Clusters {
     }
 }
 
-/// Shares the `runs` of a mesh among sections, each with its own part of the two arrays.
-fn sections<'a>(
-    runs: &'a [usize],
-    mut sources: &'a mut [u32],
-    mut triangles: &'a mut [u32],
-) -> Vec<Section<'a>> {
-    let mut len = 0;
-    let parts = runs.split_inclusive(|run| {
-        len = if len < SECTION_TRIANGLES { len + run } else { *run };
-        len >= SECTION_TRIANGLES
-    });
-    let section = |runs: &'a [usize]| {
-        let [sources, triangles] = [&mut sources, &mut triangles].map(|rest| {
-            rest.split_off_mut(..runs.iter().sum()).expect("the runs are of these triangles")
-        });
-        Section { runs, sources, triangles, groups: Vec::new(), vertices: Vec::new() }
-    };
-    parts.map(section).collect()
-}
-
 /// The vectors that hold `count` words from `first` on.
 #[inline(always)]
 fn vectors<L: Vector, T>(words: &[T], first: usize, count: usize) -> ChunksExact<'_, T> {
@@ -242,6 +212,7 @@ impl Boxes {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::scene::mesh::sections::SECTION_TRIANGLES;
     use crate::{Engine, primitives};
 
     /// So many triangles of a thin ring, in its own order, in a stride's, and with no shared vertex.

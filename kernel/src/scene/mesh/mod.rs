@@ -14,6 +14,7 @@ mod packet;
 mod pages;
 mod partition;
 mod refit;
+mod sections;
 mod winding;
 
 use std::fmt;
@@ -34,7 +35,7 @@ use crate::pool::{Pool, all_cores};
 use crate::{Bounds, Error, MAX_THREADS, Material, Result, with_default_float_mode};
 
 /// A thread is worth starting for this many triangles.
-const TRIANGLES_PER_THREAD: usize = clusters::SECTION_TRIANGLES;
+const TRIANGLES_PER_THREAD: usize = sections::SECTION_TRIANGLES;
 
 /// What a [`Mesh`] is made from.
 #[derive(Clone, Debug, Default)]

@@ -1,118 +1,89 @@
 //! Gives the vertices of a cluster numbers of their own, in the order in which they first appear.
 //!
-//! The usual hash table reads a slot and then writes it, so that each corner waits for the last. Here
-//! one loop only writes the table and the next only reads it:
-//!
-//! ```text
-//! every corner writes itself to its vertex's slot, from the last to the first
-//! every corner reads that slot, and so learns its deputy: the first corner with the same vertex
-//! the corners that are their own deputies are counted off, and the others take their deputies' numbers
-//! ```
-//!
-//! Of two vertices with one slot, the later gets a number for each of its corners, which does no harm.
+//! A vertex's hash is a product that no other vertex has. Its upper bits choose a slot in a table, and
+//! the slot holds the others, above the serial number of the vertex that was last there. Serial numbers
+//! run on from one cluster to the next. So if a corner takes its own bits and its cluster's first serial
+//! number from the slot, the difference is small only for the same vertex in the same cluster, and is
+//! then its number. Two vertices that take turns in a slot get a new number each time, which does no harm.
+
+use std::hint::select_unpredictable;
 
 use bytemuck::Zeroable;
 
 use super::partition::CLUSTER_TRIANGLES;
-use crate::lanes::{LANES, LEAST_WIDTH, Table, Vector, three};
+use crate::lanes::{Table, each, three};
 
-/// The corners of a cluster are counted in bytes.
-const CORNERS: usize = 256;
-const _: () = assert!(3 * CLUSTER_TRIANGLES + LANES <= CORNERS);
+/// The numbers of a would-be cluster are bytes.
+const NUMBERS: u32 = 256;
+const _: () = assert!(3 * CLUSTER_TRIANGLES < NUMBERS as usize && CLUSTER_TRIANGLES % 2 == 0);
 
-/// In so many slots, a cluster of 56 vertices has one chance in five that any two meet.
-const SLOT_BITS: i32 = 13;
+/// The bits of a slot's index, and so of a serial number.
+const BITS: u32 = 12;
 
-/// Scratch space, none of which needs to be cleared.
+/// Scratch space, which starts as zeros.
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Numbering {
-    /// For each corner: its vertex, and the upper bits of that one's hash.
-    vertices: [u32; CORNERS],
-    slots: [u32; CORNERS],
-    /// For each corner: the other bits of the hash, above the corner itself. Different vertices have
-    /// different hashes, so in one slot these bits tell them apart.
-    tags: [u32; CORNERS],
-    /// For each corner: the tag in its slot, and later its deputy.
-    deputies: [u32; CORNERS],
-    /// For each deputy, its number.
-    numbers: [u8; CORNERS],
-    /// For each number, its deputy.
-    firsts: [u32; CORNERS],
-    table: [u32; 1 << SLOT_BITS],
+    /// For each triangle: its vertices, their numbers, and how many there are with it.
+    vertices: [[u32; 3]; CLUSTER_TRIANGLES],
+    numbers: [[u8; 4]; CLUSTER_TRIANGLES],
+    /// The last serial number that was given. An empty slot has 0.
+    serial: u32,
+    slots: [u32; 1 << BITS],
+    found: [u32; NUMBERS as usize],
 }
 
 impl Numbering {
     /// Numbers the vertices of the mesh's `triangles` at `sources`, and returns how many they are.
-    #[inline(always)]
-    pub(super) fn count<L: Vector>(
-        &mut self,
-        lanes: L,
-        triangles: &[[u32; 3]],
-        sources: &[u32],
-    ) -> usize {
-        let Self { vertices, slots, tags, deputies, firsts, table, .. } = self;
-        let corners = 3 * sources.len();
-        assert!(sources.len() <= CLUSTER_TRIANGLES);
-        for (corners, &source) in vertices.as_chunks_mut().0.iter_mut().zip(sources) {
+    pub(super) fn count(&mut self, triangles: &[[u32; 3]], sources: &[u32]) -> usize {
+        let Self { vertices, numbers, serial, slots, .. } = self;
+        for (corners, &source) in vertices.iter_mut().zip(sources) {
             *corners = triangles[source as usize];
         }
-        let batches = (0..corners.div_ceil(L::WIDTH)).map(|batch| batch * L::WIDTH);
-        for first in batches.clone() {
-            let hash = lanes.load_first(&vertices[first..]).bits() * 0x9e37_79b9_u32 as i32;
-            (hash >> (32 - SLOT_BITS)).as_floats().store_first(&mut slots[first..]);
-            let tag = (hash << SLOT_BITS) | (lanes.indices() + first as i32);
-            tag.as_floats().store_first(&mut tags[first..]);
+        if *serial + 2 * NUMBERS > 1 << BITS {
+            slots.fill(0);
+            *serial = 0;
         }
-        // Spare corners come after all others, and so are no other's deputy.
-        for first in batches.clone().rev() {
-            let mut own = [0; LANES];
-            own[..L::WIDTH].copy_from_slice(&slots[first..][..L::WIDTH]);
-            for lane in (0..L::WIDTH).rev() {
-                table[own[lane] as usize % table.len()] = tags[first + lane];
-            }
+        let (first, mut count) = (*serial + 1, 0);
+        // Many cores start no load until they know where all earlier stores go. So two triangles are
+        // hashed before either is stored, though the second may be a spare one.
+        let pairs = vertices.as_chunks::<2>().0.iter().zip(numbers.as_chunks_mut::<2>().0);
+        for (vertices, numbers) in pairs.take(sources.len().div_ceil(2)) {
+            let hashes = each!(k in [0, 1] => vertices[k].map(|it| it.wrapping_mul(0x9e37_79b9)));
+            each!(k in [0, 1] => {
+                three!(corner => {
+                    let hash = hashes[k][corner];
+                    let slot = &mut slots[(hash >> (u32::BITS - BITS)) as usize];
+                    let key = (hash << BITS) + first;
+                    let known = slot.wrapping_sub(key);
+                    let number = select_unpredictable(known < NUMBERS, known, count);
+                    count += u32::from(known >= NUMBERS);
+                    (*slot, numbers[k][corner]) = (key + number, number as u8);
+                });
+                numbers[k][3] = count as u8;
+            });
         }
-        for first in batches.clone() {
-            for corner in (0..L::WIDTH).map(|lane| first + lane) {
-                deputies[corner] = table[slots[corner] as usize % table.len()];
-            }
-        }
-        let mut are_first = [0; CORNERS / LEAST_WIDTH];
-        for (first, are_first) in batches.clone().zip(&mut are_first) {
-            let own = lanes.load_first(&tags[first..]).bits();
-            let other = lanes.load_first(&deputies[first..]).bits();
-            let deputy = other.when(((own ^ other) >> SLOT_BITS).eq(0), own);
-            deputy.as_floats().store_first(&mut deputies[first..]);
-            *are_first = (deputy.eq(own) & lanes.first(corners - first)).bits();
-        }
-        let mut count = 0;
-        for (first, are_first) in batches.zip(are_first) {
-            lanes.load_first(&tags[first..]).bits().compress(are_first, &mut firsts[count..]);
-            count += are_first.count_ones() as usize;
-        }
-        count
+        *serial += count;
+        self.count_of(sources.len())
     }
 
-    /// If they were too many for a cluster: how many of the triangles, from the first on, have few enough.
-    pub(super) fn fitting(&self) -> usize {
-        corner_of(self.firsts[Table::VERTICES]) / 3
+    fn count_of(&self, triangles: usize) -> usize {
+        self.numbers[triangles - 1][3].into()
     }
 
-    /// Fills `packed` with as many of the triangles, and adds those of all `count` vertices that they use
-    /// to `found`.
-    pub(super) fn pack(&mut self, count: usize, packed: &mut [u32], found: &mut Vec<u32>) {
-        let Self { vertices, deputies, numbers, firsts, .. } = self;
-        let mut firsts = &firsts[..count];
-        if count > Table::VERTICES {
-            firsts = &firsts[..firsts.partition_point(|&tag| corner_of(tag) < 3 * packed.len())];
-        }
-        found.extend(firsts.iter().map(|&tag| vertices[corner_of(tag)]));
-        firsts.iter().zip(0..).for_each(|(&tag, number)| numbers[corner_of(tag)] = number);
-        for (packed, deputies) in packed.iter_mut().zip(deputies.as_chunks::<3>().0) {
-            *packed = Table::triangle(three!(k => numbers[corner_of(deputies[k])]));
-        }
+    /// How many of the first so many `triangles` have few enough vertices for a cluster.
+    pub(super) fn fitting(&self, triangles: usize) -> usize {
+        self.numbers[..triangles].partition_point(|it| usize::from(it[3]) <= Table::VERTICES)
     }
-}
 
-fn corner_of(tag: u32) -> usize {
-    tag as usize % CORNERS
+    /// Fills `packed` with as many of the triangles, and returns their vertices.
+    pub(super) fn pack(&mut self, packed: &mut [u32]) -> &[u32] {
+        for (packed, &[a, b, c, _]) in packed.iter_mut().zip(&self.numbers) {
+            *packed = Table::triangle([a, b, c]);
+        }
+        let pairs = self.numbers.as_chunks::<2>().0.iter().zip(self.vertices.as_chunks::<2>().0);
+        for (&numbers, vertices) in pairs.take(packed.len().div_ceil(2)) {
+            each!(k in [0, 1] => three!(corner => self.found[usize::from(numbers[k][corner])] = vertices[k][corner]));
+        }
+        &self.found[..self.count_of(packed.len())]
+    }
 }

@@ -3,20 +3,38 @@
 //! An array is written once, and a fault for each 4 KiB of it was a third of preparing a large mesh.
 //! So Linux is asked for huge pages where they fit, and for the small ones at either end in one call.
 
-#![allow(unsafe_code, reason = "advice to the operating system is a foreign call")]
+#![allow(
+    unsafe_code,
+    reason = "advice to Linux is a foreign call, and must come before the first write"
+)]
+
+use std::mem::MaybeUninit;
 
 use bytemuck::Pod;
 
-/// So many zeros, which are all about to be overwritten.
-pub(super) fn zeroed<T: Pod>(len: usize) -> Vec<T> {
-    let mut items = bytemuck::zeroed_vec(len);
-    advise(&mut items);
+use crate::pool::Pool;
+
+const HUGE_PAGE: usize = 2 << 20;
+
+/// Room for so many items, most of which are about to be written.
+pub(super) fn with_capacity<T>(len: usize) -> Vec<T> {
+    let mut items = Vec::with_capacity(len);
+    advise(items.spare_capacity_mut());
+    items
+}
+
+/// So many zeros. The allocator's own might be written, on one thread, before any advice is given.
+pub(super) fn zeroed<T: Pod + Send>(pool: &mut Pool, len: usize) -> Vec<T> {
+    let mut items = with_capacity(len);
+    let parts = items.spare_capacity_mut()[..len].chunks_mut(HUGE_PAGE / size_of::<T>());
+    pool.for_each(parts, |part| part.fill(MaybeUninit::new(T::zeroed())));
+    // SAFETY: so many items were just written.
+    unsafe { items.set_len(len) };
     items
 }
 
 pub(super) fn copied<T: Copy>(items: &[T]) -> Vec<T> {
-    let mut copy = Vec::with_capacity(items.len());
-    advise(copy.spare_capacity_mut());
+    let mut copy = with_capacity(items.len());
     copy.extend_from_slice(items);
     copy
 }
@@ -32,7 +50,6 @@ fn advise<T>(items: &mut [T]) {
     const MADV_HUGEPAGE: c_int = 14;
     const MADV_POPULATE_WRITE: c_int = 23;
     const PAGE: usize = 4 << 10;
-    const HUGE_PAGE: usize = 2 << 20;
     /// By default, the C library maps nothing smaller by itself.
     const LEAST_BYTES: usize = 128 << 10;
 

@@ -20,6 +20,7 @@ use super::clusters::{Cluster, Group};
 use super::extent::{Extent, Extents};
 use super::numbering::Numbering;
 use super::packet::Packet;
+use super::sections::Section;
 use crate::lanes::{LANES, Lanes, Simd, Table, Vector, gather_points, prefetch, three, with_lanes};
 
 /// Five vectors: as many triangles of a regular mesh as 64 vertices reliably span.
@@ -48,20 +49,6 @@ struct Entry {
     packet: Packet,
 }
 
-/// Some runs of a mesh's triangles, and the clusters that are made of them.
-pub(super) struct Section<'a> {
-    /// The length of each run.
-    pub runs: &'a [usize],
-    /// At first its packets, as `curve` leaves them. They give way to the mesh's index of each triangle,
-    /// in the order of the clusters.
-    pub sources: &'a mut [u32],
-    /// Each as [`Table::triangle`] makes it.
-    pub triangles: &'a mut [u32],
-    /// Its clusters count their vertices and triangles from the section's first.
-    pub groups: Vec<Group>,
-    pub vertices: Vec<u32>,
-}
-
 /// One thread's scratch space.
 pub(super) struct Partitioner {
     packets: Vec<Packet>,
@@ -83,7 +70,6 @@ struct Scratch {
 
 /// What cuts one section.
 struct Cutter<'a, 'b> {
-    simd: Simd,
     mesh: &'a MeshData,
     section: &'a mut Section<'b>,
     scratch: &'a mut Scratch,
@@ -110,8 +96,7 @@ impl Partitioner {
 
         let runs = section.runs;
         let (is_group_open, is_crowded) = (false, false);
-        let mut cutter =
-            Cutter { simd, mesh, section, scratch, done: 0, is_group_open, is_crowded };
+        let mut cutter = Cutter { mesh, section, scratch, done: 0, is_group_open, is_crowded };
         for &len in runs {
             let room = entries.len().max(len + LANES);
             packets.resize(room, Packet::zeroed());
@@ -241,7 +226,7 @@ impl Cutter<'_, '_> {
     ///
     /// To store to a place that was just worked out is slow, since the core cannot tell whether the
     /// next load is from there. So this counts each entry once, where `counting_sort` does it twice,
-    /// and works out places in loops of their own. That takes a third off its time.
+    /// and works out places in loops of their own.
     fn sort(
         &mut self,
         entries: &[Entry],
@@ -282,15 +267,15 @@ impl Cutter<'_, '_> {
         while start < len {
             let Scratch { row, numbering, .. } = &mut *self.scratch;
             let sources = &row[start..len.min(start + CLUSTER_TRIANGLES)];
-            let (triangles, mut taken) = (&self.mesh.triangles, sources.len());
-            let count = with_lanes!(self.simd, lanes => NumberVertices: numbering.count(lanes.native(), triangles, sources));
+            let (count, mut taken) =
+                (numbering.count(&self.mesh.triangles, sources), sources.len());
             if count > Table::VERTICES {
                 // The end of a row is shared out evenly, and every cut leaves whole vectors of eight.
                 let parts =
                     if start + taken < len { 1 } else { count.div_ceil(Table::VERTICES * 7 / 8) };
-                taken = (numbering.fitting() / 8).min(taken.div_ceil(8 * parts)) * 8;
+                taken = (numbering.fitting(taken) / 8).min(taken.div_ceil(8 * parts)) * 8;
             }
-            self.add_cluster(start..start + taken, count);
+            self.add_cluster(start..start + taken);
             start += taken;
         }
         if len > FEW_TRIANGLES {
@@ -299,12 +284,12 @@ impl Cutter<'_, '_> {
         }
     }
 
-    /// Adds a part of the row, from whose start `count` vertices were just numbered.
-    fn add_cluster(&mut self, part: Range<usize>, count: usize) {
+    /// Adds a part of the row, whose vertices were just numbered.
+    fn add_cluster(&mut self, part: Range<usize>) {
         let Section { sources, triangles, groups, vertices, .. } = &mut *self.section;
         let (len, first_vertex) = (part.len(), vertices.len());
         sources[self.done..][..len].copy_from_slice(&self.scratch.row[part]);
-        self.scratch.numbering.pack(count, &mut triangles[self.done..][..len], vertices);
+        vertices.extend_from_slice(self.scratch.numbering.pack(&mut triangles[self.done..][..len]));
 
         if !self.is_group_open || groups.last().is_some_and(|group| group.len == LANES) {
             groups.push(Group::default());
