@@ -13,9 +13,9 @@ use bytemuck::Zeroable;
 use super::partition::CLUSTER_TRIANGLES;
 use crate::lanes::{Table, each, three};
 
-/// The numbers of a would-be cluster are bytes.
+/// More than the numbers that are given at a time: two triangles may be too many.
 const NUMBERS: u32 = 256;
-const _: () = assert!(3 * CLUSTER_TRIANGLES < NUMBERS as usize && CLUSTER_TRIANGLES % 2 == 0);
+const _: () = assert!(Table::VERTICES + 6 < NUMBERS as usize && CLUSTER_TRIANGLES.is_multiple_of(2));
 
 /// The bits of a slot's index, and so of a serial number.
 const BITS: u32 = 12;
@@ -33,8 +33,9 @@ pub(super) struct Numbering {
 }
 
 impl Numbering {
-    /// Numbers the vertices of the mesh's `triangles` at `sources`, and returns how many they are.
-    pub(super) fn count(&mut self, triangles: &[[u32; 3]], sources: &[u32]) -> usize {
+    /// Numbers the vertices of the mesh's `triangles` at `sources`, from the first on. Returns how many of
+    /// those triangles have few enough for a cluster.
+    pub(super) fn fit(&mut self, triangles: &[[u32; 3]], sources: &[u32]) -> usize {
         let Self { vertices, numbers, serial, slots, .. } = self;
         for (corners, &source) in vertices.iter_mut().zip(sources) {
             *corners = triangles[source as usize];
@@ -47,6 +48,7 @@ impl Numbering {
         // Many cores start no load until they know where all earlier stores go. So two triangles are
         // hashed before either is stored, though the second may be a spare one.
         let pairs = vertices.as_chunks::<2>().0.iter().zip(numbers.as_chunks_mut::<2>().0);
+        let mut len = 0;
         for (vertices, numbers) in pairs.take(sources.len().div_ceil(2)) {
             let hashes = each!(k in [0, 1] => vertices[k].map(|it| it.wrapping_mul(0x9e37_79b9)));
             each!(k in [0, 1] => {
@@ -61,18 +63,14 @@ impl Numbering {
                 });
                 numbers[k][3] = count as u8;
             });
+            if count as usize > Table::VERTICES {
+                len += usize::from(usize::from(numbers[0][3]) <= Table::VERTICES);
+                break;
+            }
+            len += 2;
         }
         *serial += count;
-        self.count_of(sources.len())
-    }
-
-    fn count_of(&self, triangles: usize) -> usize {
-        self.numbers[triangles - 1][3].into()
-    }
-
-    /// How many of the first so many `triangles` have few enough vertices for a cluster.
-    pub(super) fn fitting(&self, triangles: usize) -> usize {
-        self.numbers[..triangles].partition_point(|it| usize::from(it[3]) <= Table::VERTICES)
+        len.min(sources.len())
     }
 
     /// Fills `packed` with as many of the triangles, and returns their vertices.
@@ -84,6 +82,6 @@ impl Numbering {
         for (&numbers, vertices) in pairs.take(packed.len().div_ceil(2)) {
             each!(k in [0, 1] => three!(corner => self.found[usize::from(numbers[k][corner])] = vertices[k][corner]));
         }
-        &self.found[..self.count_of(packed.len())]
+        &self.found[..self.numbers[packed.len() - 1][3].into()]
     }
 }

@@ -18,6 +18,7 @@ use glam::Vec3A;
 use super::MeshData;
 use super::clusters::{Cluster, Group};
 use super::extent::{Extent, Extents};
+use super::gather::prefetch_vertices;
 use super::numbering::Numbering;
 use super::packet::Packet;
 use super::sections::Section;
@@ -142,6 +143,9 @@ fn find_centers<L: Vector>(
     packets[..count]
         .iter()
         .for_each(|packet| prefetch::<2, _>(&mesh.triangles, packet.first() + 1));
+    for packet in &packets[..count] {
+        prefetch_vertices(&mesh.positions, &mesh.triangles[packet.first()][..2]);
+    }
     packets[count..][..LANES].fill(Packet::single(0));
     let batches = packets[..count.next_multiple_of(L::WIDTH)].chunks_exact(L::WIDTH);
     for (packets, entries) in batches.zip(entries.chunks_exact_mut(L::WIDTH)) {
@@ -267,13 +271,12 @@ impl Cutter<'_, '_> {
         while start < len {
             let Scratch { row, numbering, .. } = &mut *self.scratch;
             let sources = &row[start..len.min(start + CLUSTER_TRIANGLES)];
-            let (count, mut taken) =
-                (numbering.count(&self.mesh.triangles, sources), sources.len());
-            if count > Table::VERTICES {
+            let mut taken = numbering.fit(&self.mesh.triangles, sources);
+            if taken < sources.len() {
                 // The end of a row is shared out evenly, and every cut leaves whole vectors of eight.
-                let parts =
-                    if start + taken < len { 1 } else { count.div_ceil(Table::VERTICES * 7 / 8) };
-                taken = (numbering.fitting(taken) / 8).min(taken.div_ceil(8 * parts)) * 8;
+                let is_end = start + sources.len() == len;
+                let parts = if is_end { sources.len().div_ceil(taken / 8 * 8) } else { 1 };
+                taken = (taken / 8).min(sources.len().div_ceil(8 * parts)) * 8;
             }
             self.add_cluster(start..start + taken);
             start += taken;

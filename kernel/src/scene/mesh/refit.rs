@@ -4,6 +4,7 @@ use glam::Vec3A;
 
 use super::clusters::{Boxes, Group};
 use super::extent::Extent;
+use super::gather::prefetch_vertices;
 use crate::lanes::{LANES, Lanes, Simd, Vector, each, gather_points, three, with_lanes};
 
 /// The groups whose boxes are one vector, with their own vertices and positions.
@@ -23,6 +24,8 @@ impl Stretch<'_> {
                 let mut group_box = Extent::EMPTY;
                 for (lane, cluster) in group.clusters[..group.len].iter().enumerate() {
                     let count = usize::from(cluster.vertices);
+                    let later = &self.vertices[first + count..];
+                    prefetch_vertices(positions, &later[..count.min(later.len())]);
                     let columns = &mut self.columns[3 * first..];
                     let own = gather(lanes, positions, &self.vertices[first..], count, columns);
                     group.boxes.set(lane, own);
