@@ -1,5 +1,6 @@
 use trilane::glam::DVec3;
 use trilane_formats::Format::Ply;
+use trilane_formats::Model;
 
 use crate::common::*;
 
@@ -67,6 +68,45 @@ fn other_elements_and_properties_are_read_past_in_any_order() {
     for encoding in ENCODINGS {
         let file = file(encoding, elements, &[("short", &body.map(f64::from))]);
         assert_eq!(triangles(parse(file, Ply)), [T], "{encoding}");
+    }
+}
+
+/// Little-endian files are read in bulk as far as they can be, and big-endian ones never are.
+#[test]
+fn both_byte_orders_give_the_same_mesh_or_the_same_error() {
+    let layouts = [
+        "x y z",
+        "w x y z w",
+        "y x z",
+        "x y z x",
+        "x y z nx ny nz",
+        "nx ny nz w x y z",
+        "x y z nz ny nx",
+        "x y z nx",
+    ];
+    for (names, last) in layouts.iter().flat_map(|it| [3.0, 4.0, -1.0].map(|last| (it, last))) {
+        let floats = String::from_iter(names.split(' ').map(|it| format!("property float {it}\n")));
+        let elements = format!("element vertex 4\n{floats}{}", FACE.replace('1', "4"));
+        let values =
+            Vec::from_iter((0..4 * floats.lines().count()).map(|at| (at * at % 11) as f64));
+        let faces: [&[f64]; 4] =
+            [&[0.0, 1.0, 2.0], &[2.0, 1.0, last], &[0.0, 1.0, 3.0, 2.0], &[3.0, 1.0, 0.0]];
+        let mut body = vec![("float", &values[..])];
+        for face in faces {
+            body.extend([
+                ("uchar", if face.len() == 3 { &[3.0][..] } else { &[4.0] }),
+                ("int", face),
+            ]);
+        }
+        // The comment makes both headers equally long.
+        let [little, big] =
+            [(ENCODINGS[1], ""), (ENCODINGS[2], "...")].map(|(encoding, filler)| {
+                let file = file(encoding, &format!("comment {filler}\n{elements}"), &body);
+                let model = Model::parse(&file, Ply).map_err(|error| error.to_string());
+                model.map(|model| format!("{:?}", objects(model)[0].mesh.data()))
+            });
+        assert_eq!(little.is_ok(), last == 3.0, "{names}: {little:?}");
+        assert_eq!(little, big, "{names}");
     }
 }
 

@@ -71,6 +71,36 @@ fn a_build_has_its_names_and_its_unit() {
     }
 }
 
+/// Only elements in double quotes are matched directly. These span several fills of the buffer.
+#[test]
+fn a_long_mesh_is_the_same_in_either_kind_of_quotes() {
+    let vertex = |at: usize| {
+        let (x, end) =
+            (at as f64 / 7.0, ["/>", " />\r\n\t", "></vertex>", "/><!-- -->"][at % 11 / 3]);
+        format!(r#"<vertex x="{x}" y="-{}e-2" z="{}"{end}"#, at % 5, ["+1", "0,5", ".5"][at % 3])
+    };
+    let triangle = |at: usize| {
+        let more = if at.is_multiple_of(50) { r#" p1="0""# } else { "" };
+        format!("<triangle v1=\"{at}\" v2=\"{}\" v3=\"0{}\"{more}/>\n", at + 1, at + 2)
+    };
+    let (vertices, faces) =
+        (String::from_iter((0..3002).map(vertex)), String::from_iter((0..3000).map(triangle)));
+    let colors =
+        r##"<colorgroup id="2"><color color="#FF0000"/><color color="#00FF00"/></colorgroup>"##;
+    let mesh =
+        format!("<mesh><vertices>{vertices}</vertices><triangles>{faces}</triangles></mesh>");
+    let outside = format!("<other>{}{}</other>", vertex(0).repeat(2), triangle(1));
+    let object = format!(r#"{colors}<object id="1" pid="2" pindex="1">{outside}{mesh}</object>"#);
+    let xml = model(&object, ITEM);
+    let [direct, parsed] = [xml.clone(), xml.replace('"', "'")].map(|xml| {
+        let mesh = objects(in_color(file(&xml))).remove(0).mesh;
+        (mesh.positions().to_vec(), mesh.triangles().to_vec(), mesh.appearance().clone())
+    });
+    assert_eq!((direct.0.len(), direct.1.len()), (3002, 3000));
+    assert_ne!(direct.2, Appearance::default());
+    assert!(direct == parsed);
+}
+
 #[test]
 fn components_in_other_parts_are_placed_and_share_their_mesh() {
     let turned = r#"<component p:path="/3d/A%20b.model" objectid="1" transform="0 1 0 -1 0 0 0 0 1 5 0 0"/>"#;

@@ -181,6 +181,27 @@ impl<'a, const N: usize> Accessor<'a, N> {
     }
 }
 
+impl Accessor<'_, 1> {
+    /// Adds the elements to `indices`, if they are stored as nearly all indices are.
+    pub(super) fn add_if_plain(&self, indices: &mut Vec<u32>) {
+        let (Some(array), None, None) = (&self.dense, &self.sparse, self.full_scale) else {
+            return;
+        };
+        let bytes = &array.bytes[..self.count.min(array.held) * self.component.bytes()];
+        match (self.component, array.stride) {
+            (Component::U16, 2) => {
+                indices.extend(
+                    bytes.as_chunks().0.iter().map(|&it| u32::from(u16::from_le_bytes(it))),
+                );
+            }
+            (Component::U32, 4) => {
+                indices.extend(bytes.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)));
+            }
+            _ => {}
+        }
+    }
+}
+
 fn open_sparse<'a>(
     gltf: &'a Gltf,
     sparse: &schema::Sparse,

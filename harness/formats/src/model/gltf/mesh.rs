@@ -143,12 +143,14 @@ impl Shape<'_> {
     }
 }
 
+const NOT_COPIED: u32 = u32::MAX;
+
 /// Copies only the vertices that a primitive uses, since thousands may share one large accessor.
 #[derive(Default)]
 pub(super) struct Gatherer {
-    /// Each vertex's index in the surface. All are `None` between primitives.
-    copied_to: Vec<Option<u32>>,
-    copied: Vec<usize>,
+    /// Each vertex's index in the surface. All are [`NOT_COPIED`] between primitives.
+    copied_to: Vec<u32>,
+    copied: Vec<u32>,
     corners: Vec<u32>,
     /// Why some colours or coordinates were left out.
     pub faults: BTreeSet<String>,
@@ -166,23 +168,8 @@ impl Gatherer {
         let count = vertices.count();
         let indices = primitive.json.indices.map(|index| Accessor::<1>::open(gltf, index, 0));
         let indices = indices.transpose()?;
-        self.copied_to.resize(count.max(self.copied_to.len()), None);
-        self.corners.clear();
-        for corner in 0..primitive.corners {
-            let index = indices.as_ref().map_or(corner as f64, |indices| indices.get(corner)[0]);
-            if !(0.0..count as f64).contains(&index) {
-                if index.is_nan() && gltf.damage.get().is_some() {
-                    break;
-                }
-                bail!("a face uses vertex {index}, but its primitive has {count}, from 0");
-            }
-            let vertex = index as u32 as usize;
-            let copy = self.copied_to[vertex].get_or_insert_with(|| {
-                self.copied.push(vertex);
-                (surface.positions.len() + self.copied.len() - 1) as u32
-            });
-            self.corners.push(*copy);
-        }
+        self.read_corners(gltf, primitive, indices.as_ref(), count)?;
+        self.renumber(count, surface.positions.len());
         let coloring = match Coloring::open(gltf, primitive.look, count) {
             Err(error) if !primitive.look.has_alpha => {
                 self.faults.insert(error.to_string());
@@ -190,8 +177,8 @@ impl Gatherer {
             }
             opened => opened?,
         };
-        for vertex in self.copied.drain(..) {
-            self.copied_to[vertex] = None;
+        surface.positions.reserve(self.copied.len());
+        for vertex in self.copied.iter().map(|&vertex| vertex as usize) {
             let (position, normal) = vertices.get(vertex)?;
             if let Some(normal) = normal {
                 let normal = normal.as_vec3().to_array();
@@ -201,5 +188,48 @@ impl Gatherer {
             surface.positions.push(position);
         }
         Ok(&self.corners)
+    }
+
+    /// Makes `corners` the primitive's, as indices of its `count` vertices.
+    fn read_corners(
+        &mut self,
+        gltf: &Gltf,
+        primitive: &Faces,
+        indices: Option<&Accessor<1>>,
+        count: usize,
+    ) -> Result<()> {
+        self.corners.clear();
+        indices.inspect(|indices| indices.add_if_plain(&mut self.corners));
+        if self.corners.iter().fold(0, |most, &index| index.max(most)) as usize >= count {
+            self.corners.clear();
+        }
+        for corner in self.corners.len()..primitive.corners {
+            let index = indices.map_or(corner as f64, |indices| indices.get(corner)[0]);
+            if !(0.0..count as f64).contains(&index) {
+                if index.is_nan() && gltf.damage.get().is_some() {
+                    break;
+                }
+                bail!("a face uses vertex {index}, but its primitive has {count}, from 0");
+            }
+            self.corners.push(index as u32);
+        }
+        Ok(())
+    }
+
+    /// Lists the vertices that `corners` use in `copied`, and numbers them in that order from `first` on.
+    fn renumber(&mut self, count: usize, first: usize) {
+        self.copied_to.resize(count.max(self.copied_to.len()), NOT_COPIED);
+        self.copied.resize(self.corners.len(), 0);
+        // Whether a vertex is new cannot be predicted, so there is no branch on it.
+        let mut len = 0;
+        for corner in &mut self.corners {
+            let copy = &mut self.copied_to[*corner as usize];
+            let is_new = *copy == NOT_COPIED;
+            *copy = (*copy).min((first + len) as u32);
+            self.copied[len] = std::mem::replace(corner, *copy);
+            len += usize::from(is_new);
+        }
+        self.copied.truncate(len);
+        self.copied.iter().for_each(|&vertex| self.copied_to[vertex as usize] = NOT_COPIED);
     }
 }

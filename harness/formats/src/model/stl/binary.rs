@@ -100,14 +100,14 @@ fn is_trailer(bytes: &[u8]) -> bool {
 /// records of a file are out of step with them.
 fn starts_file(bytes: &[u8]) -> bool {
     const TELLING_RECORDS: usize = 8;
+    if exact_records(bytes).is_some() {
+        return true;
+    }
+    let Some(count @ 1..0x80_0000) = count(bytes) else { return false };
+    let start_well = |records: &[Record]| records.iter().take(TELLING_RECORDS).all(is_plausible);
     let (records, rest) = bytes.as_chunks();
-    let are_records = (records.len() >= TELLING_RECORDS || is_padding(rest))
-        && records.iter().take(TELLING_RECORDS).all(is_plausible);
-    let Some(count @ 1..0x80_0000) = count(bytes) else { return exact_records(bytes).is_some() };
-    let own = bytes[HEADER_BYTES..].as_chunks().0.get(..count);
-    !are_records
-        || own.is_some_and(|own| own.iter().take(TELLING_RECORDS).all(is_plausible))
-        || exact_records(bytes).is_some()
+    let are_records = (records.len() >= TELLING_RECORDS || is_padding(rest)) && start_well(records);
+    !are_records || bytes[HEADER_BYTES..].as_chunks().0.get(..count).is_some_and(start_well)
 }
 
 #[derive(Clone, Copy)]
