@@ -27,7 +27,7 @@ const CELLS: f32 = 32.0;
 const SAMPLES: usize = 256;
 
 /// A packet is no larger than this share of its mesh. Without such a limit the ragged sides of clusters
-/// cost the benchmarks' frames up to 4%, and with half this one they were no faster.
+/// cost the benchmarks' frames up to 3%, and with half this one they were no faster.
 const PACKET_SHARE: f32 = 1.0 / 128.0;
 
 /// A packet that is counted from its job's first triangle shares a word with its key.

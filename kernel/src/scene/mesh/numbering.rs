@@ -15,7 +15,8 @@ use crate::lanes::{Table, each, three};
 
 /// More than the numbers that are given at a time: two triangles may be too many.
 const NUMBERS: u32 = 256;
-const _: () = assert!(Table::VERTICES + 6 < NUMBERS as usize && CLUSTER_TRIANGLES.is_multiple_of(2));
+const _: () =
+    assert!(Table::VERTICES + 6 < NUMBERS as usize && CLUSTER_TRIANGLES.is_multiple_of(2));
 
 /// The bits of a slot's index, and so of a serial number.
 const BITS: u32 = 12;

@@ -2,7 +2,7 @@
 //!
 //! Most files list a quad's halves, a strip or a subdivided face together. To keep those together
 //! spares most of the sorting, and a mesh in no order just has packets of one. To cut whole clusters
-//! in a file's order would be faster still, but few files' orders are compact enough to cull by.
+//! in a file's order would be faster still, but only a sort makes them round enough to cull well.
 
 use bytemuck::{Pod, Zeroable};
 

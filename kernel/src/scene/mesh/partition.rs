@@ -31,7 +31,7 @@ pub(crate) const CLUSTER_TRIANGLES: usize = 80;
 pub(super) const GROUP_TRIANGLES: usize = 14 * CLUSTER_TRIANGLES;
 
 /// A row is crowded if it has more vertices than this to a full cluster's triangles: a little under the
-/// most, since its clusters vary. From 56 to 64, frames were equally fast.
+/// most, since its clusters vary. With 56, frames were up to 1% slower.
 const CROWDED_VERTICES: usize = 60;
 
 /// So many triangles fit a cluster even if they share no vertex.
@@ -58,7 +58,7 @@ pub(super) struct Partitioner {
     scratch: Box<Scratch>,
 }
 
-/// None of it needs to be cleared.
+/// It starts as zeros, and need not be cleared between sections.
 #[derive(Clone, Copy, Zeroable)]
 struct Scratch {
     /// For each entry of a set: its bucket, and where it goes.
@@ -105,7 +105,7 @@ impl Partitioner {
             sorted.resize(room.min(GROUP_TRIANGLES), Entry::zeroed());
             let places = &cutter.section.sources[cutter.done..][..len];
             let count = with_lanes!(simd, lanes => FindCenters: {
-                let count = find_packets(lanes.native(), places, packets);
+                let count = collect_packets(lanes.native(), places, packets);
                 find_centers(lanes.native(), mesh, packets, count, entries);
                 count
             });
@@ -116,7 +116,7 @@ impl Partitioner {
 
 /// Starts `packets` with those of `places` that are not 0, and returns how many they are.
 #[inline(always)]
-fn find_packets<L: Vector>(lanes: L, places: &[u32], packets: &mut [Packet]) -> usize {
+fn collect_packets<L: Vector>(lanes: L, places: &[u32], packets: &mut [Packet]) -> usize {
     let (mut count, batches) = (0, places.chunks_exact(L::WIDTH));
     for words in batches.clone() {
         let words = lanes.load_first(words).bits();
@@ -140,9 +140,9 @@ fn find_centers<L: Vector>(
     count: usize,
     entries: &mut [Entry],
 ) {
-    packets[..count]
-        .iter()
-        .for_each(|packet| prefetch::<2, _>(&mesh.triangles, packet.first() + 1));
+    for packet in &packets[..count] {
+        prefetch::<2, _>(&mesh.triangles, packet.first() + 1);
+    }
     for packet in &packets[..count] {
         prefetch_vertices(&mesh.positions, &mesh.triangles[packet.first()][..2]);
     }

@@ -55,7 +55,7 @@ pub(super) struct Joined<'a> {
 }
 
 impl<'a> Joined<'a> {
-    /// Clusters have three vertices to four triangles if the mesh is welded, and five if it has many seams.
+    /// For four triangles, clusters have three vertices if the mesh is welded, and five if it has many seams.
     pub(super) fn for_triangles(count: usize) -> Self {
         Self { vertices: pages::with_capacity(count + count / 4), ..Self::default() }
     }
