@@ -30,7 +30,7 @@ pub(crate) use self::cache::{Stream, prefetch, streaming};
 pub(crate) use self::column::Column;
 pub(crate) use self::gather::{gather_pairs, gather_points};
 pub(crate) use self::stage::{Simd, Stage, stage, with_lanes};
-pub(crate) use self::vector::{Floats, Ints, Mask, Pair, Pairs};
+pub(crate) use self::vector::{Floats, Ints, Mask, Pair, Pairs, round};
 
 pub(crate) const LANES: usize = 16;
 

@@ -9,6 +9,12 @@ use super::{LANES, Lanes, Line, Vector};
 /// At this magnitude a float's last bit is worth 1, so to add it does the rounding.
 const WHOLE: f32 = (3 << 22) as f32;
 
+/// [`Floats::round`] for one value. A loop of these can become vectors, where one of casts cannot.
+#[inline(always)]
+pub(crate) fn round(value: f32) -> i32 {
+    ((value + WHOLE).to_bits() as i32).wrapping_sub(WHOLE.to_bits() as i32)
+}
+
 /// An `f32` in each lane. An operand may also be one `f32` for all lanes.
 #[derive(Clone, Copy)]
 pub(crate) struct Floats<L: Vector> {

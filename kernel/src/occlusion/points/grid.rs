@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::rule::Sample;
-use crate::lanes::{Floats, Ints, LANES, Mask, Vector, each, three};
+use crate::lanes::{Floats, Ints, LANES, Mask, Vector, each, round, three};
 use crate::pipeline::geometry::transform::range;
 use crate::sort::counting_sort;
 
@@ -200,11 +200,10 @@ impl Points<'_> {
     }
 }
 
-/// The column and the band of a place in a grid, rounded as [`Floats::round`] does it.
+/// The column and the band of a place in a grid.
 #[inline(always)]
 fn cell(origin: [f32; 2], scale: [f32; 2], at: [f32; 2]) -> [u32; 2] {
-    const SHIFT: f32 = (1 << 23) as f32;
-    each!(axis in [0, 1] => ((at[axis] - origin[axis]) * scale[axis] + SHIFT).to_bits() - SHIFT.to_bits())
+    each!(axis in [0, 1] => round((at[axis] - origin[axis]) * scale[axis]) as u32)
 }
 
 /// The cells under a vector of triangles, band by band. In each they are those that are both in a

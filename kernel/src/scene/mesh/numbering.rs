@@ -46,7 +46,7 @@ impl Numbering {
             *serial = 0;
         }
         let (first, mut count) = (*serial + 1, 0);
-        // Many cores start no load until they know where all earlier stores go. So two triangles are
+        // A load may wait until the core knows where earlier stores go. So two triangles are
         // hashed before either is stored, though the second may be a spare one.
         let pairs = vertices.as_chunks::<2>().0.iter().zip(numbers.as_chunks_mut::<2>().0);
         let mut len = 0;

@@ -42,13 +42,8 @@ pub(super) fn copied<T: Copy>(items: &[T]) -> Vec<T> {
 /// Advice that is refused, as by an old kernel or one with other sizes of pages, changes nothing.
 #[cfg(target_os = "linux")]
 fn advise<T>(items: &mut [T]) {
-    use std::ffi::{c_int, c_void};
+    use libc::{MADV_HUGEPAGE, MADV_POPULATE_WRITE, madvise};
 
-    unsafe extern "C" {
-        fn madvise(start: *mut c_void, len: usize, advice: c_int) -> c_int;
-    }
-    const MADV_HUGEPAGE: c_int = 14;
-    const MADV_POPULATE_WRITE: c_int = 23;
     const PAGE: usize = 4 << 10;
     /// By default, the C library maps nothing smaller by itself.
     const LEAST_BYTES: usize = 128 << 10;

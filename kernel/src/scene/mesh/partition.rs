@@ -22,7 +22,9 @@ use super::gather::prefetch_vertices;
 use super::numbering::Numbering;
 use super::packet::Packet;
 use super::sections::Section;
-use crate::lanes::{LANES, Lanes, Simd, Table, Vector, gather_points, prefetch, three, with_lanes};
+use crate::lanes::{
+    LANES, Lanes, Simd, Table, Vector, gather_points, prefetch, round, three, with_lanes,
+};
 
 /// Five vectors: as many triangles of a regular mesh as 64 vertices reliably span.
 pub(crate) const CLUSTER_TRIANGLES: usize = 80;
@@ -243,11 +245,9 @@ impl Cutter<'_, '_> {
         let buckets = &mut self.scratch.buckets[..entries.len()];
         let places = &mut self.scratch.places[..entries.len()];
         for (bucket, entry) in buckets.iter_mut().zip(entries) {
-            // Adding this leaves the nearest whole number in a float's low bits.
-            const WHOLE: f32 = (1 << 23) as f32;
             let at = (entry.center[axis] - least) * per_unit;
             let at = if at > 0.0 { at } else { 0.0 };
-            *bucket = ((if at < last as f32 { at } else { last as f32 }) + WHOLE).to_bits() as u8;
+            *bucket = round(if at < last as f32 { at } else { last as f32 }) as u8;
         }
         let buckets = buckets.iter().map(|&bucket| usize::from(bucket) % BUCKETS);
         for (place, bucket) in places.iter_mut().zip(buckets.clone()) {

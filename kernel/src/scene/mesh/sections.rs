@@ -15,7 +15,7 @@ pub(super) struct Section<'a> {
     /// At first its packets, as `curve` leaves them. They give way to the mesh's index of each triangle,
     /// in the order of the clusters.
     pub sources: &'a mut [u32],
-    /// Each as [`Table::triangle`] makes it.
+    /// Each as [`Table::triangle`](crate::lanes::Table::triangle) makes it.
     pub triangles: &'a mut [u32],
     /// Its clusters count their vertices and triangles from the section's first.
     pub groups: Vec<Group>,
