@@ -120,3 +120,39 @@ fn layers_past_the_limit_are_left_out_but_not_the_solid_behind_them() {
         assert_eq!(albedo(panes), [grey, grey, grey, 255], "{panes} panes");
     }
 }
+
+#[test]
+fn clear_layers_count_for_nothing_however_many() {
+    // Each column of pixels has another number of clear panes before the first that shows.
+    let first_shown = [0, 1, 7, 8, 9, 17, 30, 40];
+    let pane = |at: usize| {
+        let texel = |x: u32, _| [0, 0, 0, if at < first_shown[x as usize] { 0 } else { 10 }];
+        screen(2.0 + at as f32 / 8.0, textured(texture_of(Size::new(8, 1), texel), Alpha::Blend))
+    };
+    let buffers = draw_small((0..40).map(pane).chain([wall(20.0)]));
+    let grey = |first: usize| {
+        let panes = (40 - first).min(MAX_BLENDED_LAYERS);
+        (255.0 * libm::pow(245.0 / 255.0, panes as f64)).round() as u8
+    };
+    assert_eq!(buffers.albedo()[..8], first_shown.map(grey).map(|it| [it, it, it, 255]));
+    assert_eq!(buffers.object_ids()[..8], first_shown.map(|first| first as u32));
+}
+
+#[test]
+fn deep_stacks_with_ties_and_shadows_are_the_same_on_every_engine() {
+    let (mut scene, size) = (still_life(5), Size::new(96, 64));
+    scene.objects =
+        Vec::from_iter(scene.objects.iter().cycle().take(12 * scene.objects.len()).cloned());
+    let mut scene = dapple(scene, Alpha::Blend);
+    for object in &mut scene.objects {
+        let mut appearance = object.mesh.appearance().clone();
+        appearance.materials[0].base_factor[3] = 0.01;
+        *object = with_appearance(object.clone(), appearance);
+    }
+    (scene.shading, scene.shadows) = (Shading::Smooth, Shadows::Pixel);
+    for (camera, _) in plain_and_barrel(size) {
+        let buffers = draw(&scene, &camera, size);
+        // No layer has an alpha of more than 3, so these pixels have more than eight.
+        assert!(buffers.albedo().iter().filter(|color| color[3] > 24).count() > 20);
+    }
+}
