@@ -6,6 +6,9 @@ use crate::error::require;
 use crate::rule::color::LEAST_ALPHA;
 use crate::{Result, Texture};
 
+/// A texture's mean alpha from which it is likely to be opaque wherever it is seen.
+const MOSTLY_OPAQUE: u8 = 224;
+
 /// The colour and the alpha of a surface. The default is white, lit and opaque.
 ///
 /// *Albedo* is the base factor times the vertex colour times the base texture, in linear light. The
@@ -62,6 +65,8 @@ pub(crate) struct Opacity {
     pub is_absent: bool,
     /// Whether what is behind it can show through.
     pub blends: bool,
+    /// Whether it seldom does. This decides only the speed.
+    pub is_mostly_opaque: bool,
 }
 
 /// Whether a scene is drawn in its meshes' colours.
@@ -155,6 +160,8 @@ impl Material {
     /// On a mesh whose vertex colours have an alpha of `least` or more.
     pub(crate) fn opacity(&self, least: f32) -> Opacity {
         let texture = self.base_texture.as_ref().map_or(255, |map| map.texture.least_alpha());
+        let mean = self.base_texture.as_ref().map_or(255, |map| map.texture.mean_alpha());
+        let is_mostly_opaque = self.base_factor[3] * least >= 1.0 && mean >= MOSTLY_OPAQUE;
         let greatest = self.base_factor[3].clamp(0.0, 1.0);
         let least = self.base_factor[3] * least * (f32::from(texture) / 255.0);
         let cutoff = match self.alpha {
@@ -166,6 +173,7 @@ impl Material {
             cutoff: (least.clamp(0.0, 1.0) < cutoff).then_some(cutoff),
             is_absent: greatest < cutoff,
             blends: self.alpha == Alpha::Blend && least < 1.0,
+            is_mostly_opaque,
         }
     }
 

@@ -154,6 +154,11 @@ impl Texture {
         self.least_alpha
     }
 
+    /// That of the last level, which is one texel.
+    pub(crate) fn mean_alpha(&self) -> u8 {
+        self.levels.last().map_or(255, |last| self.texels[last.start][3])
+    }
+
     #[inline]
     pub(crate) fn texels(&self) -> &[Texel] {
         &self.texels

@@ -123,19 +123,25 @@ fn layers_past_the_limit_are_left_out_but_not_the_solid_behind_them() {
 
 #[test]
 fn clear_layers_count_for_nothing_however_many() {
-    // Each column of pixels has another number of clear panes before the first that shows.
-    let first_shown = [0, 1, 7, 8, 9, 17, 30, 40];
-    let pane = |at: usize| {
-        let texel = |x: u32, _| [0, 0, 0, if at < first_shown[x as usize] { 0 } else { 10 }];
-        screen(2.0 + at as f32 / 8.0, textured(texture_of(Size::new(8, 1), texel), Alpha::Blend))
-    };
-    let buffers = draw_small((0..40).map(pane).chain([wall(20.0)]));
+    // In the top row, each pixel has another number of clear panes before the first that shows. What
+    // the rest of a pane is like must not matter.
+    let first_shown = [0, 1, 5, 6, 7, 17, 30, 40];
     let grey = |first: usize| {
         let panes = (40 - first).min(MAX_BLENDED_LAYERS);
         (255.0 * libm::pow(245.0 / 255.0, panes as f64)).round() as u8
     };
-    assert_eq!(buffers.albedo()[..8], first_shown.map(grey).map(|it| [it, it, it, 255]));
-    assert_eq!(buffers.object_ids()[..8], first_shown.map(|first| first as u32));
+    for elsewhere in [0, 255] {
+        let pane = |at: usize| {
+            let alpha = |x: u32| if at < first_shown[x as usize] { 0 } else { 10 };
+            let texel = |x, y| [0, 0, 0, if y == 1 { alpha(x) } else { elsewhere }];
+            let mut map = texture_of(Size::new(8, 24), texel);
+            (map.sampler.minify, map.sampler.mipmap) = (Filter::Nearest, None);
+            screen(2.0 + at as f32 / 8.0, textured(map, Alpha::Blend))
+        };
+        let buffers = draw_small((0..40).map(pane).chain([wall(20.0)]));
+        assert_eq!(buffers.albedo()[..8], first_shown.map(grey).map(|it| [it, it, it, 255]));
+        assert_eq!(buffers.object_ids()[..8], first_shown.map(|first| first as u32));
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@
 //! until there are enough to find their `terms` together, and what passes is drawn then. Hi-Z needs no
 //! care: it is made from what the depth buffer really holds.
 //!
-//! Fragments to `blend` go to the k-buffer, and not to the depth buffer.
+//! In a frame with colours, the fragments of blended surfaces go on to the k-buffer, as `blend` explains.
 
 use std::cell::RefCell;
 
@@ -22,17 +22,18 @@ use crate::pipeline::shade::color::ColorScratch;
 use crate::pipeline::shade::parts::MOST_PARTS;
 use crate::pipeline::shade::terms::{Shown, Wanted};
 use crate::pipeline::tile::Framebuffer;
-use crate::pipeline::tile::k_buffer::Order;
+use crate::pipeline::tile::k_buffer::SortKey;
 use crate::pipeline::tile::layout::STRIDE;
 use crate::pipeline::tile::picture::Samples;
 use crate::rule::TileSamples;
 
-/// Which surfaces are drawn.
+/// Which of the surfaces in a tile are drawn.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Surfaces {
-    All,
-    /// The blended ones behind those that are blended so far.
-    FurtherBlended,
+pub(crate) enum Peel {
+    /// All of them.
+    First,
+    /// Those behind what is blended so far.
+    Further,
 }
 
 /// What the test changes, besides the tile.
@@ -59,10 +60,11 @@ pub(crate) struct AlphaTest<'a> {
     frame: &'a Frame<'a>,
     channels: Channels,
     lens: Option<&'a TileSamples>,
-    surfaces: Surfaces,
+    peel: Peel,
     scratch: RefCell<Scratch<'a>>,
     /// For each triangle, the alpha below which it is left out. Nothing is below 0.
     cutoffs: [f32; CAPACITY],
+    /// And whether it goes to the k-buffer.
     is_blended: [bool; CAPACITY],
     /// Whether any triangle is not just solid.
     pub is_needed: bool,
@@ -73,12 +75,12 @@ impl<'a> AlphaTest<'a> {
     pub(crate) fn new(
         (frame, channels): (&'a Frame<'a>, Channels),
         lens: Option<&'a TileSamples>,
-        surfaces: Surfaces,
-        scratch: Scratch<'a>,
+        peel: Peel,
+        mut scratch: Scratch<'a>,
         queue: &mut Queue,
     ) -> Self {
         let (mut cutoffs, mut is_blended, mut is_needed) =
-            ([0.0; CAPACITY], [false; CAPACITY], false);
+            ([0.0; CAPACITY], [false; CAPACITY], peel == Peel::Further);
         let mut instance = frame.instance(0);
         for index in 0..queue.len {
             let id = triangle_of_rank(queue.attributes[RANK][0].int(index)) as usize;
@@ -87,21 +89,26 @@ impl<'a> AlphaTest<'a> {
             }
             let material = instance.mesh.material_index(id - instance.first_triangle);
             let opacity = instance.mesh.material(material).1;
-            let blends = opacity.blends && scratch.blender.is_some();
-            if opacity.is_absent || (surfaces == Surfaces::FurtherBlended && !blends) {
+            if opacity.is_absent {
                 queue.area.words()[index] = 0;
-            } else {
-                let cutoff = opacity.cutoff.filter(|_| !(blends && surfaces == Surfaces::All));
-                (cutoffs[index], is_blended[index]) = (cutoff.unwrap_or(0.0), blends);
-                is_needed |= cutoff.is_some() || blends;
+                continue;
             }
+            let mut cutoff = opacity.cutoff;
+            if let Some(blender) = scratch.blender.as_mut().filter(|_| opacity.blends) {
+                blender.is_needed = true;
+                // At first a surface that is mostly opaque hides what is behind it, until shown wrong.
+                is_blended[index] = peel == Peel::Further || !opacity.is_mostly_opaque;
+                cutoff = cutoff.filter(|_| peel == Peel::Further);
+            }
+            cutoffs[index] = cutoff.unwrap_or(0.0);
+            is_needed |= cutoff.is_some() || is_blended[index];
         }
         scratch.coloring.surfaces.turn_to(frame);
         Self {
             frame,
             channels,
             lens,
-            surfaces,
+            peel,
             scratch: scratch.into(),
             cutoffs,
             is_blended,
@@ -132,8 +139,7 @@ impl<'a> AlphaTest<'a> {
             for channel in self.channels.smooth() {
                 values[channel] = triangles.smooth(triangle, channel, offset, nearness).store();
             }
-            blender.fragments.insert(block, nearness, self.channels);
-            framebuffer.touched[block] = true;
+            blender.fragments.insert(block, nearness, self.channels, framebuffer);
         }
         lanes.load(&framebuffer.nearness[block])
     }
@@ -145,13 +151,13 @@ impl<'a> AlphaTest<'a> {
         triangles: &Triangles,
         framebuffer: &mut Framebuffer,
     ) {
-        let Scratch { untested, coloring: scratch, blender } = &mut *self.scratch.borrow_mut();
+        let Scratch { untested, coloring, blender } = &mut *self.scratch.borrow_mut();
         let len = std::mem::take(&mut untested.len);
-        let places = stage!(lanes, SetUpCutouts: self.set_up(triangles, &untested.triangles[..len], scratch));
+        let places = stage!(lanes, SetUpCutouts: self.set_up(triangles, &untested.triangles[..len], coloring));
         let samples = Samples { centers: framebuffer.centers, lens: self.lens };
         let mut first = 0;
         while first < len {
-            first += self.cut(lanes, samples, (first, &places[first..len]), untested, scratch);
+            first += self.cut(lanes, samples, (first, &places[first..len]), untested, coloring);
         }
         stage!(lanes, DrawCutouts: for at in 0..len.min(MOST_PARTS) {
             let (triangle, [column, row]) = (untested.triangles[at].into(), untested.blocks[at].map(usize::from));
@@ -230,7 +236,7 @@ impl DepthTest for &AlphaTest<'_> {
 
     #[inline(always)]
     fn is_closed(self, block: [usize; 2]) -> bool {
-        self.surfaces == Surfaces::FurtherBlended
+        self.peel == Peel::Further
             && self.scratch.borrow().blender.as_ref().is_some_and(|it| !it.is_open_at(block))
     }
 
@@ -250,18 +256,19 @@ impl DepthTest for &AlphaTest<'_> {
         let mut scratch = self.scratch.borrow_mut();
         let Scratch { untested, blender, .. } = &mut *scratch;
         let mut may_win = nearness.ge(old);
-        if let (Surfaces::FurtherBlended, Some(blender)) = (self.surfaces, &blender) {
+        if let (Peel::Further, Some(blender)) = (self.peel, &blender) {
             let rank = lanes.splat_int(triangles.queue.attributes[RANK][0].int(triangle));
-            may_win = may_win & blender.is_behind([column, row], Order { nearness, rank });
+            may_win = may_win
+                & blender.takes(
+                    [column, row],
+                    SortKey { nearness, rank },
+                    self.is_blended[triangle],
+                );
         }
         let nearness = covered_only(nearness, !may_win);
         if self.cutoffs[triangle] <= 0.0 {
-            return self.draw_passed(
-                triangles,
-                Fragments { nearness, ..fragments },
-                framebuffer,
-                blender,
-            );
+            let fragments = Fragments { nearness, ..fragments };
+            return self.draw_passed(triangles, fragments, framebuffer, blender);
         }
 
         let at = untested.len % MOST_PARTS;

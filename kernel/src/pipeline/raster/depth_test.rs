@@ -51,7 +51,7 @@ impl DepthTest for Channels {
 
 /// The depth test for some set of channels.
 pub(super) trait DepthTest: Copy {
-    /// Whether [`DepthTest::draw_block`] may leave fragments out, so that no other way will do.
+    /// Whether [`DepthTest::draw_block`] may leave fragments out. Then all must go through it.
     const DISCARDS: bool = false;
 
     fn channels(self) -> Channels;

@@ -25,7 +25,7 @@ pub(super) struct Steps {
 
 /// Linear light from 0 to 1, and its square root.
 #[derive(Clone, Copy)]
-pub(super) struct Light<L: Lanes>(Floats<L>, Floats<L>);
+pub(super) struct LinearLight<L: Lanes>(Floats<L>, Floats<L>);
 
 /// A material, and its terms at some parts.
 #[derive(Clone, Copy)]
@@ -38,8 +38,8 @@ pub(super) struct Coloring<'a> {
 impl Coloring<'_> {
     /// The red, green and blue of a part's base colour.
     #[inline(always)]
-    pub(super) fn base_color<L: Lanes>(self, lanes: L, part: usize) -> [Light<L>; 3] {
-        three!(k => Light::new(self.base(lanes, part, k)))
+    pub(super) fn base_color<L: Lanes>(self, lanes: L, part: usize) -> [LinearLight<L>; 3] {
+        three!(k => LinearLight::new(self.base(lanes, part, k)))
     }
 
     /// The packed albedo of a part, and the picture, whose `luma` is needed only if it is lit.
@@ -47,7 +47,7 @@ impl Coloring<'_> {
     pub(super) fn colors<'a, L: Lanes>(
         self,
         part: usize,
-        base_color: [Light<L>; 3],
+        base_color: [LinearLight<L>; 3],
         luma: impl Fn() -> &'a Line,
     ) -> [Ints<L>; 2] {
         let (Self { material, steps, terms }, lanes) = (self, base_color[0].0.lanes);
@@ -70,7 +70,7 @@ impl Coloring<'_> {
                 emission = three!(k => emission[k] * terms.texture(lanes, 1, part, k));
             }
             if (emission[0].gt(0.0) | emission[1].gt(0.0) | emission[2].gt(0.0)).any() {
-                lit = three!(k => lit[k] + Light::new(emission[k].max(0.0).min(1.0)).to_srgb().to_floats());
+                lit = three!(k => lit[k] + LinearLight::new(emission[k].max(0.0).min(1.0)).to_srgb().to_floats());
             }
         }
         [pack(albedo, alpha), pack(three!(k => byte(lit[k].min(255.0))), alpha)]
@@ -83,7 +83,7 @@ impl Coloring<'_> {
     }
 }
 
-impl<L: Lanes> Light<L> {
+impl<L: Lanes> LinearLight<L> {
     #[inline(always)]
     fn new(light: Floats<L>) -> Self {
         Self(light, light.sqrt())

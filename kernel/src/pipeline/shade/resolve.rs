@@ -17,7 +17,6 @@ use super::shadow::{PixelShadows, Probes};
 use crate::lanes::{Lanes, Stream, stage, streaming, three};
 use crate::layers::{Conventions, Layer};
 use crate::pipeline::tile::Tile;
-use crate::pipeline::tile::k_buffer::LAYERS;
 use crate::pipeline::tile::layout::STRIDE;
 use crate::pipeline::tile::picture::{Picture, TilePlane};
 use crate::pipeline::tile::regions::Regions;
@@ -96,28 +95,30 @@ impl Resolver {
         }
     }
 
-    /// Blends the fragments that `blender` holds over the `solid` tile, and empties it of them.
+    /// Blends the fragments that `blender` holds over those of `tile`, and empties both. Unless they
+    /// are the first, they go under those that were blended before.
     pub(crate) fn blend<L: Lanes>(
         &mut self,
         lanes: L,
         picture: &Picture,
-        (solid, regions): (&Tile, &Regions),
+        (tile, regions): (&mut Tile, &Regions),
         blender: &mut Blender,
         is_first: bool,
     ) {
         let mut passes = Passes::default();
         passes.add_shading(picture, regions);
         let wanted = [regions.albedo.is_some(), regions.rgba.is_some()];
-        stage!(lanes, Blend: for row in solid.rows() {
+        stage!(lanes, Blend: for row in tile.rows() {
             if is_first {
-                blender.start_row(lanes, solid, row);
+                blender.start_row(lanes, tile, row);
             }
-            for layer in 0..LAYERS {
-                let open @ 1.. = blender.open_in(row) else { break };
-                blender.show_row(lanes, (solid, picture.channels), row, layer);
-                self.shade_row(lanes, &passes, &mut blender.shown, (row, open));
-                blender.add_row(lanes, row, &self.colors, wanted);
+            let (mut patches, mut layer) = (blender.open_in(row), 0);
+            while patches != 0 {
+                patches = blender.show_row(lanes, (tile, picture.channels), (row, patches), layer);
+                self.shade_row(lanes, &passes, &mut blender.shown, (row, patches));
+                (patches, layer) = (blender.add_row(lanes, (row, patches), &self.colors, wanted), layer + 1);
             }
+            blender.finish_row(lanes, tile, row);
         });
         blender.fragments.clear();
     }

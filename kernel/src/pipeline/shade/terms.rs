@@ -15,7 +15,7 @@ use bytemuck::Zeroable;
 use super::parts::{MOST_PARTS, Parts, for_each_part};
 use super::points::{BlockSamples, Points};
 use super::ring::Ring;
-use super::texture::{Rgba, Sampling, Target};
+use super::texture::{Mapping, Rgba, Sampling};
 use crate::TextureMap;
 use crate::lanes::{Floats, Lanes, each, stage};
 use crate::pipeline::tile::picture::Samples;
@@ -143,7 +143,7 @@ impl Terms {
         maps: [Option<&TextureMap>; 2],
     ) {
         let Shown { parts, surfaces, samples, center } = shown;
-        let targets = each!(index in [0, 1] => maps[index].map(Target::new));
+        let mappings = each!(index in [0, 1] => maps[index].map(Mapping::new));
         self.samplings.iter_mut().for_each(Sampling::clear);
         for_each_part!(lanes, parts, surfaces, |part, seen| {
             let (at, is_irregular) = (samples.of(parts.block(part)), samples.lens.is_some());
@@ -152,8 +152,8 @@ impl Terms {
                 let (colors, into) = (points.colors(), &mut self.vertex_colors[part]);
                 each!(k in [0, 1, 2, 3] => if k < 3 || alpha { into[k] = colors[k].store() });
             }
-            each!(index in [0, 1] => if let Some(target) = targets[index] {
-                self.samplings[index].aim(target, part, points.coordinates(index), parts.pixels(lanes, part));
+            each!(index in [0, 1] => if let Some(mapping) = mappings[index] {
+                self.samplings[index].aim(mapping, part, points.coordinates(index), parts.pixels(lanes, part));
             });
         });
     }

@@ -66,14 +66,14 @@ struct Tap {
 
 /// What [`Sampling::aim`] needs of a [`TextureMap`], in a form that stays in registers.
 #[derive(Clone, Copy)]
-pub(super) struct Target {
+pub(super) struct Mapping {
     sampler: Sampler,
     sides: [f32; 2],
     /// The greatest level of detail.
     last: Pair,
 }
 
-impl Target {
+impl Mapping {
     #[inline(always)]
     pub(super) fn new(TextureMap { texture, sampler, .. }: &TextureMap) -> Self {
         let last = if sampler.mipmap.is_some() { texture.levels().len() as i32 - 1 } else { 0 };
@@ -91,12 +91,12 @@ impl Sampling {
     #[inline(always)]
     pub(super) fn aim<L: Lanes>(
         &mut self,
-        target: Target,
+        mapping: Mapping,
         part: usize,
         at: Coordinates<L>,
         wanted: Mask<L>,
     ) {
-        let (Target { sampler, sides, last }, aim) = (target, &mut self.aims[part]);
+        let (Mapping { sampler, sides, last }, aim) = (mapping, &mut self.aims[part]);
         let [width, height] = each!(axis in [0, 1] => at.scale * sides[axis]);
         let [across, down] = each!(slope in [at.slopes[0], at.slopes[1]] => {
             let (u, v) = (slope[0] * width, slope[1] * height);

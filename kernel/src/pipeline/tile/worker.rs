@@ -27,7 +27,7 @@ use crate::pipeline::geometry::bin::{Node, Part};
 use crate::pipeline::geometry::columns::{Columns, enqueue};
 use crate::pipeline::geometry::footprint::Footprints;
 use crate::pipeline::raster::Rasterizer;
-use crate::pipeline::raster::alpha::{AlphaTest, Scratch, Surfaces, Untested};
+use crate::pipeline::raster::alpha::{AlphaTest, Peel, Scratch, Untested};
 use crate::pipeline::raster::irregular::LensSamples;
 use crate::pipeline::raster::queue::CAPACITY;
 use crate::pipeline::shade::blend::Blender;
@@ -69,9 +69,8 @@ impl Worker {
         let blends =
             |plane: &Binned| matches!(plane.geometry, Geometry::Scene(it) if it.needs.blending);
         if picture.planes.iter().any(blends) {
-            self.blender
-                .get_or_insert_with(Blender::new)
-                .prepare(&picture.screen, picture.channels);
+            let blender = self.blender.get_or_insert_with(Blender::new);
+            blender.prepare(&picture.screen, picture.channels);
         }
     }
 
@@ -83,31 +82,35 @@ impl Worker {
     ) {
         self.resolver.clear();
         stage!(lanes, MoveTile: self.tile.move_to(lanes, regions.rect));
-        self.draw_surfaces(lanes, picture, regions.tile, Surfaces::All);
-        if self.blender.as_ref().is_some_and(|it| !it.fragments.is_empty()) {
-            self.blend(lanes, picture, &mut regions);
+        let mut blender = self.blender.take();
+        self.draw_surfaces(lanes, picture, regions.tile, Peel::First, blender.as_deref_mut());
+        if let Some(blender) = blender.as_deref_mut().filter(|it| it.is_needed) {
+            self.blend(lanes, picture, &mut regions, blender);
         }
+        self.blender = blender;
         self.resolver.resolve(lanes, picture, &mut self.tile, &mut regions);
     }
 
     /// Writes the colours, and leaves in the tile what the other buffers show.
-    fn blend<L: Lanes>(&mut self, lanes: L, picture: &Picture, regions: &mut Regions) {
-        let mut is_first = true;
-        while let Self { blender: Some(blender), resolver, tile, .. } = self {
-            resolver.blend(lanes, picture, (tile, regions), blender, std::mem::take(&mut is_first));
-            if !blender.is_open(tile) {
-                let colors = [regions.albedo.take(), regions.rgba.take()];
-                return stage!(lanes, WriteBlended: {
-                    for (layer, region) in colors.into_iter().enumerate() {
-                        if let Some(mut region) = region {
-                            blender.write(lanes, tile, layer, &mut region);
-                        }
-                    }
-                    blender.take_front(lanes, tile);
-                });
-            }
-            self.draw_surfaces(lanes, picture, regions.tile, Surfaces::FurtherBlended);
+    fn blend<L: Lanes>(
+        &mut self,
+        lanes: L,
+        picture: &Picture,
+        regions: &mut Regions,
+        blender: &mut Blender,
+    ) {
+        self.resolver.blend(lanes, picture, (&mut self.tile, regions), blender, true);
+        while blender.is_open(&self.tile) {
+            stage!(lanes, ClosePixels: blender.close_pixels(lanes, &mut self.tile));
+            self.draw_surfaces(lanes, picture, regions.tile, Peel::Further, Some(blender));
+            self.resolver.blend(lanes, picture, (&mut self.tile, regions), blender, false);
         }
+        for (layer, region) in [regions.albedo.take(), regions.rgba.take()].iter_mut().enumerate() {
+            if let Some(region) = region {
+                stage!(lanes, WriteBlended: blender.write(lanes, &self.tile, layer, region));
+            }
+        }
+        blender.finish(&mut self.tile);
     }
 
     fn draw_surfaces<L: Lanes>(
@@ -115,37 +118,38 @@ impl Worker {
         lanes: L,
         picture: &Picture,
         index: usize,
-        surfaces: Surfaces,
+        peel: Peel,
+        mut blender: Option<&mut Blender>,
     ) {
-        let Self { order, assembler, rasterizer, untested, resolver, blender, tile } = self;
+        let Self { order, assembler, rasterizer, untested, resolver, tile, .. } = self;
         stage!(lanes, VisitNodes: for channels in [picture.channels, picture.channels.with_ranks()] {
-                   for plane in picture.planes_of(index) {
-                       let screen = plane.frame().map_or(&picture.screen, |frame| &frame.uniforms.screen);
-                       let nodes = order.near_to_far(plane.binned.jobs, index);
-                       let mut attempt = Attempt {
-                           lanes,
-                           screen,
-                           channels,
-                           plane,
-                           surfaces,
-                           assembler,
-                           rasterizer,
-                           untested,
-        coloring: &mut resolver.coloring,
-                           tile,
-                           waiting: Waiting::default(),
-                           blender: blender.as_deref_mut(),
-                       };
-                       attempt.draw(index, nodes);
-                   }
-                   if !std::mem::take(&mut tile.has_tie) {
-                       break;
-                   }
-                   count!(TilesRedrawn, 1);
-                   for row in tile.rows() {
-                       tile.clear_row(lanes, row, tile.touched_in(lanes, row));
-                   }
-               });
+            for plane in picture.planes_of(index) {
+                let screen = plane.frame().map_or(&picture.screen, |frame| &frame.uniforms.screen);
+                let nodes = order.near_to_far(plane.binned.jobs, index);
+                let mut attempt = Attempt {
+                    lanes,
+                    screen,
+                    channels,
+                    plane,
+                    peel,
+                    assembler,
+                    rasterizer,
+                    untested,
+                    coloring: &mut resolver.coloring,
+                    tile,
+                    waiting: Waiting::default(),
+                    blender: blender.as_deref_mut(),
+                };
+                attempt.draw(index, nodes);
+            }
+            if !std::mem::take(&mut tile.has_tie) {
+                break;
+            }
+            count!(TilesRedrawn, 1);
+            for row in tile.rows() {
+                tile.clear_row(lanes, row, tile.touched_in(lanes, row));
+            }
+        });
     }
 }
 
@@ -155,7 +159,7 @@ struct Attempt<'a, L> {
     screen: &'a Screen,
     channels: Channels,
     plane: TilePlane<'a>,
-    surfaces: Surfaces,
+    peel: Peel,
     assembler: &'a mut Assembler,
     rasterizer: &'a mut Rasterizer,
     untested: &'a mut Untested,
@@ -273,13 +277,13 @@ impl<L: Lanes> Attempt<'_, L> {
     /// Whether the materials of a queue must be looked up, given what its meshes need.
     fn tests_alpha(&self, of_meshes: impl Fn() -> Needs) -> bool {
         let Some(&Frame { needs, .. }) = self.plane.frame() else { return false };
-        self.surfaces != Surfaces::All
+        self.peel != Peel::First
             || (needs.alpha_test && of_meshes().alpha_test)
             || (needs.blending && of_meshes().blending)
     }
 
     fn rasterize(&mut self, tests_alpha: bool) {
-        let Self { lanes, screen, channels, plane, surfaces, .. } = *self;
+        let Self { lanes, screen, channels, plane, peel, .. } = *self;
         let lens = plane.lens.zip(plane.frame());
         let lens = lens.map(|(samples, frame)| LensSamples { samples, uniforms: frame.uniforms });
         let Some(frame) = plane.frame().filter(|_| tests_alpha) else {
@@ -287,13 +291,8 @@ impl<L: Lanes> Attempt<'_, L> {
         };
         let blender = self.blender.as_deref_mut().filter(|_| frame.needs.blending);
         let scratch = Scratch { untested: self.untested, coloring: self.coloring, blender };
-        let alpha = AlphaTest::new(
-            (frame, channels),
-            plane.lens,
-            surfaces,
-            scratch,
-            self.rasterizer.queue(),
-        );
+        let alpha =
+            AlphaTest::new((frame, channels), plane.lens, peel, scratch, self.rasterizer.queue());
         let alpha = alpha.is_needed.then_some(&alpha);
         self.rasterizer.draw(lanes, screen, channels, lens, alpha, self.tile);
     }
