@@ -86,7 +86,7 @@ impl Resolver {
     ) {
         let (screen, mut passes) = (picture.screen, Passes::default());
         passes.add_all(picture, regions);
-        if regions.outgrows_cache {
+        if regions.bypasses_cache {
             streaming(
                 |stream| stage!(lanes, ResolvePastCache: self.write_tile(lanes, screen, &passes, tile, regions, Some(stream))),
             );

@@ -31,6 +31,10 @@ impl Schedule {
     }
 
     /// Calls `draw` once with each tile's regions of `target`, on the worker of any thread.
+    ///
+    /// Only the first worker, which is the calling thread's, writes into the cache. The caller goes on to
+    /// read the buffers, so that is where their lines are at the next frame, and another thread may be
+    /// on another die. To fetch them from there took all of a second thread's gain on a short frame.
     pub(crate) fn for_each<'a, W: Send>(
         &mut self,
         (pool, workers): (&mut Pool, &mut [W]),
@@ -43,9 +47,10 @@ impl Schedule {
         let pixel_size: usize = outputs.layers().map(Layer::pixel_size).sum();
         let pixels = grid.size.width as usize * grid.size.height as usize;
         let outgrows_cache = pixel_size.saturating_mul(pixels) > CACHED_BYTES;
-        let regions = Regions::cut(target, grid, outgrows_cache);
+        let (regions, first) = (Regions::cut(target, grid), workers.as_ptr().addr());
         pool.for_each_in(workers, &mut self.0, |worker, _, &mut (_, tile)| {
-            draw(worker, regions(tile))
+            let is_caller = std::ptr::from_mut(worker).addr() == first;
+            draw(worker, regions(tile, outgrows_cache || !is_caller))
         });
     }
 }
@@ -60,20 +65,20 @@ macro_rules! define_regions {
             pub tile: usize,
             pub rect: Rect,
             pub conventions: Conventions,
-            /// Whether the whole buffers are too large to stay in the cache.
-            pub outgrows_cache: bool,
+            /// Whether they are best written straight to memory.
+            pub bypasses_cache: bool,
             $(pub $name: Option<Region<'a, $Pixel>>,)*
         }
 
         impl<'a> Regions<'a> {
             /// What gives a tile's regions. It must not be called twice for one tile.
-            fn cut(target: Target<'a>, grid: Grid, outgrows_cache: bool) -> impl Fn(u32) -> Self + Sync {
+            fn cut(target: Target<'a>, grid: Grid) -> impl Fn(u32, bool) -> Self + Sync {
                 let conventions = target.conventions;
                 $(let $name = target.$name.map(|pixels| Buffer::new(pixels, grid.size));)*
-                move |tile| {
+                move |tile, bypasses_cache| {
                     let rect = grid.rect(tile);
                     $(let $name = $name.as_ref().map(|buffer| buffer.region(rect));)*
-                    Self { tile: tile as usize, rect, conventions, outgrows_cache, $($name),* }
+                    Self { tile: tile as usize, rect, conventions, bypasses_cache, $($name),* }
                 }
             }
         }
