@@ -274,7 +274,7 @@ impl Blender {
                     (alpha.store(), pack(color, byte(alpha * 255.0) << 24).store());
             }
             let covered = Covered { nearness: Strip::new(lanes, &alphas), empty: 0.0 };
-            write(Channel::new(covered, &colors, 0), self.touched[row], region, None);
+            write::<L, _>(Channel::new(covered, &colors, 0), self.touched[row], region, None);
             columns(self.touched[row]).for_each(|column| alphas[column] = Line::default());
         }
     }

@@ -88,6 +88,7 @@ impl Resolver {
         passes.add_all(picture, regions);
         if regions.bypasses_cache {
             streaming(
+                lanes,
                 |stream| stage!(lanes, ResolvePastCache: self.write_tile(lanes, screen, &passes, tile, regions, Some(stream))),
             );
         } else {
@@ -152,7 +153,7 @@ impl Resolver {
         passes: &Passes,
         tile: &mut Tile,
         regions: &mut Regions<'a>,
-        stream: Option<&Stream<'a>>,
+        stream: Option<&Stream<'a, L>>,
     ) {
         let Conventions { empty_depth, y_down } = regions.conventions;
         for row in tile.rows() {

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use crate::lanes::{LANES, Stream, each, prefetch};
+use crate::lanes::{LANES, Lanes, Stream, each, prefetch};
 use crate::pipeline::tile::layout::{BLOCK, PATCH, TILE_WIDTH};
 use crate::pipeline::tile::regions::Region;
 
@@ -20,11 +20,11 @@ pub(super) trait Pixels<T>: Copy {
 
 /// Writes the region's next row of blocks, of whose patches only those in `touched` hold anything.
 #[inline(always)]
-pub(super) fn write<'a, T: Pod>(
+pub(super) fn write<'a, L: Lanes, T: Pod>(
     pixels: impl Pixels<T>,
     touched: u16,
     region: &mut Region<'a, T>,
-    stream: Option<&Stream<'a>>,
+    stream: Option<&Stream<'a, L>>,
 ) {
     let Some([a, b, c, d]) = region.take_rows() else {
         let rows = std::array::from_fn(|_| region.take_rows().map_or(&mut [][..], |[row]| row));
@@ -63,10 +63,10 @@ fn write_edge<T: Pod>(pixels: impl Pixels<T>, first: usize, mut rows: [&mut [T];
 }
 
 #[inline(always)]
-fn store<'a, T: Pod>(
+fn store<'a, L: Lanes, T: Pod>(
     [a, b, c, d]: [&'a mut T; BLOCK],
     values: [T; BLOCK],
-    stream: Option<&Stream<'a>>,
+    stream: Option<&Stream<'a, L>>,
 ) {
     each!(row in [(a, 0), (b, 1), (c, 2), (d, 3)] => match stream {
         Some(stream) => stream.store(row.0, values[row.1]),
