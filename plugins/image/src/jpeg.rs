@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use jpeg_encoder::{ColorType, Encoder};
+use libjpeg_turbo_rs::{Encoder, PixelFormat, SavedMarker, Subsampling};
 use trilane_api::{Frame, Request, Result};
 use trilane_support::png::Channels;
 use trilane_support::signature;
@@ -10,12 +10,15 @@ use trilane_support::signature;
 use crate::look::Look;
 use crate::pixels::Pixels;
 
-/// The application segment that says who wrote the file.
-const SIGNATURE_SEGMENT: u8 = 15;
+/// APP15, the segment that says who wrote the file.
+const SIGNATURE_SEGMENT: u8 = 0xef;
+
+/// Below this quality, colours have half the resolution.
+const FULL_COLOR_QUALITY: u8 = 90;
 
 pub(crate) struct Jpeg {
     pixels: Pixels<u8>,
-    size: [u16; 2],
+    size: [usize; 2],
     quality: u8,
 }
 
@@ -31,12 +34,13 @@ impl Jpeg {
 
     pub(crate) fn write(&mut self, out: &mut impl Write, frame: &Frame) -> Result<()> {
         let is_grey = self.pixels.channels() == Channels::Grey;
-        let color = if is_grey { ColorType::Luma } else { ColorType::Rgb };
-        // The encoder writes a few bytes at a time.
-        let mut file = Vec::new();
-        let mut encoder = Encoder::new(&mut file, self.quality);
-        encoder.add_app_segment(SIGNATURE_SEGMENT, signature::mark())?;
-        encoder.encode(self.pixels.paint(frame), self.size[0], self.size[1], color)?;
+        let format = if is_grey { PixelFormat::Grayscale } else { PixelFormat::Rgb };
+        let is_full = is_grey || self.quality >= FULL_COLOR_QUALITY;
+        let file = Encoder::new(self.pixels.paint(frame), self.size[0], self.size[1], format)
+            .quality(self.quality)
+            .subsampling(if is_full { Subsampling::S444 } else { Subsampling::S420 })
+            .saved_marker(SavedMarker { code: SIGNATURE_SEGMENT, data: signature::mark() })
+            .encode()?;
         Ok(out.write_all(&file)?)
     }
 }

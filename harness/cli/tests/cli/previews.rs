@@ -77,12 +77,16 @@ fn a_background_reaches_each_backend_that_has_one() {
 fn a_jpeg_is_near_the_png() {
     let sandbox = Sandbox::new();
     painted(&sandbox, "1 0.5 0", "");
-    sandbox.ok("render roof.obj --resolution 64,48 -b white -o a.png -o a.JPG");
-    let file = Cursor::new(sandbox.read("a.JPG"));
-    let jpeg = zune_jpeg::JpegDecoder::new(file).decode().unwrap();
-    let png = pixels(&sandbox, "a.png").concat();
-    let error: usize = jpeg.iter().zip(&png).map(|(a, b)| usize::from(a.abs_diff(*b))).sum();
-    assert!(jpeg.len() == png.len() && error < 2 * png.len(), "{error}");
+    let halved = "--resolution 67,45 -b white --set image.quality=89";
+    for look in ["--resolution 64,48 -b white", halved, "--resolution 67,45 --materials ignore"] {
+        sandbox.ok(&format!("render roof.obj {look} -o a.png -o a.JPG"));
+        let file = Cursor::new(sandbox.read("a.JPG"));
+        let jpeg = zune_jpeg::JpegDecoder::new(file).decode().unwrap();
+        let png = pixels(&sandbox, "a.png");
+        let png = Vec::from_iter(png.iter().flat_map(|pixel| pixel.iter().cycle().take(3)));
+        let error: usize = jpeg.iter().zip(&png).map(|(a, b)| usize::from(a.abs_diff(**b))).sum();
+        assert!(jpeg.len() == png.len() && error < 2 * png.len(), "{look}: {error}");
+    }
     sandbox.fails(2, "render roof.obj --background transparent -o a.jpeg", "no alpha");
     sandbox.fails(2, "render roof.obj --set image.quality=0 -o a.jpeg", "1 to 100");
 }
