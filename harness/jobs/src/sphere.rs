@@ -8,7 +8,7 @@ use trilane::{Projection, ProjectionKind, Scene, View, with_default_float_mode};
 
 use crate::error::require;
 use crate::message::option;
-use crate::shots::{DEFAULT_SIZE, Shot, Subject, aspect_of, clear_slopes};
+use crate::shots::{Shot, Subject, aspect_of, clear_slopes};
 use crate::{LoadedScene, Result, ViewOptions, Viewpoint};
 
 const MOST_VIEWS: usize = 1_000_000;
@@ -76,7 +76,7 @@ impl Sphere {
             let radius = self.radius + target.distance(self.center);
             let mut viewpoint = Viewpoint { extrinsics: None, side: None, ..viewpoint.clone() };
             if mem::take(&mut viewpoint.fits_orthographic) {
-                let aspect = aspect_of(viewpoint.size.unwrap_or(DEFAULT_SIZE));
+                let aspect = aspect_of(viewpoint.pixels());
                 let height = 2.0 * radius / FILL / aspect.min(1.0);
                 viewpoint.projection = Some(Projection::Orthographic { height });
             }
@@ -103,7 +103,7 @@ impl Viewpoint {
     ///
     /// If the eye is at the target, or the kernel refuses a setting.
     pub fn view(&self) -> Result<View> {
-        let (size, nothing) = (self.size.unwrap_or(DEFAULT_SIZE), LoadedScene::new([]));
+        let (size, nothing) = (self.pixels(), LoadedScene::new([]));
         let options = ViewOptions { viewpoint: self.clone(), ..ViewOptions::default() };
         let subject = Subject::of_models(nothing, &options);
         let (_, camera) = Shot::new(&subject, &options, aspect_of(size))?.at(None, 0.0)?;

@@ -11,7 +11,7 @@ use trilane_support::npy;
 
 use crate::arrays::{require_npy, wrong_shape};
 use crate::observer::stop_if_cancelled;
-use crate::shots::{DEFAULT_SIZE, Schedule, Shot, Subject, aspect_of, check_view};
+use crate::shots::{Schedule, Shot, Subject, aspect_of, check_view};
 use crate::{Error, Input, Observer, Purpose, Result, Speed, Unit, ViewOptions, counted};
 
 /// Each thread answers for so many views before their rows are written.
@@ -92,7 +92,7 @@ impl VisibilityJob {
         let mut claims = schedule.cameras().into_iter().fold(inputs, Claims::with_cameras);
         claims.claim(&self.output).map_err(|error| Error::wrong_call(error, ""))?;
 
-        let size = self.view.viewpoint.size.unwrap_or(DEFAULT_SIZE);
+        let size = self.view.viewpoint.pixels();
         let shot = Shot::new(&subject, &self.view, aspect_of(size))?;
         let own = |scene: &Scene| Items::Points(scene.vertices().collect());
         let items = given.map_or_else(|| shot.at(None, 0.0).map(|it| own(&it.0)), Ok)?;

@@ -4,8 +4,9 @@ use std::fs;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use trilane::lens::CameraModel;
 use trilane::{Size, View};
-use trilane_jobs::{Demo, Error, Export, Input, Job, Layer, Message, Observer};
+use trilane_jobs::{Demo, Error, Export, Input, Job, Layer, Message, Observer, Sphere, Viewpoint};
 
 const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
 
@@ -103,4 +104,11 @@ fn a_gzipped_model_is_named_without_both_extensions() {
     fs::write(&model, TRIANGLE).unwrap();
     Job::model(model).with_picture(folder.path().join("{name}.png")).run().unwrap();
     assert!(folder.path().join("part.png").exists());
+}
+
+#[test]
+fn panoramas_on_a_sphere_have_a_panoramas_size() {
+    let mut viewpoint = Viewpoint::default();
+    viewpoint.model = CameraModel::Equirectangular;
+    assert_eq!(Sphere::default().views(1, &viewpoint).unwrap()[0].size, Size::new(1024, 512));
 }

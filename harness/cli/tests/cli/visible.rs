@@ -63,6 +63,20 @@ fn points_and_boxes_are_read_as_numpy_saves_them() {
 }
 
 #[test]
+fn a_panoramas_boxes_are_judged_at_the_size_that_it_is_rendered() {
+    let sandbox = Sandbox::new();
+    // The slit between them holds a column of pixels at 1024 across, and none at 640.
+    for (name, [a, b]) in [("left.obj", [-2.0, 0.005]), ("right.obj", [0.007, 2.0])] {
+        sandbox.polygon(name, &[[a, -2.0, 2.0], [b, -2.0, 2.0], [b, 2.0, 2.0], [a, 2.0, 2.0]]);
+    }
+    sandbox.write("boxes.npy", doubles("(1, 6)", &[0.0, -0.05, 4.0, 0.02, 0.05, 4.1]));
+    let call = "left.obj right.obj --camera-model EQUIRECTANGULAR --boxes boxes.npy";
+    for (size, expected) in [("--size 640x480", 0), ("--size 1024x512", 1), ("", 1)] {
+        assert_eq!(answers(&sandbox, &format!("{call} {size}")).1, [expected], "{size}");
+    }
+}
+
+#[test]
 fn wrong_files_are_named_and_nothing_is_written() {
     let (sandbox, good) = (Sandbox::new(), doubles("(1, 3)", &[0.0; 3]));
     for (file, words) in [

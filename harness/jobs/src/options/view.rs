@@ -51,7 +51,7 @@ impl ViewOptions {
 #[non_exhaustive]
 pub struct Viewpoint {
     /// In pixels, or in cells for text. By default it is the camera file's, the backend's, or
-    /// 640x480.
+    /// 640x480, which for a panorama is 1024x512.
     pub size: Option<Size>,
     /// Where the camera is.
     pub eye: Option<DVec3>,

@@ -4,7 +4,7 @@ use trilane::MAX_SIDE;
 use trilane::lens::CameraModel;
 
 use super::shot::framing_options;
-use super::{DEFAULT_SIZE, Shot, Subject, aspect_of};
+use super::{Shot, Subject, aspect_of};
 use crate::error::require;
 use crate::message::option;
 use crate::{LoadedScene, Result, Side, ViewOptions, Viewpoint};
@@ -25,7 +25,7 @@ pub fn check_view(options: &ViewOptions) -> Result<()> {
     let mut options = options.clone();
     // Only the subject can say whether the eye is at its centre.
     options.viewpoint.eye = options.viewpoint.target.and(options.viewpoint.eye);
-    let size = options.viewpoint.size.unwrap_or(DEFAULT_SIZE);
+    let size = options.viewpoint.pixels();
     let nothing = Subject::of_models(LoadedScene::new([]), &options);
     let (_, camera) = Shot::new(&nothing, &options, aspect_of(size))?.at(None, 0.0)?;
     Ok(camera.check(size)?)
