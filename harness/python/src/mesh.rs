@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use numpy::PyArrayDyn;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
-use trilane::glam::{DAffine3, DVec3};
+use trilane::glam::{DAffine3, DVec3, Vec3A};
 use trilane::{Appearance, Bounds, MeshData, Normals, Object};
 
 use crate::appearance::{self, pickle};
@@ -34,7 +34,7 @@ pub(crate) struct Mesh(Mutex<Shape>);
 #[derive(Clone)]
 pub(crate) struct Shape {
     pub mesh: Arc<trilane::Mesh>,
-    /// What was taken off the vertices before they were narrowed to `f32`.
+    /// What the mesh's positions are measured from.
     pub origin: DVec3,
 }
 
@@ -60,7 +60,7 @@ impl Mesh {
         uv: Option<&Bound<'_, PyAny>>,
         texture: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Self> {
-        let (positions, origin) = with_narrowed(vertices, |it, origin| (it.into_owned(), origin))?;
+        let (positions, origin) = with_local(vertices, |it, origin| (it.into_owned(), origin))?;
         let data = MeshData { positions, triangles: indices(triangles)?, ..MeshData::default() };
         let counts = (data.positions.len(), data.triangles.len());
         let appearance = appearance::of_arrays(counts, colors, uv, texture)?;
@@ -76,7 +76,7 @@ impl Mesh {
 
     #[setter]
     fn set_vertices(&self, vertices: &Bound<'_, PyAny>) -> PyResult<()> {
-        with_narrowed(vertices, |positions, origin| {
+        with_local(vertices, |positions, origin| {
             let mut shape = self.lock();
             Arc::make_mut(&mut shape.mesh).set_positions(&positions).or_blame("vertices")?;
             shape.origin = origin;
@@ -173,6 +173,26 @@ impl From<Arc<trilane::Mesh>> for Mesh {
     fn from(mesh: Arc<trilane::Mesh>) -> Self {
         Self(Mutex::new(Shape { mesh, origin: DVec3::ZERO }))
     }
+}
+
+/// As [`with_narrowed`], but measured from a point near the mesh, as a file's vertices are. The move
+/// is exact.
+fn with_local<T>(
+    vertices: &Bound<'_, PyAny>,
+    take: impl FnOnce(Cow<'_, [[f32; 3]]>, DVec3) -> T,
+) -> PyResult<T> {
+    with_narrowed(vertices, |mut positions, origin| {
+        let finite = positions.iter().map(|&it| Vec3A::from(it)).filter(|it| it.is_finite());
+        let ends = finite.map(|it| (it, it)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let bounds = ends.map(|(min, max)| Bounds { min: min.as_dvec3(), max: max.as_dvec3() });
+        let shift = bounds.map_or(DVec3::ZERO, |bounds| bounds.local_origin());
+        if shift != DVec3::ZERO {
+            for position in positions.to_mut() {
+                *position = (Vec3A::from(*position).as_dvec3() - shift).as_vec3().into();
+            }
+        }
+        take(positions, origin + shift)
+    })
 }
 
 /// Gives `take` the vertices as `f32`, and the point that they are measured from. That is zero,

@@ -51,6 +51,30 @@ def test_vertices_are_visible_as_a_ray_caster_finds_them(scene, cameras):
     assert tl.visible_points(scene, cameras, np.empty((0, 3))).shape == (3, 0)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("distance", [300, 1500])
+def test_a_mesh_far_from_zero_hides_as_much_as_its_file(dtype, distance):
+    ball = trimesh.creation.icosphere(2)
+    # Two skins, closer together than the margin would be if it were measured from zero.
+    skins = np.r_[ball.vertices, ball.vertices * (1 - distance * 2e-6)]
+    vertices = (skins + distance).astype(dtype)
+    triangles = np.r_[ball.faces, ball.faces + len(ball.vertices)]
+    file = trimesh.Trimesh(vertices, triangles, process=False).export(file_type="ply")
+    made, assigned = tl.Mesh(vertices, triangles), tl.Mesh(skins, triangles)
+    assigned.vertices = vertices
+
+    center = np.full(3, distance)
+    camera = tl.Cameras.look_at(center + (1, 2, 4), center)
+    expected = tl.visible_points(tl.load(file, "ply"), camera)
+    outer, inner = expected.reshape(2, -1)
+    assert outer.any() and not inner.any()
+    for mesh in [made, assigned, pickle.loads(pickle.dumps(made))]:
+        assert np.array_equal(mesh.vertices, vertices.astype(np.float32))
+        assert np.array_equal(tl.visible_points(mesh, camera), expected)
+        depth = tl.render(mesh, camera).depth
+        assert np.array_equal(tl.render(mesh, camera, vertices=mesh.vertices).depth, depth)
+
+
 def test_boxes_behind_a_wall_are_hidden():
     wall = tl.Mesh([[-9, -9, 2], [9, -9, 2], [0, 9, 2]], [[0, 1, 2]])
     camera = tl.Cameras([[50, 0, 31.5], [0, 50, 23.5], [0, 0, 1]], size=(64, 48))

@@ -28,6 +28,21 @@ impl Bounds {
         (self.min + self.max) * 0.5
     }
 
+    /// The point to measure a mesh in this box from, so that `f32` arithmetic keeps its detail: zero
+    /// for a box that lies near zero, and otherwise a round number near the box.
+    ///
+    /// It is a multiple of a power of two larger than the box, and on zero's side of its centre.
+    /// Subtracting it therefore never rounds a coordinate in the box that was an `f32`.
+    pub fn local_origin(&self) -> DVec3 {
+        let extent = (self.max - self.min).max_element();
+        if extent == 0.0 {
+            return self.min;
+        }
+        let step = libm::scalbn(4.0, libm::ilogb(extent));
+        let center = self.min + (self.max - self.min) / 2.0;
+        center - center % step
+    }
+
     /// The eight corners, each moved by `transform`.
     pub fn corners(&self, transform: &DAffine3) -> [DVec3; 8] {
         std::array::from_fn(|corner| {

@@ -66,7 +66,7 @@ pub(super) fn choose(surfaces: &[&Surface], bounds: Bounds) -> Result<DVec3> {
     if extent > f64::from(f32::MAX) / 8.0 {
         bail!("the model is {extent:e} across, which is too large to draw");
     }
-    let origin = round_number_near(bounds);
+    let origin = bounds.local_origin();
     let corners = sample_corners(surfaces);
     if corners.is_empty() {
         return Ok(origin);
@@ -80,7 +80,7 @@ pub(super) fn choose(surfaces: &[&Surface], bounds: Bounds) -> Result<DVec3> {
         && distance(&origin) > FAR * 2.0 * radius
         && corners.iter().any(|corner| distance(corner) <= radius && is_rounded(corner));
     let core = Bounds { min: centre - radius, max: centre + radius };
-    Ok(if is_dragged { round_number_near(core) } else { origin })
+    Ok(if is_dragged { core.local_origin() } else { origin })
 }
 
 /// The corners of some hundreds of drawable triangles, from all through the file.
@@ -104,18 +104,4 @@ fn sample_corners(surfaces: &[&Surface]) -> Vec<DVec3> {
 fn median(values: impl Iterator<Item = f64>, rank: usize) -> f64 {
     let mut values: Vec<f64> = values.collect();
     *values.select_nth_unstable_by(rank, |a, b| a.abs().total_cmp(&b.abs())).1
-}
-
-/// Zero for a box that lies near zero, and otherwise a round number near the box.
-///
-/// It is a multiple of a power of two larger than the box, and on zero's side of its centre.
-/// Subtracting it therefore never rounds a coordinate in the box that was an `f32`.
-fn round_number_near(bounds: Bounds) -> DVec3 {
-    let extent = (bounds.max - bounds.min).max_element();
-    if extent == 0.0 {
-        return bounds.min;
-    }
-    let step = libm::scalbn(4.0, libm::ilogb(extent));
-    let centre = bounds.min + (bounds.max - bounds.min) / 2.0;
-    centre - centre % step
 }
