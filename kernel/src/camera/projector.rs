@@ -1,10 +1,15 @@
 //! From points of the world to pixels, and back.
 
+use std::f64::consts::TAU;
+
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 
 use super::rays::Rays;
 use crate::with_default_float_mode;
 use crate::{Camera, DepthKind, Intrinsics, ProjectionKind, Size};
+
+/// Rounding moves a pixel's position by less than this.
+const ROUNDING: f64 = 1e-9;
 
 /// Takes points to pixels and back in `f64`, through a camera's lens.
 ///
@@ -34,6 +39,7 @@ pub struct Projector {
     rays: Option<Rays>,
     focal: DVec2,
     center: DVec2,
+    sides: DVec2,
     skew: f64,
     depth_kind: DepthKind,
 }
@@ -51,6 +57,7 @@ impl Camera {
                 rays: is_perspective.then(|| Rays::new(self.model)),
                 focal: DVec2::new(fx, fy),
                 center: DVec2::new(cx, cy),
+                sides: DVec2::new(size.width.into(), size.height.into()),
                 skew: self.skew,
                 depth_kind: self.depth_kind(),
             }
@@ -59,11 +66,13 @@ impl Camera {
 }
 
 impl Projector {
-    /// The pixel and the depth of a point of the world, if any pixel's ray passes through it.
+    /// The pixel and the depth of a point of the world, if any pixel's ray passes through it. A
+    /// panorama repeats with each full turn, and gives the pixel nearest to the picture's middle.
     pub fn project(&self, point: DVec3) -> Option<(DVec2, f64)> {
         with_default_float_mode(|| {
             let seen = self.world_to_camera.transform_point3(point);
-            Some((self.pixel(seen)?, self.depth_of(seen)))
+            let (pixel, wraps) = (self.pixel(seen)?, self.rays.as_ref().is_some_and(Rays::wraps));
+            Some((if wraps { self.nearest_turn(pixel) } else { pixel }, self.depth_of(seen)))
         })
     }
 
@@ -83,7 +92,7 @@ impl Projector {
         self.rays.as_ref()?.ray(self.normalize(pixel))
     }
 
-    /// The pixel of a point in those axes.
+    /// The pixel of a point in those axes. A panorama's is within half a turn of the principal point.
     #[inline]
     pub(crate) fn pixel(&self, seen: DVec3) -> Option<DVec2> {
         let DVec2 { x, y } = self.rays.as_ref().map_or(Some(seen.xy()), |rays| rays.point(seen))?;
@@ -92,6 +101,14 @@ impl Projector {
 
     pub(crate) fn principal_point(&self) -> DVec2 {
         self.center
+    }
+
+    fn nearest_turn(&self, mut pixel: DVec2) -> DVec2 {
+        let turn = TAU * self.focal.x;
+        pixel.x += turn * ((0.5 * self.sides.x - pixel.x) / turn).round_ties_even();
+        // A point on the seam or at a pole must not be rounded out of the picture.
+        let inside = pixel.clamp(DVec2::ZERO, self.sides);
+        if inside.abs_diff_eq(pixel, ROUNDING) { inside } else { pixel }
     }
 
     fn normalize(&self, pixel: DVec2) -> DVec2 {

@@ -29,6 +29,11 @@ impl Rays {
         Self { model, fold }
     }
 
+    /// Whether rays repeat with each full turn of a point's x.
+    pub(super) fn wraps(&self) -> bool {
+        matches!(self.model, CameraModel::Equirectangular)
+    }
+
     /// The ray that lands on `point`. Its length changes smoothly from point to point.
     pub(super) fn ray(&self, point: DVec2) -> Option<DVec3> {
         let square = point.length_squared();

@@ -200,6 +200,27 @@ fn the_tolerance_is_measured_square_to_the_surface() {
 }
 
 #[test]
+fn a_whole_panorama_sees_every_way_wherever_its_principal_point_is() {
+    let scene = Scene::new([Object::new(primitives::sphere(1.0, 6, 8).unwrap())]);
+    // These are on the seam and at the poles.
+    let axes = DVec3::AXES.into_iter().flat_map(|axis| [0.5 * axis, -0.5 * axis]);
+    let points = Vec::from_iter(scene.vertices().chain(axes));
+    let renderer = &mut Renderer::new();
+    for size in (1..=60).map(|height| Size::new(2 * height, height)) {
+        let whole = Intrinsics::panorama(size);
+        for (share, sign, skew) in
+            [(1.0, 1.0, 0.0), (0.5, 1.0, 0.0), (0.0, -1.0, 0.0), (7.3, 1.0, 0.0), (1.0, 1.0, 0.4)]
+        {
+            let grid = Intrinsics { fx: whole.fx * sign, cx: whole.cx * share, ..whole };
+            let camera = Camera::from_opencv(DAffine3::IDENTITY, Projection::Pinhole(grid));
+            let camera = camera.with_model(CameraModel::Equirectangular).with_skew(skew);
+            let seen = ask(renderer, &scene, &View::new(camera, size), &points);
+            assert!(!seen.contains(&false), "{grid:?} with a skew of {skew}");
+        }
+    }
+}
+
+#[test]
 fn a_batch_has_a_row_for_each_view() {
     let projection = Projection::Perspective { fov_y: 1.0 };
     let views = [5.0, -5.0].map(|z| View::new(facing_origin(z, projection), EIGHT));
