@@ -49,8 +49,8 @@ macro_rules! unrolled {
 /// What pixels are summed on to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Onto {
-    /// The three corners, each weighed by its barycentric: the reverse of
-    /// [`Fragments::interpolate`].
+    /// The three corners, each weighed by its barycentric. A negative one counts as 0, and the others
+    /// are then scaled to add up to 1. But for that, it is the reverse of [`Fragments::interpolate`].
     #[default]
     Vertices,
     /// The corner with the greatest barycentric: the reverse of [`Fragments::nearest`].
@@ -273,7 +273,8 @@ impl<'a> Fragments<'a> {
             if onto == Onto::NearestVertex {
                 add(corners[greatest(shares)], weight);
             } else {
-                (0..3).for_each(|corner| add(corners[corner], weight * f64::from(shares[corner])));
+                let shares = without_negatives(shares);
+                (0..3).for_each(|corner| add(corners[corner], weight * shares[corner]));
             }
         }
     }
@@ -298,6 +299,18 @@ impl fmt::Debug for Fragments<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "Fragments({} pixels of {} triangles)", self.ids.len(), self.triangles)
     }
+}
+
+/// A negative share, as on a face that is seen edge-on, could put a mean far outside its values.
+#[inline(always)]
+fn without_negatives([a, b, c]: [f32; 3]) -> [f64; 3] {
+    let shares = [f64::from(a), f64::from(b), f64::from(c)];
+    if !((a < 0.0) | (b < 0.0) | (c < 0.0)) {
+        return shares;
+    }
+    let kept @ [a, b, c] = shares.map(|share| share.max(0.0));
+    let total = (a + b) + c;
+    if total > 0.0 { kept.map(|share| share / total) } else { kept }
 }
 
 /// The corner with the greatest weight, or the first of equals.

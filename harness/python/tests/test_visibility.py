@@ -120,7 +120,9 @@ def test_pixels_are_summed_on_to_vertices_and_triangles(scene, frames, dtype):
     sums, weights = frames.accumulate(values, weights=shares)
     expected = np.zeros((len(scene.vertices), 10))
     rows = np.c_[values[mask], np.ones(len(ids))] * own[:, None]
-    np.add.at(expected, scene.triangles[ids], frames.barycentrics[mask][..., None] * rows[:, None])
+    corners = frames.barycentrics[mask].clip(0)
+    corners /= corners.sum(1, keepdims=True)
+    np.add.at(expected, scene.triangles[ids], corners[..., None] * rows[:, None])
     assert np.allclose(np.c_[sums, weights], expected)
     assert frames.accumulate(values, weights=shares, threads=1)[0].tobytes() == sums.tobytes()
 

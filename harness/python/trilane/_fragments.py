@@ -71,6 +71,7 @@ class Fragments:
         the place. It needs `triangle_ids`, and for vertices `barycentrics`.
 
         mode: "linear" shares a pixel among the three corners, and "nearest" gives it to one.
+            A corner whose barycentric is negative gets nothing, and the others share it all.
         onto: "triangles" gives it to its triangle instead, so that there are T sums.
         weights: Multiply the pixels' shares, and broadcast to (N, H, W). A pixel of weight 0 is
             left out, even if it is NaN.
