@@ -128,6 +128,38 @@ fn a_closed_mesh_leaves_no_ray_empty_even_between_planes() {
     }
 }
 
+/// The reference shares the engines' table of samples, so only this checks the table itself.
+#[test]
+fn through_any_lens_a_pixels_sample_is_on_its_ray_or_it_has_neither() {
+    let (room, mut renderers) = (Scene::new([cube()]), Vec::from_iter(each_engine()));
+    let stretches = prop::sample::select(&[1.0, 1.0, 0.8, -1.0]);
+    let skews = prop::sample::select(&[0.0, 0.0, 0.1]);
+    let grids = (0.1..1.2, [0.2..0.8, 0.2..0.8], stretches, skews);
+    let strategy = (camera_models(), 1..=200_u32, 1..=100_u32, grids);
+    for_all(150, strategy, |(model, width, height, (zoom, [x, y], stretch, skew))| {
+        let (size, focal) = (Size::new(width, height), zoom * f64::from(width.max(height)));
+        let (cx, cy) = (x * f64::from(width), y * f64::from(height));
+        let grid = Intrinsics { fx: focal, fy: focal * stretch, cx, cy, size };
+        let camera = Camera::from_opencv(turn(width as usize), Projection::Pinhole(grid));
+        let camera = camera.with_model(model).with_skew(skew).with_depth_kind(DepthKind::Range);
+        let (projector, pixels) = (camera.projector(size), 0..size.pixels()?);
+        let rays = Vec::from_iter(pixels.map(|it| projector.unproject(center(it, size), 1.0)));
+
+        let mut drawn = Buffers::new(size, Outputs::MASK | Outputs::POINTS)?;
+        for renderer in &mut renderers {
+            renderer.render(&room, &camera, &mut drawn)?;
+            for (pixel, ray) in rays.iter().enumerate() {
+                prop_assert_eq!(drawn.mask()[pixel] == 1, ray.is_some(), "pixel {}", pixel);
+                let seen = DVec3::from(drawn.points()[pixel].map(f64::from)).normalize();
+                // In pixels at the principal point. The limit is one step of snapping.
+                let miss = ray.map_or(0.0, |ray| ray.distance(seen) * focal);
+                prop_assert!(miss < 1.0 / 256.0, "pixel {pixel} is off by {miss} on {renderer:?}");
+            }
+        }
+        Ok(())
+    });
+}
+
 #[test]
 fn a_negligible_lens_gives_the_pinholes_bytes() {
     let lens = Distortion { radial: [1e-9, 0.0, 0.0, 0.0], ..Distortion::default() };
