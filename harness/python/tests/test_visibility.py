@@ -159,12 +159,13 @@ def test_wrong_arguments_are_named(mesh, scene, cameras, frames):
             call()
 
 
-def test_the_recipe_takes_labels_to_fisheye_photographs_and_back(tmp_path, monkeypatch):
+@pytest.mark.parametrize("dtype", ["i8", "u1"])
+def test_the_recipe_takes_labels_to_fisheye_photographs_and_back(tmp_path, monkeypatch, dtype):
     monkeypatch.chdir(tmp_path)
     room = trimesh.creation.icosphere(3, radius=3)
     room.export("scan.ply")
     labels = (room.vertices > 0.1) @ [1, 2, 4]
-    np.save("labels.npy", labels)
+    np.save("labels.npy", labels.astype(dtype))
     poses = np.array([np.eye(4), np.diag([-1.0, 1, -1, 1])])[[0, 0, 1]]
     K = [[70, 0, 99.5], [0, 70, 74.5], [0, 0, 1]]
     lens = {"model": "OPENCV_FISHEYE", "distortion": (-0.03, 0.01, 0, 0)}
