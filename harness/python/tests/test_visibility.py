@@ -139,6 +139,20 @@ def test_frames_from_elsewhere_are_given_their_scene(scene, frames):
     assert np.array_equal(tl.Frames(copy, scene).interpolate(scene.vertices), expected)
 
 
+def test_layers_that_would_be_misread_are_refused(scene, frames):
+    def interpolate(**layers):
+        return tl.Frames({**frames, **layers}, scene).interpolate(scene.vertices)
+
+    ids = frames.triangle_ids.astype(np.int64)
+    for sound in [ids, ids.astype(np.uint32)]:
+        assert np.array_equal(interpolate(triangle_ids=sound), interpolate())
+    for wrapping in [ids + 2**32, ids - 2**32, (ids + 2**32).astype(np.uint64)]:
+        with pytest.raises(ValueError, match="every triangle id must be"):
+            interpolate(triangle_ids=wrapping)
+    with pytest.raises(ValueError, match=r"barycentrics must have shape \(3, 48, 64, 3\)"):
+        interpolate(barycentrics=np.moveaxis(frames.barycentrics, -1, 1))
+
+
 def test_wrong_arguments_are_named(mesh, scene, cameras, frames):
     vertices, pixels = scene.vertices, frames.points
     for words, call in {

@@ -108,7 +108,14 @@ class Fragments:
         if self._scene is None:
             raise ValueError("these frames do not know their scene: use Frames(frames, scene)")
         ids = _array("triangle_ids", self._arrays["triangle_ids"], "iu")
-        barycentrics = self._arrays["barycentrics"] if needs_barycentrics else ()
+        # Narrowing would wrap these round to ids that the scene has.
+        if ids.itemsize > 4 and ids.size and (int(ids.min()) < -1 or int(ids.max()) >= 2**31):
+            raise ValueError("every triangle id must be -1, or one of the scene's triangles")
+        barycentrics: ArrayLike = ()
+        if needs_barycentrics:
+            barycentrics = given = _array("barycentrics", self._arrays["barycentrics"])
+            if given.shape != (shape := (*ids.shape, 3)):
+                raise ValueError(f"barycentrics must have shape {shape}, not {given.shape}")
         return ids.shape, (self._scene, _flat(ids, "int32"), _flat(barycentrics, "float32"))
 
 
