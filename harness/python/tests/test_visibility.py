@@ -124,11 +124,22 @@ def test_pixels_are_summed_on_to_vertices_and_triangles(scene, frames, dtype):
     corners /= corners.sum(1, keepdims=True)
     np.add.at(expected, scene.triangles[ids], corners[..., None] * rows[:, None])
     assert np.allclose(np.c_[sums, weights], expected)
-    assert frames.accumulate(values, weights=shares, threads=1)[0].tobytes() == sums.tobytes()
 
     sums, weights = frames.accumulate(values[..., 0], onto="triangles")
     assert np.array_equal(sums, np.bincount(ids, values[mask, 0], len(scene.triangles)))
     assert np.array_equal(weights, np.bincount(ids, minlength=len(scene.triangles)))
+
+
+def test_threads_change_no_byte_of_sums_or_pixels(scene):
+    # A thread is worth starting for 16,384 pixels, and in a sum for 4 channels.
+    frames = tl.render(scene, tl.Cameras.sphere(3, scene, size=(160, 120)), PLACES)
+    values = np.random.default_rng(0).random((3, 120, 160, 9))
+
+    def results(threads):
+        sums, weights = frames.accumulate(values, threads=threads)
+        return [it.tobytes() for it in (sums, weights, frames.interpolate(sums, threads=threads))]
+
+    assert results(1) == results(2) == results(3)
 
 
 def test_frames_from_elsewhere_are_given_their_scene(scene, frames):
