@@ -1,8 +1,9 @@
 //! Combines renders: supersampling, exposure over time and optical flow.
 //!
 //! A [`Film`] says what is wanted, and [`Renderer::develop`](crate::Renderer::develop) does it.
-//! Only [luma and coverage](crate::Outputs::BLENDED) are ever blended. Depth, ids, masks and normals
-//! come from one sample at each pixel's centre, at the frame's own time. As everywhere, each engine and thread count gives the same bytes.
+//! Only [luma, coverage and colours](crate::Outputs::BLENDED) are ever blended. The other layers
+//! come from one sample at each pixel's centre, at the frame's own time. As everywhere, each engine
+//! and thread count gives the same bytes.
 //!
 //! ```
 //! use trilane::film::{Exposure, Film};
@@ -43,7 +44,7 @@ const MAX_EXPOSURE_SAMPLES: u32 = 4096;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Film {
-    /// Luma and coverage are the mean of this many samples across, by as many down, in each
+    /// The blended layers are the mean of this many samples across, by as many down, in each
     /// pixel. It is from 1 to [`Film::max_supersample`].
     pub supersample: u32,
     /// Blurs what moves.
@@ -52,7 +53,7 @@ pub struct Film {
     pub distortion: Option<Distortion>,
 }
 
-/// An interval of time over which luma and coverage are averaged.
+/// An interval of time over which the blended layers are averaged.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Exposure {
@@ -110,9 +111,10 @@ impl Film {
         self.distortion.is_some_and(|distortion| distortion != Distortion::default())
     }
 
-    /// Whether a frame is just what [`Renderer::render`](crate::Renderer::render) gives.
+    /// Whether a frame is just what [`Renderer::render`](crate::Renderer::render) gives. A lens
+    /// that bends nothing is not plain, since it takes away the camera's.
     pub fn is_plain(&self) -> bool {
-        self.supersample == 1 && !self.blurs() && !self.distorts()
+        self.supersample == 1 && !self.blurs() && self.distortion.is_none()
     }
 
     /// Checks the settings that do not depend on a camera or a target.
@@ -127,7 +129,7 @@ impl Film {
         self.exposure.map_or(Ok(()), |exposure| exposure.check())
     }
 
-    /// Checks the settings for a picture of `size` that has luma or coverage.
+    /// Checks the settings for a picture of `size` that has a blended layer.
     ///
     /// # Errors
     ///

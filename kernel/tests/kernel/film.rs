@@ -67,11 +67,22 @@ fn a_plain_film_is_a_plain_render() {
     let idle = Film::default()
         .with_exposure(Exposure::new(1.0).with_samples(1))
         .with_distortion(lens::Distortion::default());
-    assert!(idle.is_plain());
+    assert!(idle.with_distortion(None).is_plain());
     let (picture, coverage) = develop(&idle, |_| (scene.clone(), pinhole(30.0, size)), size);
     assert!(picture == plain);
     assert!(plain.object_ids().iter().map(|&id| f32::from(id != NO_ID)).eq(coverage));
     assert!(plain.mask().iter().map(|&mask| f32::from(mask)).eq(plain.coverage().iter().copied()));
+}
+
+#[test]
+fn a_film_that_takes_away_the_cameras_lens_is_not_plain() {
+    let (scene, size) = (still_life(0), Size::new(50, 30));
+    let (straight, film) =
+        (pinhole(30.0, size), Film::default().with_distortion(lens::Distortion::default()));
+    let bent = straight.with_model(lens::Fisheye::default());
+    let (picture, _) = develop(&film, |_| (scene.clone(), bent), size);
+    assert!(picture == draw(&scene, &straight, size) && picture != draw(&scene, &bent, size));
+    assert!(!film.is_plain());
 }
 
 #[test]
