@@ -9,10 +9,15 @@ use glam::{DAffine3, DMat3, DVec2, DVec3};
 use super::lens::{Frustum, LONGEST_RAY, LensPlane, skewed_axes};
 use super::{FARTHEST, NEAREST, Screen};
 use crate::error::{require, require_positive, require_triangles};
-use crate::{Camera, DepthKind, Error, Light, Projection, ProjectionKind, Result, Scene, Size};
+use crate::{
+    Camera, DepthKind, Error, Intrinsics, Light, Projection, ProjectionKind, Result, Scene, Size,
+};
 
 /// The default near plane, as a share of the distance to the scene's farthest corner.
 const NEAR_SHARE: f64 = 1.0 / (1_u64 << 40) as f64;
+
+/// Range takes the length of a ray to the plane z = 1, whose square must fit an `f32`.
+const STEEPEST_RAY: f64 = 1e18;
 
 /// The constants of one frame.
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +54,11 @@ impl Uniforms {
         require(has_focus, "the camera's focal length", "finite and not zero")?;
         let center = [intrinsics.cx as f32, intrinsics.cy as f32];
         require(center.iter().all(|at| at.is_finite()), "the principal point", "finite")?;
+        if camera.depth_kind() == DepthKind::Range {
+            let fits = steepest_slope(intrinsics, camera.skew) <= STEEPEST_RAY;
+            let requirement = "long enough for range: no ray may have a slope over 1e18";
+            require(fits, "the camera's focal length", requirement)?;
+        }
 
         let light = match scene.light {
             Light::World(direction) => camera.view.matrix3 * direction,
@@ -141,6 +151,13 @@ impl Uniforms {
     pub(crate) fn contains(&self, [x, y]: [f32; 2], depth: f32) -> bool {
         (self.near..=self.far).contains(&depth) && self.screen.in_guard_band(x, y)
     }
+}
+
+/// A bound on x/z and y/z of a pinhole's rays.
+fn steepest_slope(Intrinsics { fx, fy, cx, cy, size }: Intrinsics, skew: f64) -> f64 {
+    let across = (cx.abs() + f64::from(size.width)) / fx.abs();
+    let down = (cy.abs() + f64::from(size.height)) / fy.abs();
+    down.max(across + skew.abs() * down)
 }
 
 fn to_ray(axes: DMat3, focal: DVec2) -> [[f32; 3]; 3] {

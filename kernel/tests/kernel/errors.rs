@@ -56,6 +56,20 @@ fn a_bad_scene_or_camera_is_refused_and_nothing_is_drawn() {
 }
 
 #[test]
+fn range_is_refused_along_rays_too_steep_to_measure() {
+    let scene = Scene::new([cube()]);
+    let ranged =
+        |focal, skew| pinhole(focal, EIGHT).with_skew(skew).with_depth_kind(DepthKind::Range);
+    for camera in [ranged(1e-30, 0.0), ranged(1e-30, 0.1), ranged(8.0, 1e30)] {
+        assert_names(camera.check(EIGHT), "focal length");
+        assert_eq!(camera.with_depth_kind(DepthKind::Z).check(EIGHT), Ok(()));
+    }
+    for camera in [ranged(1e-16, 0.1), ranged(8.0, 1e17)] {
+        assert!(draw(&scene, &camera, EIGHT).depth().iter().all(|depth| depth.is_finite()));
+    }
+}
+
+#[test]
 fn a_bad_target_is_refused() {
     let (scene, camera) = (Scene::new([wall(2.0)]), small_camera());
     let list = list_of(&scene, &camera, EIGHT);
