@@ -51,6 +51,30 @@ def test_vertices_are_visible_as_a_ray_caster_finds_them(scene, cameras):
     assert tl.visible_points(scene, cameras, np.empty((0, 3))).shape == (3, 0)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("distance", [300, 1500])
+def test_a_mesh_far_from_zero_hides_as_much_as_its_file(dtype, distance):
+    ball = trimesh.creation.icosphere(2)
+    # Two skins, closer together than the margin would be if it were measured from zero.
+    skins = np.r_[ball.vertices, ball.vertices * (1 - distance * 2e-6)]
+    vertices = (skins + distance).astype(dtype)
+    triangles = np.r_[ball.faces, ball.faces + len(ball.vertices)]
+    file = trimesh.Trimesh(vertices, triangles, process=False).export(file_type="ply")
+    made, assigned = tl.Mesh(vertices, triangles), tl.Mesh(skins, triangles)
+    assigned.vertices = vertices
+
+    center = np.full(3, distance)
+    camera = tl.Cameras.look_at(center + (1, 2, 4), center)
+    expected = tl.visible_points(tl.load(file, "ply"), camera)
+    outer, inner = expected.reshape(2, -1)
+    assert outer.any() and not inner.any()
+    for mesh in [made, assigned, pickle.loads(pickle.dumps(made))]:
+        assert np.array_equal(mesh.vertices, vertices.astype(np.float32))
+        assert np.array_equal(tl.visible_points(mesh, camera), expected)
+        depth = tl.render(mesh, camera).depth
+        assert np.array_equal(tl.render(mesh, camera, vertices=mesh.vertices).depth, depth)
+
+
 def test_boxes_behind_a_wall_are_hidden():
     wall = tl.Mesh([[-9, -9, 2], [9, -9, 2], [0, 9, 2]], [[0, 1, 2]])
     camera = tl.Cameras([[50, 0, 31.5], [0, 50, 23.5], [0, 0, 1]], size=(64, 48))
@@ -96,13 +120,26 @@ def test_pixels_are_summed_on_to_vertices_and_triangles(scene, frames, dtype):
     sums, weights = frames.accumulate(values, weights=shares)
     expected = np.zeros((len(scene.vertices), 10))
     rows = np.c_[values[mask], np.ones(len(ids))] * own[:, None]
-    np.add.at(expected, scene.triangles[ids], frames.barycentrics[mask][..., None] * rows[:, None])
+    corners = frames.barycentrics[mask].clip(0)
+    corners /= corners.sum(1, keepdims=True)
+    np.add.at(expected, scene.triangles[ids], corners[..., None] * rows[:, None])
     assert np.allclose(np.c_[sums, weights], expected)
-    assert frames.accumulate(values, weights=shares, threads=1)[0].tobytes() == sums.tobytes()
 
     sums, weights = frames.accumulate(values[..., 0], onto="triangles")
     assert np.array_equal(sums, np.bincount(ids, values[mask, 0], len(scene.triangles)))
     assert np.array_equal(weights, np.bincount(ids, minlength=len(scene.triangles)))
+
+
+def test_threads_change_no_byte_of_sums_or_pixels(scene):
+    # A thread is worth starting for 16,384 pixels, and in a sum for 4 channels.
+    frames = tl.render(scene, tl.Cameras.sphere(3, scene, size=(160, 120)), PLACES)
+    values = np.random.default_rng(0).random((3, 120, 160, 9))
+
+    def results(threads):
+        sums, weights = frames.accumulate(values, threads=threads)
+        return [it.tobytes() for it in (sums, weights, frames.interpolate(sums, threads=threads))]
+
+    assert results(1) == results(2) == results(3)
 
 
 def test_frames_from_elsewhere_are_given_their_scene(scene, frames):
@@ -111,6 +148,20 @@ def test_frames_from_elsewhere_are_given_their_scene(scene, frames):
         copy.interpolate(scene.vertices)
     expected = frames.interpolate(scene.vertices)
     assert np.array_equal(tl.Frames(copy, scene).interpolate(scene.vertices), expected)
+
+
+def test_layers_that_would_be_misread_are_refused(scene, frames):
+    def interpolate(**layers):
+        return tl.Frames({**frames, **layers}, scene).interpolate(scene.vertices)
+
+    ids = frames.triangle_ids.astype(np.int64)
+    for sound in [ids, ids.astype(np.uint32)]:
+        assert np.array_equal(interpolate(triangle_ids=sound), interpolate())
+    for wrapping in [ids + 2**32, ids - 2**32, (ids + 2**32).astype(np.uint64)]:
+        with pytest.raises(ValueError, match="every triangle id must be"):
+            interpolate(triangle_ids=wrapping)
+    with pytest.raises(ValueError, match=r"barycentrics must have shape \(3, 48, 64, 3\)"):
+        interpolate(barycentrics=np.moveaxis(frames.barycentrics, -1, 1))
 
 
 def test_wrong_arguments_are_named(mesh, scene, cameras, frames):
@@ -133,12 +184,13 @@ def test_wrong_arguments_are_named(mesh, scene, cameras, frames):
             call()
 
 
-def test_the_recipe_takes_labels_to_fisheye_photographs_and_back(tmp_path, monkeypatch):
+@pytest.mark.parametrize("dtype", ["i8", "u1"])
+def test_the_recipe_takes_labels_to_fisheye_photographs_and_back(tmp_path, monkeypatch, dtype):
     monkeypatch.chdir(tmp_path)
     room = trimesh.creation.icosphere(3, radius=3)
     room.export("scan.ply")
     labels = (room.vertices > 0.1) @ [1, 2, 4]
-    np.save("labels.npy", labels)
+    np.save("labels.npy", labels.astype(dtype))
     poses = np.array([np.eye(4), np.diag([-1.0, 1, -1, 1])])[[0, 0, 1]]
     K = [[70, 0, 99.5], [0, 70, 74.5], [0, 0, 1]]
     lens = {"model": "OPENCV_FISHEYE", "distortion": (-0.03, 0.01, 0, 0)}
