@@ -13,6 +13,8 @@ const SAMPLES: [u64; 2] = [4096, 16384];
 const SPAN: usize = 32;
 /// The most colours whose entries are remembered, in 512 kB.
 const MOST_REMEMBERED: usize = 1 << 16;
+/// The error in a channel past which the whole palette is searched.
+const FAR: u8 = 24;
 /// What is claimed of a learnt palette: the error in a channel, and the share of pixels past it.
 const ERROR: f32 = 0.1;
 const OUTLIERS: f32 = 0.02;
@@ -30,7 +32,7 @@ impl Indexed {
         }
         let tree = ColorTree::new(&mut samples(rgba), MOST_COLORS);
         let entries = Vec::from_iter(tree.palette.iter().copied().map(Premultiplied));
-        Self::with(rgba, &entries, |color| tree.entry_of(color.0))
+        Self::with(rgba, &entries, |color| near_entry(&tree, color.0))
     }
 
     /// A picture has far fewer colours than pixels, so what `find` says of each is remembered, in
@@ -64,6 +66,16 @@ impl Indexed {
         let mut drawing = Premultiplied::drawing(colors, ERROR);
         drawing.tolerance.outliers = OUTLIERS;
         drawing
+    }
+}
+
+/// The cuts know only the samples, so they can lead a rare colour far from its nearest entry.
+fn near_entry(tree: &ColorTree, color: [u8; 4]) -> usize {
+    let error =
+        |&entry: &usize| (0..4).map(|k| tree.palette[entry][k].abs_diff(color[k])).fold(0, u8::max);
+    match tree.entry_of(color) {
+        entry if error(&entry) <= FAR => entry,
+        entry => (0..tree.palette.len()).min_by_key(error).unwrap_or(entry),
     }
 }
 
@@ -112,7 +124,22 @@ fn samples(rgba: &[[u8; 4]]) -> Vec<[u8; 4]> {
 
 #[cfg(test)]
 mod tests {
+    use std::iter::repeat_n;
+
     use super::*;
+
+    #[test]
+    fn a_color_that_no_sample_has_gets_the_nearest_entry() {
+        // The first cut is at a red of 177, which puts the rare grey among the yellows.
+        let (grey, rare) = ([170, 190, 110, 255], [186, 186, 120, 255]);
+        let yellows = (0..10_000_u32).map(|at| [250, 200 + (at % 31) as u8, (at % 23) as u8, 255]);
+        let others = [grey, [40, 190, 110, 255]].into_iter().flat_map(|it| repeat_n(it, 5000));
+        let rgba = Vec::from_iter([rare].into_iter().chain(yellows).chain(others));
+        let tree = ColorTree::new(&mut samples(&rgba), MOST_COLORS);
+        assert_eq!(tree.palette[tree.entry_of(rare)][0], 250);
+        let Indexed { palette, indices } = Indexed::new(&rgba);
+        assert_eq!(palette[usize::from(indices[0])].0, grey);
+    }
 
     #[test]
     fn colors_that_share_a_slot_keep_their_own_entries() {
