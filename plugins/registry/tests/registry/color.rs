@@ -59,7 +59,15 @@ fn video_has_color() {
     let gif = decode_gif(&bytes(Job::new("image", "gif").set("background", "#888")));
     assert!(error(gif[0].1.chunks(4), 136.0) <= 24.0);
     let y4m = bytes(Job::new("image", "y4m"));
-    assert!(String::from_utf8_lossy(&y4m[..60]).contains("C444") && y4m.len() > 3 * rgba().len());
+    assert!(String::from_utf8_lossy(&y4m[..60]).contains("C444"));
+    let count = rgba().len();
+    let planes = &y4m[y4m.len() - 3 * count..];
+    let decoded = Vec::from_iter((0..count).map(|at| {
+        let [y, u, v] = [0, 1, 2].map(|plane| f64::from(planes[plane * count + at]));
+        let (u, v) = (u - 128.0, v - 128.0);
+        [y + 1.402 * v, y - 0.344 * u - 0.714 * v, y + 1.772 * u].map(|it| it.round() as u8)
+    }));
+    assert!(error(decoded.as_flattened().chunks(3), 0.0) <= 2.0);
 }
 
 #[test]
