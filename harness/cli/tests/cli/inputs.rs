@@ -86,7 +86,7 @@ fn photographs_are_found_in_any_layout() {
 fn a_texture_that_any_model_names_is_never_replaced() {
     let sandbox = Sandbox::new();
     sandbox.write("dir/a.obj", [b"mtllib a.mtl\n", &sandbox.read("cube.obj")[..]].concat());
-    sandbox.write("dir/a.mtl", "newmtl wood\nmap_Kd C:\\x\\textures\\a.png\n");
+    sandbox.write("dir/a.mtl", "newmtl bare\nnewmtl wood\nmap_Kd C:\\x\\textures\\a.png\n");
     sandbox.write("dir/textures/a.png", PHOTOGRAPH);
     sandbox.fails(2, "render dir/a.obj -o dir/textures/a.png", "overwrite an input");
 

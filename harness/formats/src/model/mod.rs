@@ -19,6 +19,7 @@ mod surface;
 mod three_mf;
 mod wrapping;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use trilane::glam::{DAffine3, DVec3, Vec3};
@@ -73,13 +74,15 @@ struct Reading {
     surface: Surface,
     /// For OBJ: the library's numbers for the materials that the faces use, in the palette's order.
     materials: Vec<usize>,
+    /// For OBJ: the names that the faces use, and that no library has.
+    undefined_materials: BTreeSet<Vec<u8>>,
     /// Why these may not be all the faces.
     damage: Option<Error>,
 }
 
 impl Reading {
     fn new(surface: Surface, damage: Option<Error>) -> Self {
-        Self { surface, materials: Vec::new(), damage }
+        Self { surface, materials: Vec::new(), undefined_materials: BTreeSet::new(), damage }
     }
 
     /// Damage that was found before the reading is the cause of any that was found in it.

@@ -114,7 +114,7 @@ fn maps(text: &[u8]) -> BTreeSet<&[u8]> {
 }
 
 /// The rest of this line, and the lines that a backslash joins to it.
-pub(super) fn continued_lines<'a>(scanner: &mut Scanner<'a>) -> Vec<&'a [u8]> {
+fn continued_lines<'a>(scanner: &mut Scanner<'a>) -> Vec<&'a [u8]> {
     let mut lines = vec![scanner.rest_of_line()];
     while lines.last().is_some_and(|line| line.ends_with(b"\\")) && scanner.more() {
         lines.push(scanner.rest_of_line());

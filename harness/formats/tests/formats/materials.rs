@@ -184,6 +184,34 @@ fn a_material_library_is_read_as_people_have_it() {
 }
 
 #[test]
+fn a_backslash_continues_a_line_but_swallows_no_statement() {
+    let library = "# from C:\\models\\\nnewmtl Paint #1\nKd 1 \\\n0 0\nmap_Ka maps\\\nmap_Kd \\\nmaps/old leaf.png";
+    let material = appearance(obj(library, Color).unwrap()).materials.remove(0);
+    assert_eq!((material.base_factor, texels(&material)), (RED, LEAF.into()));
+}
+
+#[test]
+fn faces_find_their_material_or_its_name_is_noted() {
+    let folder = Folder::new();
+    let open = |more: &str, before: &str, after: &str, detail| {
+        folder.write("a.mtl", format!("newmtl m\nKd 1 0 0\n{more}"));
+        let text = format!("mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n{before}\nf 1 2 3\n{after}\n");
+        let model = Model::open_with(folder.write("a.obj", text), &reading(detail)).unwrap();
+        let warnings = model.warnings().concat();
+        (appearance(model).materials.iter().any(|it| it.base_factor == RED), warnings)
+    };
+    let [red, white] = [true, false].map(|is_red| (is_red, String::new()));
+    assert_eq!(open("", "", "", Color), red);
+    assert_eq!(open("newmtl n", "usemtl m # c", "usemtl idle", Color), red);
+    assert_eq!(open("newmtl n", "", "", Color), white);
+    assert_eq!(open("", "", "usemtl m", Color), white);
+    assert_eq!(open("", "usemtl None", "", Color), white);
+    assert_eq!(open("newmtl n\nd 0.1", "usemtl other", "", Cutouts), white);
+    let note = "material \"other\" is left out: no library defines it";
+    assert_eq!(open("", "usemtl other", "", Color), (false, note.into()));
+}
+
+#[test]
 fn only_an_opacity_map_can_take_an_obj_surface_away() {
     let opaque = [
         "Tr 1",

@@ -89,9 +89,7 @@ impl<'a> Library<'a> {
         let mut scanner = Scanner::new(&text);
         while scanner.more() {
             let keyword = scanner.word().to_ascii_lowercase();
-            let rest = named::continued_lines(&mut scanner);
-            let rest = rest.iter().map(|line| line.strip_suffix(b"\\").unwrap_or(line));
-            let rest = Vec::from_iter(rest).join(&b' ');
+            let rest = rest_of_statement(&mut scanner);
             if keyword == b"newmtl" {
                 self.numbers.entry(loosely(&rest)).or_insert(self.definitions.len());
                 self.numbers.insert(rest, self.definitions.len());
@@ -119,10 +117,33 @@ impl<'a> Library<'a> {
         })
     }
 
-    /// The number of the material that `usemtl` names so, if the job has a use for it.
+    /// The number of the material that `usemtl` names so, perhaps before a comment.
     pub(super) fn number(&self, name: &[u8]) -> Option<usize> {
-        let number = self.numbers.get(name).or_else(|| self.numbers.get(&loosely(name)));
-        number.copied().filter(|&number| self.wants(&self.definitions[number]))
+        let find =
+            |name: &[u8]| self.numbers.get(name).or_else(|| self.numbers.get(&loosely(name)));
+        let comment = || name.iter().rposition(|&byte| byte == b'#');
+        find(name).or_else(|| find(name[..comment()?].trim_ascii_end())).copied()
+    }
+
+    /// The material of a model that has no `usemtl`.
+    pub(super) fn only_number(&self) -> Option<usize> {
+        (self.definitions.len() == 1).then_some(0)
+    }
+
+    /// Whether the job has a use for a material.
+    pub(super) fn is_wanted(&self, number: usize) -> bool {
+        self.wants(&self.definitions[number])
+    }
+
+    /// Warns of names that faces use in vain, unless a library's own fault explains them.
+    pub(super) fn note_undefined(&mut self, names: &BTreeSet<Vec<u8>>) {
+        if self.detail == MaterialDetail::Color && self.warnings.is_empty() {
+            // Blender writes these for faces that have no material.
+            let names = names.iter().filter(|name| !matches!(&name[..], b"" | b"None" | b"(null)"));
+            self.warnings.extend(names.map(|name| {
+                Error::new(format!("material {} is left out: no library defines it", quoted(name)))
+            }));
+        }
     }
 
     pub(super) fn recipe(&mut self, number: usize) -> Recipe {
@@ -141,6 +162,23 @@ impl<'a> Library<'a> {
         }
         Recipe { material, base, emissive, opacity, has_unused_alpha: true, layers: Vec::new() }
     }
+}
+
+/// A backslash at a line's end joins the next line to it, unless that is a statement which is read
+/// here. It then ends a Windows folder.
+fn rest_of_statement(scanner: &mut Scanner) -> Vec<u8> {
+    const KEYWORDS: [&str; 8] = ["newmtl", "Kd", "Ke", "d", "Tr", "map_Kd", "map_Ke", "map_d"];
+    let is_keyword =
+        |word: &[u8]| KEYWORDS.iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()));
+    let mut rest = scanner.rest_of_line().to_vec();
+    while rest.pop_if(|last| *last == b'\\').is_some()
+        && scanner.more()
+        && !is_keyword({ *scanner }.word())
+    {
+        rest.push(b' ');
+        rest.extend(scanner.rest_of_line());
+    }
+    rest
 }
 
 /// A name without its letter case and its spaces.

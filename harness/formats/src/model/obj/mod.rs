@@ -3,7 +3,7 @@
 
 mod library;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use trilane::glam::DVec3;
@@ -27,6 +27,7 @@ pub(super) fn read(bytes: &[u8], path: Option<&Path>, options: &ModelOptions) ->
         colors: options.materials == MaterialDetail::Color,
     };
     let mut reading = read_trusted(&text, wants)?;
+    library.note_undefined(&reading.undefined_materials);
     let recipes = Vec::from_iter(reading.materials.iter().map(|&number| library.recipe(number)));
     let mut palette = Palette::load_files(&recipes, options)?;
     palette.warnings.splice(..0, library.warnings);
@@ -89,8 +90,9 @@ struct Reader<'a, const BARE: bool> {
     corner_normals: Vec<u32>,
     corner_coordinates: Vec<u32>,
     wants: Wants<'a>,
-    /// The library's number for the material that `usemtl` last named, and the face that came next.
-    material: (Option<usize>, u32),
+    /// The name that `usemtl` last gave, and the face that came next.
+    material: (Option<&'a [u8]>, u32),
+    undefined_materials: BTreeSet<Vec<u8>>,
     /// The library's numbers for the materials that faces use, and the palette's for each of those.
     materials: Vec<usize>,
     palette_numbers: HashMap<usize, u32>,
@@ -110,6 +112,7 @@ impl<'a, const BARE: bool> Reader<'a, BARE> {
             corner_coordinates: Vec::new(),
             wants,
             material: (None, 0),
+            undefined_materials: BTreeSet::new(),
             materials: Vec::new(),
             palette_numbers: HashMap::new(),
             highest_vertex: (0, scanner),
@@ -148,10 +151,8 @@ impl<'a, const BARE: bool> Reader<'a, BARE> {
             }
             word if is_mangled(word) => return Err(start.expected("`v` or `f`, then a space")),
             word if !BARE && word.eq_ignore_ascii_case(b"usemtl") => {
-                self.end_material();
-                let name = self.scanner.rest_of_line();
-                let number = self.wants.library.and_then(|library| library.number(name));
-                self.material = (number, self.surface.next_face);
+                self.end_material(None);
+                self.material = (Some(self.scanner.rest_of_line()), self.surface.next_face);
             }
             _ => {}
         }
@@ -159,10 +160,16 @@ impl<'a, const BARE: bool> Reader<'a, BARE> {
         Ok(())
     }
 
-    /// Gives the faces since the last `usemtl` their material.
-    fn end_material(&mut self) {
-        let (material, first_face) = self.material;
-        let number = material.filter(|_| first_face < self.surface.next_face).map(|material| {
+    /// Gives the faces since the last `usemtl` their material, or `unnamed` if there was none.
+    fn end_material(&mut self, unnamed: Option<usize>) {
+        let (name, first_face) = self.material;
+        let library = self.wants.library.filter(|_| first_face < self.surface.next_face);
+        let material = library.and_then(|library| {
+            let number = name.map_or(unnamed, |name| library.number(name));
+            self.undefined_materials.extend(name.filter(|_| number.is_none()).map(Vec::from));
+            number.filter(|&number| library.is_wanted(number))
+        });
+        let number = material.map(|material| {
             *self.palette_numbers.entry(material).or_insert_with(|| {
                 self.materials.push(material);
                 self.materials.len() as u32
@@ -296,7 +303,7 @@ impl<'a, const BARE: bool> Reader<'a, BARE> {
     }
 
     fn finish(mut self) -> Reading {
-        self.end_material();
+        self.end_material(self.wants.library.and_then(Library::only_number));
         let ((highest, at), defined) = (self.highest_vertex, self.surface.positions.len());
         let damage = (highest > defined as u64).then(|| {
             self.surface.retain_faces(|_, vertex| (vertex as usize) < defined);
@@ -306,7 +313,8 @@ impl<'a, const BARE: bool> Reader<'a, BARE> {
         let Surface { normals, coordinates: [coordinates, _], .. } = &mut self.surface;
         normals.drop_unless_indexed_or(defined);
         coordinates.drop_unless_indexed_or(defined);
-        Reading { surface: self.surface, materials: self.materials, damage }
+        let Self { surface, materials, undefined_materials, .. } = self;
+        Reading { surface, materials, undefined_materials, damage }
     }
 }
 
