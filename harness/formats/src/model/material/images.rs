@@ -51,6 +51,8 @@ pub(super) struct Images {
     /// Copies without their alpha, by the numbers of their images.
     opaque: HashMap<usize, Option<Arc<Texture>>>,
     budget: Budget,
+    /// Opacity maps that were read, but left out.
+    unjoined: Vec<Error>,
 }
 
 impl Images {
@@ -111,6 +113,7 @@ impl Images {
             cutouts: HashMap::new(),
             opaque: HashMap::new(),
             budget: Budget::default(),
+            unjoined: Vec::new(),
         }
     }
 
@@ -134,7 +137,12 @@ impl Images {
     }
 
     /// The texture of a material with an opacity map, unless that map changes nothing.
-    pub(super) fn cutout(&mut self, base: Option<&Image>, map: &Image) -> Result<Option<Cutout>> {
+    pub(super) fn cutout(
+        &mut self,
+        base: Option<&Image>,
+        map: &Image,
+        options: &ModelOptions,
+    ) -> Result<Option<Cutout>> {
         let (Some(number), Some(texture)) = (self.number(map), self.texture(map).cloned()) else {
             return Ok(None);
         };
@@ -148,10 +156,14 @@ impl Images {
         let cutout = match alpha {
             None => None,
             Some(alpha) if is_base => Some(Cutout { texture, alpha }),
-            Some(alpha) => {
-                let joined = self.join(base, &texture).map_err(|error| alpha_is_lost(map, &error));
-                Some(Cutout { texture: Arc::new(joined?), alpha })
-            }
+            Some(alpha) => match self.join(base, &texture) {
+                Ok(joined) => Some(Cutout { texture: Arc::new(joined), alpha }),
+                Err(error) if options.tolerates_lost_alpha => {
+                    self.unjoined.push(left_out(map, error));
+                    None
+                }
+                Err(error) => return Err(alpha_is_lost(map, &error)),
+            },
         };
         Ok(self.cutouts.entry(key).or_insert(cutout).clone())
     }
@@ -182,11 +194,8 @@ impl Images {
     }
 
     pub(super) fn into_faults(self) -> Vec<Error> {
-        let fault = |entry: Entry| {
-            let error = entry.texture.into_inner()?.err()?;
-            Some(error.at(format_args!("{} is left out", entry.image.name)))
-        };
-        self.entries.into_iter().filter_map(fault).collect()
+        let fault = |entry: Entry| Some(left_out(&entry.image, entry.texture.into_inner()?.err()?));
+        self.entries.into_iter().filter_map(fault).chain(self.unjoined).collect()
     }
 }
 
@@ -197,6 +206,10 @@ fn read_image(path: &Path) -> Result<Vec<u8>> {
     }
     Kind::of(&read_start(path, Kind::SHOWN_IN))?;
     Ok(fs::read(path)?)
+}
+
+fn left_out(image: &Image, cause: Error) -> Error {
+    cause.at(format_args!("{} is left out", image.name))
 }
 
 fn alpha_is_lost(image: &Image, cause: &Error) -> Error {

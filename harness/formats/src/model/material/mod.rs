@@ -189,7 +189,8 @@ impl Recipe {
         }
         let base = self.base.as_ref();
         if let Some(map) = &self.opacity
-            && let Some(cutout) = images.cutout(base.map(|base| &base.image), &map.image)?
+            && let Some(cutout) =
+                images.cutout(base.map(|base| &base.image), &map.image, options)?
         {
             if material.alpha == Alpha::Opaque {
                 material.alpha = cutout.alpha;
