@@ -107,7 +107,7 @@ impl From<trilane_formats::Error> for Error {
         let remedy = match error.kind() {
             ErrorKind::Salvageable => message![" (", option("salvage"), " reads what there is)"],
             ErrorKind::CutoutTexture => {
-                message![" (", option("materials"), " ignore draws it solid)"]
+                message![" (to draw it solid, set ", option("materials"), " to ignore)"]
             }
             ErrorKind::NoSize => message![": give ", option("size")],
             ErrorKind::NoAppliedTransform => message![

@@ -37,13 +37,22 @@ pub(crate) fn load<'py>(
     materials: &str,
     threads: Option<&Bound<'py, PyAny>>,
 ) -> PyResult<Bound<'py, Scene>> {
+    let materials = choice("materials", materials, DETAILS)?;
+    read(source, format, threads, ModelOptions { salvage, materials, ..ModelOptions::default() })
+}
+
+/// What `load` does. `format` and `threads` replace those of `options`.
+pub(crate) fn read<'py>(
+    source: &Bound<'py, PyAny>,
+    format: Option<&str>,
+    threads: Option<&Bound<'py, PyAny>>,
+    options: ModelOptions,
+) -> PyResult<Bound<'py, Scene>> {
     let py = source.py();
     let options = ModelOptions {
-        salvage,
-        materials: choice("materials", materials, DETAILS)?,
         format: format.map(parse_format).transpose()?,
         threads: Some(Speed::new(py, None, threads)?.threads),
-        ..ModelOptions::default()
+        ..options
     };
     let loaded = if let Ok(view) = PyMemoryView::from(source) {
         require!(format.is_some(), "bytes need a format, such as format=\"glb\"");

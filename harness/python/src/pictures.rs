@@ -7,12 +7,13 @@ use numpy::{PyArray1, PyArrayDyn};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict};
 use trilane::Materials;
+use trilane_formats::{MaterialDetail, ModelOptions};
 use trilane_jobs::{Export, Input, Job, Preview, Setting, Side};
 
 use crate::arrays::vector;
 use crate::cameras::{Cameras, viewpoint};
 use crate::error::{choice, require, value_error};
-use crate::load::load;
+use crate::load::read;
 use crate::renderers::Speed;
 use crate::scene::Scene;
 use crate::{look, observer};
@@ -56,8 +57,12 @@ pub(crate) fn preview<'py>(
 ) -> PyResult<Bound<'py, PyArrayDyn<u8>>> {
     let py = source.py();
     let look = look::parse(look)?;
-    let materials = if look.materials == Some(Materials::Ignore) { "ignore" } else { "use" };
-    let scene = load(source, format, false, materials, threads)?;
+    let materials = match look.materials {
+        Some(Materials::Ignore) => MaterialDetail::Ignore,
+        _ => MaterialDetail::Color,
+    };
+    let options = ModelOptions { materials, tolerates_lost_alpha: true, ..ModelOptions::default() };
+    let scene = read(source, format, threads, options)?;
     let mut job = Job::new(Input::Scene(scene.get().loaded()));
     let mut viewpoint = viewpoint(size, fov, ortho)?;
     viewpoint.side = view.map(|view| choice("view", view, SIDES)).transpose()?;

@@ -108,3 +108,19 @@ def test_a_trimesh_can_be_loaded_without_its_colours():
     camera = tl.Cameras.look_at([0, 0, 4], size=9)
     seen = [tl.render(tl.load(red, materials=it), camera, "albedo") for it in ("use", "ignore")]
     assert [frames.albedo[4, 4].tolist() for frames in seen] == [[255, 0, 0, 255], [255] * 4]
+
+
+@pytest.mark.parametrize("mode", ["P", "CMYK", "YCbCr", "1", "L"])
+def test_a_pil_texture_shows_its_colours(mode):
+    image = Image.fromarray(texels()[..., :3]).convert(mode)
+    albedo = tl.render(tl.Mesh(*SQUARE, uv=UV, texture=image), CAMERA, "albedo").albedo
+    np.testing.assert_array_equal(albedo, np.array(image.convert("RGBA")))
+
+
+def test_a_lost_cutout_is_a_warning_in_a_preview_and_fails_a_load(tmp_path):
+    (tmp_path / "a.mtl").write_text("newmtl a\nmap_d gone.png\n")
+    (tmp_path / "a.obj").write_text(f"mtllib a.mtl\nusemtl a\n{RED_OBJ}")
+    with pytest.warns(UserWarning, match="gone.png"):
+        assert tl.preview(tmp_path / "a.obj", size=16).any()
+    with pytest.raises(ValueError, match="set `materials` to ignore"):
+        tl.load(tmp_path / "a.obj")

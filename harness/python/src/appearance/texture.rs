@@ -14,7 +14,7 @@ use crate::arrays::{Numbers, real_array, snapshot, wrong_shape};
 use crate::error::OrRaise;
 
 pub(super) fn of_array(value: &Bound<'_, PyAny>) -> PyResult<Texture> {
-    let array = real_array("texture", value)?;
+    let array = real_array("texture", &with_plain_channels(value)?)?;
     let (height, width, channels) = match *array.shape() {
         [height, width] => (height, width, 1),
         [height, width, channels @ 1..=4] => (height, width, channels),
@@ -30,6 +30,19 @@ pub(super) fn of_array(value: &Bound<'_, PyAny>) -> PyResult<Texture> {
     }
     let (numbers, full) = shades("texture", &array)?;
     prepare(&Vec::from_iter(numbers.values().iter().map(|it| (it * (255.0 / full) + 0.5) as u8)))
+}
+
+/// A PIL image as RGBA, if its array would hold something else, such as indices or inks.
+fn with_plain_channels<'py>(value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    let mode = value.getattr("mode").and_then(|mode| mode.extract::<String>());
+    let is_plain =
+        |mode: &str| matches!(mode, "L" | "LA" | "RGB" | "RGBA") || mode.starts_with(['I', 'F']);
+    match mode {
+        Ok(mode) if !is_plain(&mode) && value.hasattr("convert")? => {
+            value.call_method1("convert", ("RGBA",))
+        }
+        _ => Ok(value.clone()),
+    }
 }
 
 /// A texture as an object. A pickle holds each object once, so meshes that share a texture still
