@@ -91,7 +91,8 @@ typedef struct TrilanePlane {
  * is at (x[k][i], y[k][i]): x right, y down, the first sample's centre at
  * (0.5, 0.5). Either winding occurs. Corners may lie outside the target, within
  * a square of side 16384 about its centre. docs/raster-rule.md says how a list
- * becomes pixels. The arrays must not be read when count is 0. */
+ * becomes pixels. Triangles are whole: unlike the planes, a list has no
+ * cut-outs. The arrays must not be read when count is 0. */
 typedef struct TrilaneDrawList {
     uint32_t size;
     uint32_t width;

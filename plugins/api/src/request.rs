@@ -77,7 +77,8 @@ pub struct Target {
 /// A set of the parts of a [`Frame`](crate::Frame). Combine them with `|`.
 ///
 /// Motion blur, lens distortion and per-pixel shadows are in no draw list, so a backend that wants
-/// the list but neither luma nor RGBA is refused for them.
+/// the list but neither luma nor RGBA is refused for them. A list has no cut-outs either: its
+/// triangles are whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Wants(pub u32);
 

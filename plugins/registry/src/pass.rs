@@ -72,6 +72,11 @@ impl Needs {
         self.list_colors || self.buffers.contains(Outputs::RGBA)
     }
 
+    /// Whether the picture is drawn from the list, since no plane with one is wanted.
+    pub fn draws_triangles(&self) -> bool {
+        self.list && !self.buffers.intersects(Outputs::LUMA | Outputs::RGBA)
+    }
+
     /// Whether colour is wanted only as one for each triangle, and not for each sample.
     pub fn colors_triangles(&self) -> bool {
         self.list_colors && !self.buffers.contains(Outputs::RGBA)
@@ -253,9 +258,7 @@ impl Pass {
     pub(crate) fn picture(&mut self, needs: Needs) -> Result<(&Picture, &mut Renderer), String> {
         let place = self.place_of(needs).ok_or("the pass has not rendered what it needs")?;
         match self.unlisted_effect {
-            Some(effect)
-                if needs.list && !needs.buffers.intersects(Outputs::LUMA | Outputs::RGBA) =>
-            {
+            Some(effect) if needs.draws_triangles() => {
                 Err(format!("it draws triangles, so it cannot show {effect}"))
             }
             _ => Ok((&self.pictures[place], &mut self.renderer)),

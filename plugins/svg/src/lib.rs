@@ -106,9 +106,9 @@ impl Backend for Svg {
         self.page.as_ref().map_or(Ok(()), |page| page.finish(host))
     }
 
-    fn hand_back_color(&mut self, host: &mut Host) -> Result<Option<ColorDrawing>> {
-        let draw = || self.shapes.color_drawing(&self.painting, &self.colors, host);
-        (!self.colors.is_empty()).then(draw).transpose()
+    fn hand_back_color(&mut self, _: &mut Host) -> Result<Option<ColorDrawing>> {
+        let draw = || self.shapes.color_drawing(&self.painting, &self.colors);
+        Ok((!self.colors.is_empty()).then(draw))
     }
 
     fn hand_back(&mut self, host: &mut Host) -> Result<Option<Drawing>> {

@@ -4,7 +4,7 @@
 //! neighbours that share their corners then fit exactly at any scale.
 
 use trilane_api::Request;
-use trilane_support::{Color, Escaped, Palette};
+use trilane_support::{Color, Escaped, Palette, Premultiplied};
 
 use crate::geometry::{GridPoint, Rect, mix, scramble};
 use crate::shading::Fill;
@@ -66,7 +66,10 @@ impl Markup {
                 Fill::Flat(shade) => {
                     text.put("\" fill=\"").color(self.palette.shades[usize::from(shade)])
                 }
-                Fill::Color(color) => text.put("\" fill=\"").color(self.palette.show(color)),
+                Fill::Color([red, green, blue, alpha]) => {
+                    let solid = self.palette.show(Premultiplied([red, green, blue, u8::MAX]));
+                    text.put("\" fill=\"").color(solid).opacity(alpha)
+                }
                 Fill::Gradient(_) => text.put("\" fill=\"url(#").put(&name).number(id).put(")"),
             };
             text.put("\"/>\n");
@@ -107,6 +110,15 @@ impl Text {
     fn color(&mut self, color: Color) -> &mut Self {
         self.0.extend(color.to_hex());
         self
+    }
+
+    fn opacity(&mut self, alpha: u8) -> &mut Self {
+        if alpha == u8::MAX {
+            return self;
+        }
+        let thousandths = (1000 * u32::from(alpha) + 127) / 255;
+        let [first, second, third] = [100, 10, 1].map(|place| thousandths / place % 10);
+        self.put("\" fill-opacity=\"0.").number(first).number(second).number(third)
     }
 
     fn gradient(&mut self, name: &str, id: usize, [[x1, y1], [x2, y2]]: [GridPoint; 2]) {

@@ -11,6 +11,9 @@
 //!
 //! Steps 1 and 3 look for the triangles near another. A grid finds them fastest, unless they are
 //! long and thin. If it overruns its budget, that step is done again with the trees of `contour`.
+//!
+//! Translucent triangles hide nothing, so they take no part in that. They come last, less what the
+//! solid ones hide of them, and among themselves by mean depth.
 
 use std::collections::HashMap;
 use std::mem::replace;
@@ -64,16 +67,43 @@ impl Painting {
         let mut triangles = Triangle::all(list, colors);
         match order {
             Order::Exact => {
+                let is_glass = |triangle: &mut Triangle| triangle.is_translucent(colors);
+                let glass = Vec::from_iter(triangles.extract_if(.., is_glass));
                 let budget = Budget::for_triangles(triangles.len());
-                Self::exact(triangles, Rect::of_pixels(list.width, list.height), budget)
+                Self::exact(triangles, Rect::of_pixels(list.width, list.height), budget)?
+                    .glazed(glass)
             }
             Order::MeanDepth => {
-                let sum = |triangle: &Triangle| triangle.depth.map(f64::from).iter().sum::<f64>();
-                triangles.sort_by(|a, b| sum(b).total_cmp(&sum(a)));
+                sort_by_mean_depth(&mut triangles);
                 let order = (0..triangles.len() as u32).collect();
                 Ok(Self { triangles, order, pieces: Pieces::new() })
             }
         }
+    }
+
+    /// Adds translucent triangles to a painting of solid ones.
+    fn glazed(mut self, mut glass: Vec<Triangle>) -> Result<Self> {
+        if glass.is_empty() {
+            return Ok(self);
+        }
+        // Of equals, the earliest in the list is in front.
+        glass.reverse();
+        sort_by_mean_depth(&mut glass);
+        let (solids, count) = (Painted::new(self.triangles()), self.order.len());
+        let mut cutter = Cutter::new(self.triangles.len() + glass.len());
+        let mut last_compared_with = vec![u32::MAX; count];
+        for triangle in glass {
+            let index = self.triangles.len() as u32;
+            solids.before(&triangle, count as u32, |place| {
+                if replace(&mut last_compared_with[place as usize], index) != index {
+                    cutter.mark(&triangle, &self.triangles[self.order[place as usize] as usize]);
+                }
+            });
+            self.pieces.extend(cutter.pieces(&triangle)?.map(|left| (index, left)));
+            self.triangles.push(triangle);
+            self.order.push(index);
+        }
+        Ok(self)
     }
 
     fn exact(triangles: Vec<Triangle>, target: Rect, mut budget: Budget) -> Result<Self> {
@@ -196,6 +226,11 @@ impl Surveyed<'_> {
         }
         Ok(pieces)
     }
+}
+
+fn sort_by_mean_depth(triangles: &mut [Triangle]) {
+    let sum = |triangle: &Triangle| triangle.depth.map(f64::from).iter().sum::<f64>();
+    triangles.sort_by(|a, b| sum(b).total_cmp(&sum(a)));
 }
 
 /// A number to paint by: lower for a farther triangle and, of equals, for the later, which loses.

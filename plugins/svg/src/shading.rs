@@ -6,7 +6,7 @@
 //! Its error is at most half the band's range of luma times the relative spread of `q`, so enough
 //! bands bring that under half a shade. Most triangles need only one.
 
-use trilane_support::{Premultiplied, Quantizer};
+use trilane_support::Quantizer;
 
 use crate::geometry::{GridPoint, Linear, range, to_grid, to_point};
 use crate::triangle::Triangle;
@@ -19,17 +19,17 @@ pub(crate) enum Fill {
     Flat(u16),
     /// From black at the first point to the tint at the second.
     Gradient([GridPoint; 2]),
-    /// A triangle's own.
-    Color(Premultiplied),
+    /// A triangle's own, with straight alpha.
+    Color([u8; 4]),
 }
 
 impl Fill {
-    /// Luma, or one channel of a colour.
-    pub(crate) fn value_at(self, point: GridPoint, channel: usize, quantizer: Quantizer) -> f32 {
+    /// Its luma. A colour's green stands for that.
+    pub(crate) fn luma_at(self, point: GridPoint, quantizer: Quantizer) -> f32 {
         match self {
             Self::Flat(shade) => quantizer.luma(shade),
             Self::Gradient(ends) => luma_between(ends).at(to_point(point)) as f32,
-            Self::Color(color) => f32::from(color.0[channel]) / 255.0,
+            Self::Color(color) => f32::from(color[1]) / 255.0,
         }
     }
 }

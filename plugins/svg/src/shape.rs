@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 use trilane_api::{ColorDrawing, DrawList, Drawing, Host, Result, Tolerance};
-use trilane_support::{Palette, Premultiplied, Quantizer};
+use trilane_support::{Palette, Quantizer};
 
 use crate::geometry::{
     Corners, GridPoint, Linear, Point, Polygon, UNITS_PER_PIXEL, clip, to_grid, to_point,
@@ -59,7 +59,7 @@ impl Shapes {
         let seams = LazyCell::new(|| Seams::new(painting.triangles()));
         for (triangle, pieces) in painting.iter() {
             if let Some(&color) = colors.get(triangle.rank as usize) {
-                let fill = Fill::Color(Premultiplied::new(color));
+                let fill = Fill::Color(color);
                 match pieces {
                     None => self.push(triangle.corners, fill),
                     Some(pieces) => {
@@ -102,7 +102,9 @@ impl Shapes {
     }
 
     fn push_piece(&mut self, piece: &Polygon, fill: Fill, outline: &[Linear]) {
-        let mut corners = grown(piece, self.growth);
+        // An overlap of translucent pieces would show twice.
+        let is_translucent = matches!(fill, Fill::Color([.., alpha]) if alpha < u8::MAX);
+        let mut corners = grown(piece, if is_translucent { 0 } else { self.growth });
         if !outline.is_empty() {
             let points = Corners::from_iter(corners.drain(..).map(to_point));
             let within = outline.iter().fold(points, |points, &edge| clip(&points, edge));
@@ -120,7 +122,7 @@ impl Shapes {
     /// length of cuts, so no fixed share bounds those samples. They are counted instead, by painting
     /// the pieces once more without growth.
     pub(crate) fn drawing(&self, painting: &Painting, host: &mut Host) -> Result<Drawing> {
-        let (luma, bare) = (self.rasterize(0, host)?, self.bare(painting, &[]).rasterize(0, host)?);
+        let (luma, bare) = (self.rasterize(host)?, self.bare(painting, &[]).rasterize(host)?);
         let error = 2.0 * self.quantizer.error();
         let taken = luma.iter().zip(bare).filter(|&(a, b)| (a - b).abs() > error).count();
         let outliers = OUTLIERS + taken as f32 / luma.len() as f32;
@@ -129,25 +131,59 @@ impl Shapes {
         Ok(Drawing { luma, depth: None, tolerance })
     }
 
-    /// The same for shapes in `colors`.
-    pub(crate) fn color_drawing(
-        &self,
-        painting: &Painting,
-        colors: &[[u8; 4]],
-        host: &mut Host,
-    ) -> Result<ColorDrawing> {
-        let mut paint = |shapes: &Self| -> Result<Vec<[u8; 4]>> {
-            let [red, green, blue] = [0, 1, 2].map(|channel| shapes.rasterize(channel, host));
-            let (red, green, blue) = (red?, green?, blue?);
-            let pixel = |at: usize| {
-                [red[at], green[at], blue[at], 1.0].map(|it| (it * 255.0).round() as u8)
-            };
-            Ok((0..red.len()).map(pixel).collect())
-        };
-        let (rgba, bare) = (paint(self)?, paint(&self.bare(painting, colors))?);
-        let taken = rgba.iter().zip(&bare).filter(|(a, b)| a != b).count();
+    /// The same for shapes in `colors`. Samples whose translucent layers are out of order count too.
+    pub(crate) fn color_drawing(&self, painting: &Painting, colors: &[[u8; 4]]) -> ColorDrawing {
+        let (rgba, bare) = (self.paint(), self.bare(painting, colors).paint());
+        let mut astray = Vec::from_iter(rgba.iter().zip(&bare).map(|(a, b)| a != b));
+        let mut last = vec![f64::MIN; rgba.len()];
+        for glass in painting.triangles().filter(|it| it.is_translucent(colors)) {
+            let plane = glass.plane();
+            self.for_each_sample(&glass.corners, |pixel, point| {
+                astray[pixel] |= plane.at(point) < last[pixel];
+                last[pixel] = plane.at(point);
+            });
+        }
+        let taken = astray.iter().filter(|&&is_astray| is_astray).count();
         let outliers = (OUTLIERS + taken as f32 / rgba.len() as f32).min(MOST_OUTLIERS);
-        Ok(ColorDrawing { rgba, tolerance: Tolerance { outliers, ..Tolerance::default() } })
+        ColorDrawing { rgba, tolerance: Tolerance { outliers, ..Tolerance::default() } }
+    }
+
+    /// Lays the shapes' colours over black, in order.
+    fn paint(&self) -> Vec<[u8; 4]> {
+        let mut shown = vec![[0.0_f32; 3]; self.width as usize * self.height as usize];
+        for (fill, corners) in self.iter() {
+            let Fill::Color(color) = fill else { continue };
+            let [color @ .., alpha] = color.map(f32::from);
+            self.for_each_sample(corners, |pixel, _| {
+                for (behind, own) in shown[pixel].iter_mut().zip(color) {
+                    *behind += (own - *behind) * (alpha / 255.0);
+                }
+            });
+        }
+        let bytes = |[r, g, b]: [f32; 3]| [r, g, b, 255.0].map(|it| it.round() as u8);
+        shown.into_iter().map(bytes).collect()
+    }
+
+    /// Visits the pixels whose centres are in a convex shape, or on its top or left edge.
+    fn for_each_sample(&self, corners: &[GridPoint], mut visit: impl FnMut(usize, Point)) {
+        let unit = f64::from(UNITS_PER_PIXEL);
+        let centre = |pixel: u32| (f64::from(pixel) + 0.5) * unit;
+        let within = |ends: &mut dyn Iterator<Item = f64>, side: u32| {
+            let (least, most) =
+                ends.fold((f64::MAX, f64::MIN), |(a, b), at| (a.min(at), b.max(at)));
+            let [first, end] = [least, most].map(|at| ((at / unit - 0.5).ceil() as u32).min(side));
+            first..end
+        };
+        let points = corners.iter().copied().map(to_point);
+        for row in within(&mut points.clone().map(|[_, y]| y), self.height) {
+            let y = centre(row);
+            let edges = points.clone().zip(points.clone().cycle().skip(1));
+            let mut crossings = (edges.filter(|(a, b)| (a[1] <= y) != (b[1] <= y)))
+                .map(|(a, b)| (a[0] * (b[1] - y) + b[0] * (y - a[1])) / (b[1] - a[1]));
+            for column in within(&mut crossings, self.width) {
+                visit(row as usize * self.width as usize + column as usize, [centre(column), y]);
+            }
+        }
     }
 
     /// A painting's shapes without growth.
@@ -158,7 +194,7 @@ impl Shapes {
     }
 
     /// Has the host paint the shapes in order, by giving each a depth nearer than the last.
-    fn rasterize(&self, channel: usize, host: &mut Host) -> Result<Vec<f32>> {
+    fn rasterize(&self, host: &mut Host) -> Result<Vec<f32>> {
         let [mut x, mut y, mut depth, mut luma]: [[Vec<f32>; 3]; 4] = Default::default();
         let mut layer = 1f32;
         for (fill, corners) in self.iter() {
@@ -168,7 +204,7 @@ impl Shapes {
                     x[k].push(within_guard_band(corner[0], self.width));
                     y[k].push(within_guard_band(corner[1], self.height));
                     depth[k].push(layer);
-                    luma[k].push(fill.value_at(corner, channel, self.quantizer));
+                    luma[k].push(fill.luma_at(corner, self.quantizer));
                 }
             }
         }

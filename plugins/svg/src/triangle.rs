@@ -57,6 +57,11 @@ impl Triangle {
         })
     }
 
+    /// By the `colors` of its list.
+    pub(crate) fn is_translucent(&self, colors: &[[u8; 4]]) -> bool {
+        colors.get(self.rank as usize).is_some_and(|color| color[3] < u8::MAX)
+    }
+
     #[inline]
     pub(crate) fn points(&self) -> [Point; 3] {
         let [a, b, c] = self.corners;

@@ -2,12 +2,13 @@
 
 use std::io;
 
-use trilane::{Buffers, Camera, DrawList, DrawTriangle, Outputs, Renderer, Scene, Size, reference};
+use trilane::{Buffers, Outputs, Renderer, Size};
 use trilane_registry::{Backend, Drawing, Pass, Presentation, Request, Sequence, Tolerance};
 use trilane_support::Premultiplied;
 
 use super::Verdict;
 use super::compare::{self, values};
+use super::listed::Listed;
 use crate::view::{develop, reference_renderer, shot};
 use crate::{Error, Result, View, Workload};
 
@@ -77,11 +78,13 @@ pub(super) fn verdict(
         };
         let fitted = View { camera: needs.fit(&view.camera), ..*view };
         develop(&mut reference, &scene, &fitted, &mut expected)?;
+        let listed = || Listed::new(&scene, &fitted.camera, needs);
         let colors = match drawing.rgba.is_some() && needs.colors_triangles() {
-            true => triangle_colors(&scene, &fitted.camera, needs.size())?,
+            true => listed()?.colors()?,
             false => expected.rgba().to_vec(),
         };
-        match judge(&drawing, &expected, &colors) {
+        let triangles = needs.draws_triangles().then(|| listed()?.buffers()).transpose()?;
+        match judge(&drawing, triangles.as_ref().unwrap_or(&expected), &colors) {
             Verdict::Differs(mismatch) => {
                 return Ok(Verdict::Differs(mismatch.during(format_args!("frame {index}"))));
             }
@@ -92,21 +95,6 @@ pub(super) fn verdict(
     }
     watch.backend_call(|| output.finish())?;
     Ok(worst)
-}
-
-/// The picture in which each of the reference's triangles has its one colour.
-fn triangle_colors(scene: &Scene, camera: &Camera, size: Size) -> Result<Vec<[u8; 4]>> {
-    let mut list = DrawList::default();
-    reference::draw_list_in_color(scene, camera, size, &mut list)?;
-    let mut numbered = DrawList::new(size, list.kind(), list.shading());
-    for (index, _) in list.colors().iter().enumerate().filter(|(_, color)| color[3] > 0) {
-        let triangle = list.get(index).expect("each colour has a triangle");
-        numbered.push(DrawTriangle { face: index as u32, ..triangle })?;
-    }
-    let mut shown = Buffers::new(size, Outputs::FACE_IDS)?;
-    reference_renderer()?.rasterize(&numbered, &mut shown)?;
-    let color = |&index: &u32| list.colors().get(index as usize).copied().unwrap_or_default();
-    Ok(shown.face_ids().iter().map(color).collect())
 }
 
 fn judge(drawing: &Drawing, expected: &Buffers, colors: &[[u8; 4]]) -> Verdict {

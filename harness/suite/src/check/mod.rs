@@ -8,6 +8,7 @@ mod engines;
 mod film;
 mod finding;
 mod fingerprint;
+mod listed;
 mod queries;
 mod scenes;
 

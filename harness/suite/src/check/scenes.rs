@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use trilane::glam::{DAffine3, DVec3, Vec3};
 use trilane::{
-    Cull, Intrinsics, Light, Mesh, Object, Projection, Scene, Shading, Shadows, Size, primitives,
+    Alpha, Cull, Intrinsics, Light, Mesh, Object, Projection, Scene, Shading, Shadows, Size,
+    primitives,
 };
 
 use crate::generated::{confetti, grid, place, rock, soup};
@@ -39,9 +40,14 @@ pub fn built_in() -> Result<Vec<Workload>> {
 /// The scenes for backends. Those with one view are stills, and the other a sequence.
 pub(super) fn for_backends() -> Result<Vec<Workload>> {
     let mut workloads = common()?;
-    // A list knows no cut-outs, so these surfaces are solid.
-    let textured = super::color::color(still_life()?, &[trilane::Alpha::Opaque])?;
-    workloads.push(one_view("textured", textured)?);
+    let (opaque, cut) = (Alpha::Opaque, Alpha::Mask { cutoff: 0.5 });
+    for (name, alphas) in [
+        ("textured", &[opaque][..]),
+        ("cut out", &[opaque, cut, cut]),
+        ("blended", &[opaque, Alpha::Blend, cut]),
+    ] {
+        workloads.push(one_view(name, super::color::color(still_life()?, alphas)?)?);
+    }
     let large = Scene::new([solid(rock(120)?)]);
     workloads.push(Workload::orbiting("large", large, Orbit::new(1, Size::new(1280, 720)))?);
     workloads.push(Workload::orbiting(

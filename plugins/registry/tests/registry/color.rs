@@ -10,6 +10,7 @@ use trilane_registry::Backend;
 
 use crate::common::{Job, SIZE, Shot, decode_png, reference, tangle};
 use crate::image::decode_gif;
+use crate::svg::rasterize;
 
 const ORANGE_GLASS_AND_BLUE: [[f32; 4]; 3] =
     [[1.0, 0.2, 0.0, 1.0], [0.0, 1.0, 0.0, 0.5], [0.0, 0.1, 0.8, 1.0]];
@@ -112,6 +113,20 @@ fn polygons_have_their_own_colors_and_absent_ones_hide_nothing() {
     assert!(
         fills.iter().any(|fill| &fill[..2] > "80") && fills.iter().any(|fill| &fill[4..] > "40")
     );
+}
+
+#[test]
+fn polygons_show_through_glass() {
+    let svg = String::from_utf8(bytes(Job::new("svg", "svg").set("background", "black"))).unwrap();
+    let pairs = rasterize(&svg, SIZE).into_iter().zip(rgba());
+    // Only the torus has red and only the glass has more green than that.
+    let is_behind_glass = |color: &[u8]| color[0] > 10 && color[1] > color[0];
+    let (mut behind_glass, mut misses) = (0, 0);
+    for (found, expected) in pairs.filter(|(_, expected)| is_behind_glass(expected)) {
+        behind_glass += 1;
+        misses += usize::from((0..3).any(|k| found[k].abs_diff(expected[k]) > 2));
+    }
+    assert!(behind_glass > 50 && misses < behind_glass / 5, "{misses} of {behind_glass}");
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn job(size: Size) -> Job {
 }
 
 /// The picture's colours when it is scaled to `size`.
-fn rasterize(svg: &str, size: Size) -> Vec<[u8; 3]> {
+pub(crate) fn rasterize(svg: &str, size: Size) -> Vec<[u8; 3]> {
     let tree = usvg::Tree::from_str(svg, &usvg::Options::default()).unwrap();
     let mut pixmap = tiny_skia::Pixmap::new(size.width, size.height).unwrap();
     let zoom = size.width as f32 / tree.size().width();
