@@ -207,9 +207,10 @@ impl Pass {
                 ))
             };
             self.renderer.develop(film, fitted, time, &mut picture.buffers)?;
-            if needs.touches.sheen > 0.0 {
+            if needs.touches.has_sheen() {
                 needs.touches.add_sheen(&mut picture.buffers);
             }
+            needs.touches.draw_outline(&mut picture.buffers);
             let is_sharp = !film.blurs() && !distorts(&camera, film) && !measures_range(&camera);
             if needs.touches.lines && is_sharp {
                 let (renderer, camera) = (&mut self.renderer, needs.fit(&camera));

@@ -11,6 +11,13 @@ const DARK_SHEEN: f32 = 0.2;
 const LINE_LIGHTNESS: f32 = 0.3;
 /// So are the lines on any surface whose bytes are all under this.
 const BLACK: u8 = 12;
+/// The brightness in full light from which a surface gets none of [`Presentation::black_sheen`].
+const NOT_BLACK: f32 = 0.5;
+/// What is less opaque than this has no sheen, which would make a baked shadow glow.
+const LEAST_OPACITY: f32 = 0.8;
+/// The differences from the background at which an outline is at its fullest, and is gone.
+const LOST: f32 = 8.0;
+const DISTINCT: f32 = 24.0;
 
 /// How a scene is shown to a backend. The default is luma alone, as the scene has it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,9 +30,13 @@ pub struct Presentation {
     /// The share of the light, from 0 to 1, that even a black surface gives back. A dark model
     /// needs some to show its shape.
     pub sheen: f32,
+    /// The same for surfaces that are nearly black alone, so that other colours stay as they are.
+    pub black_sheen: f32,
     /// Whether faint lines mark where depth takes a step, such as an outline or engraved lettering,
     /// for a backend that takes no triangles. A frame with a lens or motion blur has none.
     pub lines: bool,
+    /// The background's colour, if a picture in colour is outlined wherever its edge is near that.
+    pub outline: Option<[u8; 3]>,
 }
 
 impl Presentation {
@@ -36,14 +47,18 @@ impl Presentation {
 
     /// Those of its touches that change any of these buffers.
     pub(crate) fn for_buffers(self, buffers: Outputs) -> Self {
-        let sheen = if buffers.contains(Outputs::RGBA) { self.sheen } else { 0.0 };
         let lines = self.lines && buffers.intersects(Outputs::LUMA | Outputs::RGBA);
-        Self { color: false, smooth: self.smooth, sheen, lines }
+        let of_color = if buffers.contains(Outputs::RGBA) { self } else { Self::default() };
+        Self { color: false, smooth: self.smooth, lines, ..of_color }
+    }
+
+    pub(crate) fn has_sheen(self) -> bool {
+        self.sheen > 0.0 || self.black_sheen > 0.0
     }
 
     /// What [`Presentation::add_sheen`] reads.
     pub(crate) fn inputs(self) -> Outputs {
-        if self.sheen > 0.0 { Outputs::LUMA | Outputs::COVERAGE } else { Outputs::NONE }
+        if self.has_sheen() { Outputs::LUMA | Outputs::COVERAGE } else { Outputs::NONE }
     }
 
     pub(crate) fn add_sheen(self, buffers: &mut Buffers) {
@@ -51,8 +66,54 @@ impl Presentation {
         let planes = [Layer::Rgba, Layer::Luma, Layer::Coverage].map(|layer| target.remove(layer));
         let [Some(rgba), Some(luma), Some(coverage)] = planes else { return };
         let [luma, coverage] = [luma, coverage].map(|bytes| bytemuck::cast_slice::<u8, f32>(bytes));
-        for ((color, luma), coverage) in rgba.as_chunks_mut().0.iter_mut().zip(luma).zip(coverage) {
-            *color = lightened(*color, self.sheen * (luma / coverage));
+        let pixels = rgba.as_chunks_mut().0.iter_mut().zip(luma).zip(coverage);
+        for ((color, luma), &coverage) in pixels.filter(|(_, coverage)| **coverage > 0.0) {
+            *color = self.with_sheen(*color, luma / coverage, coverage);
+        }
+    }
+
+    /// For a pixel of which `coverage` is a surface that has this `luma`.
+    pub(crate) fn with_sheen(self, color: [u8; 4], luma: f32, coverage: f32) -> [u8; 4] {
+        let [red, green, blue, alpha] = color.map(|byte| f32::from(byte) / 255.0);
+        let blackness = (luma - red.max(green).max(blue) / NOT_BLACK).max(0.0);
+        // Half a step makes up for the rounding of alpha.
+        let opacity = (alpha + 0.5 / 255.0) / coverage;
+        let solidity = (opacity - LEAST_OPACITY) / (1.0 - LEAST_OPACITY);
+        let share = (self.sheen * luma).max(self.black_sheen * blackness);
+        lightened(color, share * solidity.clamp(0.0, 1.0))
+    }
+
+    /// An edge is where alpha falls, so this needs no depth.
+    pub(crate) fn draw_outline(self, buffers: &mut Buffers) {
+        let Some(background) = self.outline else { return };
+        let (width, mut target) = (buffers.size().width as usize, buffers.target());
+        let colors: &mut [[u8; 4]] =
+            target.remove(Layer::Rgba).unwrap_or_default().as_chunks_mut().0;
+        let is_dark = background.iter().all(|&byte| byte < 128);
+        let height = colors.len() / width;
+        for y in 0..height {
+            let [above, row, below] =
+                [y.saturating_sub(1), y, (y + 1).min(height - 1)].map(|y| y * width);
+            for x in 0..width {
+                let color = colors[row + x];
+                if color[3] == 0 {
+                    continue;
+                }
+                let around =
+                    [above + x, below + x, row + x.saturating_sub(1), row + (x + 1).min(width - 1)];
+                let fall =
+                    color[3] - around.iter().fold(color[3], |least, &at| least.min(colors[at][3]));
+                if fall == 0 {
+                    continue;
+                }
+                let difference = (0..3).map(|k| color[k].abs_diff(background[k])).fold(0, u8::max);
+                let likeness = (DISTINCT - f32::from(difference)) / (DISTINCT - LOST);
+                let share = likeness.clamp(0.0, 1.0) * f32::from(fall) / f32::from(color[3]);
+                colors[row + x] = match is_dark {
+                    true => lightened(color, LINE_LIGHTNESS * share),
+                    false => darkened(color, LINE_DARKNESS * share),
+                };
+            }
         }
     }
 
@@ -80,7 +141,7 @@ impl Presentation {
 }
 
 /// A colour that is moved towards white by `share`. Zeros stay zeros, since nothing is there.
-pub(crate) fn lightened([red, green, blue, alpha]: [u8; 4], share: f32) -> [u8; 4] {
+fn lightened([red, green, blue, alpha]: [u8; 4], share: f32) -> [u8; 4] {
     let share = if alpha > 0 { share.min(1.0) } else { 0.0 };
     let lighten = |byte: u8| byte + (f32::from(255 - byte) * share + 0.5) as u8;
     [lighten(red), lighten(green), lighten(blue), alpha]

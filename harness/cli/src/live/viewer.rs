@@ -74,7 +74,7 @@ impl<'a> Viewer<'a> {
         })?;
         let mut presentation = subject.presentation(&options.look, !options.is_calibrated());
         // A terminal's picture is too coarse for them.
-        presentation.lines = false;
+        (presentation.lines, presentation.outline) = (false, None);
         Ok(Self {
             options,
             subject,

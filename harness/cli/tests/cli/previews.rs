@@ -27,6 +27,13 @@ fn pixels(sandbox: &Sandbox, name: &str) -> Vec<Vec<u8>> {
     bytes.chunks(channels).map(<[u8]>::to_vec).collect()
 }
 
+fn write_grey(sandbox: &Sandbox, name: &str, width: u32, greys: &[u8]) {
+    let mut file = Vec::new();
+    let encoder = png::Encoder::new(&mut file, width, greys.len() as u32 / width);
+    encoder.write_header().unwrap().write_image_data(greys).unwrap();
+    sandbox.write(name, file);
+}
+
 #[test]
 fn a_preview_is_smooth_and_data_beside_it_stays_flat() {
     let sandbox = Sandbox::new();
@@ -146,17 +153,12 @@ fn the_live_view_is_a_preview_too() {
 #[test]
 fn nor_does_a_ground_that_holds_only_a_baked_shadow() {
     let sandbox = Sandbox::new();
-    sandbox.write("roof.mtl", "newmtl ground\nmap_d shadow.png\n");
+    sandbox.write("roof.mtl", "newmtl roof\nnewmtl ground\nmap_d shadow.png\n");
     let ground = "usemtl ground\nv -5 -0.1 -5\nv 0 -0.1 5\nv 5 -0.1 -5\nf 6 7 8\n";
     let middle = |more, darkest| {
-        let (mut file, mut alphas) = (Vec::new(), [0; 64]);
+        let mut alphas = [0; 64];
         alphas[27] = darkest;
-        png::Encoder::new(&mut file, 8, 8)
-            .write_header()
-            .unwrap()
-            .write_image_data(&alphas)
-            .unwrap();
-        sandbox.write("shadow.png", file);
+        write_grey(&sandbox, "shadow.png", 8, &alphas);
         sandbox.write("roof.obj", format!("mtllib roof.mtl\n{ROOF}{more}"));
         sandbox.depth("roof.obj --size 64x48")[24 * 64 + 32]
     };
@@ -186,4 +188,59 @@ fn a_lost_cutout_is_named_in_a_picture_and_fails_depth() {
     for more in ["--depth d.npy", "--rgba b.png", "-o b.npy"] {
         sandbox.fails(1, &format!("render roof.obj -o b.jpg {more}"), "leaf.tga");
     }
+}
+
+const TWO_TRIANGLES: &str = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 2 0 0\nv 3 0 0\nv 2 1 0\n\
+    usemtl left\nf 1 2 3\nusemtl right\nf 4 5 6\n";
+
+#[test]
+fn a_black_part_shows_and_the_other_colors_stay() {
+    let sandbox = Sandbox::new();
+    write_grey(&sandbox, "a.png", 1, &[255]);
+    sandbox.write("a.obj", TWO_TRIANGLES);
+    sandbox.write("a.mtl", "newmtl left\nKd 0 0 0\nnewmtl right\nKd 1 0 0\nmap_Kd a.png\n");
+    sandbox.ok("render a.obj --view front --size 64x32 -o b.png");
+    let pixels = pixels(&sandbox, "b.png");
+    let half = |half: usize| pixels.chunks(32).skip(half).step_by(2).flatten();
+    assert!(half(0).filter(|pixel| pixel[0] > 40).count() > 100);
+    assert!(half(1).any(|pixel| pixel[0] > 200) && half(1).all(|pixel| pixel[1] == 0));
+}
+
+#[test]
+fn a_textured_model_is_outlined_only_on_its_own_shade() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.obj", TWO_TRIANGLES);
+    let shown = |color: &str, arguments: &str| {
+        let material = format!("Kd {color}\nmap_Kd t.png\n");
+        sandbox.write("a.mtl", format!("newmtl left\n{material}newmtl right\n{material}"));
+        colors(&sandbox, &format!("a.obj --view front {arguments}"))
+    };
+    for texel in [120, 235] {
+        write_grey(&sandbox, "t.png", 1, &[texel]);
+        let plain = shown("1 1 1", "");
+        let grey = plain.last().unwrap()[0];
+        assert_eq!(plain.len(), 2);
+        for option in ["--background ", "--set image.background="] {
+            let outlined = shown("1 1 1", &format!("{option}{grey},{grey},{grey}"));
+            assert!(outlined.iter().any(|pixel| pixel[0].abs_diff(grey) > 40), "{outlined:?}");
+        }
+    }
+    write_grey(&sandbox, "t.png", 1, &[255]);
+    assert_eq!(shown("1 0.5 0", "").len(), 2, "orange is not nearly white");
+}
+
+#[test]
+fn an_opacity_map_that_cannot_be_joined_is_named_in_a_picture_and_fails_depth() {
+    let sandbox = Sandbox::new();
+    write_grey(&sandbox, "wide.png", 16384, &[200; 16384]);
+    write_grey(&sandbox, "high.png", 1, &[0, 255].repeat(8192));
+    painted(&sandbox, "1 0 0\nmap_Kd wide.png\nmap_d high.png", "");
+    let outcome = sandbox.run("render roof.obj --size 32 -o a.png");
+    assert!(outcome.status == Some(0) && outcome.stderr.contains("high.png"), "{}", outcome.stderr);
+    assert!(pixels(&sandbox, "a.png").iter().any(|pixel| pixel[0] > 100 && pixel[1] == 0));
+    sandbox.fails(
+        1,
+        "render roof.obj --depth d.npy",
+        "(to draw it solid, set --materials to ignore)",
+    );
 }

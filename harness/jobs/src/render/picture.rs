@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use trilane_registry::{Backend, Output, Registry, Request, Traits};
+use trilane_support::Color;
 
 use super::video;
 use crate::error::require;
@@ -87,9 +88,19 @@ impl Picture {
 
     /// `request` needs only its size, title and sequence.
     pub(crate) fn open<W: Write>(&self, request: Request, sink: W) -> Result<Output<W>> {
-        let request =
+        let mut request =
             Request { format: self.format.clone(), options: self.options.clone(), ..request };
+        request.presentation.outline = request.presentation.outline.and(self.background());
         self.backend.open(&request, sink).map_err(|error| self.explain(error, request))
+    }
+
+    /// The colour behind it, if it has one. In text, the option of that name is a character.
+    fn background(&self) -> Option<[u8; 3]> {
+        let declared = self.backend.options().iter().find(|option| option.key == "background");
+        let declared = declared.filter(|_| !self.backend.traits().contains(Traits::CELLS))?;
+        let given = self.options.iter().rfind(|(key, _)| *key == declared.key);
+        let color: Color = given.map_or(&declared.default, |(_, value)| value).parse().ok()?;
+        Some(color.0)
     }
 
     /// What our own backends refuse is a mistake in the call. Another's reasons could be any.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use trilane::glam::DVec3;
 use trilane::{
-    Alpha, Buffers, Camera, Engine, Material, Materials, Mesh, MeshData, Object, Outputs,
-    Projection, Renderer, Scene, Shading, Shadows, Size, Texture,
+    Alpha, Appearance, Attribute, Buffers, Camera, Engine, Material, Materials, Mesh, MeshData,
+    Object, Outputs, Projection, Renderer, Scene, Shading, Shadows, Size, Texture,
 };
 use trilane_formats::FAINT_ALPHA;
 
@@ -16,10 +16,13 @@ const MOST_SMOOTH_TRIANGLES: usize = 5_000_000;
 /// The sheen of a black scene. It falls to none as the scene's brightness rises to `DARK`.
 const MOST_SHEEN: f32 = 0.4;
 const DARK: f32 = 0.4;
-/// A scene that is brighter than this would be lost on a white background.
+/// A scene whose dimmest channel is brighter than this would be lost on a white background.
 const WHITE: f32 = 0.95;
-/// A texture is nearly clear below this mean alpha, if less than this share of it is half solid.
-const CLEAR_ALPHA: f32 = 0.05;
+/// Surfaces whose bytes are all under `BLACK` get this sheen, if they are that share of a scene.
+const BLACK_SHEEN: f32 = 0.2;
+const BLACK: u8 = 24;
+const BLACK_SHARE: f32 = 0.2;
+/// A surface whose mean alpha is faint is nearly clear, if less than this share of it is half solid.
 const CLEAR_SOLID_SHARE: f32 = 0.01;
 /// Enough pixels a side to tell a scene's mean brightness, or a texture's mean alpha. The second is
 /// for a scene so thin that the first meets none of it. They are odd, so that one meets its middle.
@@ -30,10 +33,10 @@ pub(crate) fn is_worth_smoothing(scene: &Scene) -> bool {
 }
 
 /// A texture brings detail of its own, which lines would disturb, and an unlit surface wants none.
-/// But a scene whose `brightness` is near black or white needs its outline in any case.
-pub(crate) fn needs_lines(scene: &Scene, brightness: Option<f32>) -> bool {
+/// But a scene that is nearly black or white needs them in any case.
+pub(crate) fn needs_lines(scene: &Scene, glimpse: Option<Glimpse>) -> bool {
     let mut materials = scene.objects.iter().flat_map(|it| &it.mesh.appearance().materials);
-    brightness.is_some_and(|brightness| !(DARK / 2.0..WHITE).contains(&brightness))
+    glimpse.is_some_and(|it| it.brightest < DARK / 2.0 || it.dimmest >= WHITE)
         || scene.materials == Materials::Ignore
         || materials.all(|it| it.base_texture.is_none() && !it.unlit)
 }
@@ -43,10 +46,7 @@ pub(crate) fn needs_lines(scene: &Scene, brightness: Option<f32>) -> bool {
 pub(crate) fn plainly_visible(scene: &Scene) -> Cow<'_, Scene> {
     let mut faint = HashMap::new();
     for Object { mesh, .. } in scene.objects.iter().filter(|_| scene.materials == Materials::Use) {
-        let materials = &mesh.appearance().materials;
-        faint
-            .entry(Arc::as_ptr(mesh))
-            .or_insert_with(|| Vec::from_iter(materials.iter().map(is_faint)));
+        faint.entry(Arc::as_ptr(mesh)).or_insert_with(|| faint_materials(mesh));
     }
     faint.retain(|_, materials| materials.contains(&true));
     if faint.is_empty() {
@@ -73,53 +73,136 @@ fn visible_part(mesh: &Mesh, faint: &[bool]) -> Option<Arc<Mesh>> {
     Mesh::from_data_on(data, 1).ok().map(Arc::new)
 }
 
-fn is_faint(material: &Material) -> bool {
-    let alpha = material.base_factor[3];
+/// Whether each of a mesh's materials is all but invisible.
+fn faint_materials(mesh: &Mesh) -> Vec<bool> {
+    let materials = mesh.appearance().materials.iter().zip(greatest_vertex_alphas(mesh));
+    materials.map(|(material, vertex_alpha)| is_faint(material, vertex_alpha)).collect()
+}
+
+/// For each of a mesh's materials.
+fn greatest_vertex_alphas(mesh: &Mesh) -> Vec<f32> {
+    let Appearance { materials, triangle_materials, colors, .. } = mesh.appearance();
+    let counts = |colors: &&Attribute<[f32; 4]>| {
+        materials.iter().any(|it| it.alpha != Alpha::Opaque)
+            && colors.values().iter().any(|color| color[3] < 1.0)
+    };
+    let Some(colors) = colors.as_ref().filter(counts) else { return vec![1.0; materials.len()] };
+    let mut alphas = vec![0.0; materials.len()];
+    for (at, vertices) in mesh.triangles().iter().enumerate() {
+        let corners = match colors {
+            Attribute::PerVertex(colors) => vertices.map(|vertex| colors[vertex as usize]),
+            Attribute::PerCorner(colors) => colors[at],
+        };
+        let alpha = &mut alphas[triangle_materials.as_ref().map_or(0, |it| it[at] as usize)];
+        *alpha = corners.iter().map(|color| color[3]).fold(*alpha, f32::max);
+    }
+    alphas
+}
+
+fn is_faint(material: &Material, vertex_alpha: f32) -> bool {
+    let scale = material.base_factor[3] * vertex_alpha;
     let texture = material.base_texture.as_ref().map(|map| &*map.texture);
     match material.alpha {
         Alpha::Opaque => false,
-        Alpha::Mask { cutoff } => alpha < cutoff,
-        Alpha::Blend => alpha < FAINT_ALPHA || texture.is_some_and(is_nearly_clear),
+        Alpha::Mask { cutoff } => {
+            let is_cut = |texel: &[u8; 4]| scale * (f32::from(texel[3]) / 255.0) < cutoff;
+            scale < cutoff || texture.is_some_and(|it| it.rows().flatten().all(is_cut))
+        }
+        Alpha::Blend => scale < FAINT_ALPHA || texture.is_some_and(|it| is_nearly_clear(it, scale)),
     }
 }
 
 /// As a baked shadow is. Leaves, hair and lettering may be as clear on the whole, but are solid in
-/// more places.
-fn is_nearly_clear(texture: &Texture) -> bool {
+/// more places. `scale` multiplies its alpha.
+fn is_nearly_clear(texture: &Texture, scale: f32) -> bool {
     let Size { width, height } = texture.size();
     let [across, down] = [width, height].map(|side| side.div_ceil(GLIMPSES[0]) as usize);
     let texels = texture.rows().step_by(down).flat_map(|row| row.iter().step_by(across));
     let (mut count, mut sum, mut solid) = (0.0, 0.0, 0.0);
-    for alpha in texels.map(|texel| f32::from(texel[3]) / 255.0) {
+    for alpha in texels.map(|texel| scale * (f32::from(texel[3]) / 255.0)) {
         (count, sum, solid) = (count + 1.0, sum + alpha, solid + alpha.round());
     }
-    sum < CLEAR_ALPHA * count && solid < CLEAR_SOLID_SHARE * count
+    sum < FAINT_ALPHA * count && solid < CLEAR_SOLID_SHARE * count
 }
 
-/// How much of the light a scene of this `brightness` must give back to show its shape.
-pub(crate) fn sheen(brightness: f32) -> f32 {
-    MOST_SHEEN * (1.0 - brightness / DARK).max(0.0)
+/// A scene's colours in full light, as seen from two opposite corners. All run from 0 to 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Glimpse {
+    /// The means of each pixel's brightest channel, and of its dimmest.
+    brightest: f32,
+    dimmest: f32,
+    /// The share that is solid and nearly black.
+    black: f32,
 }
 
-/// The mean of the brightest channel in full light, from 0 to 1, as seen from two opposite corners.
-pub(crate) fn brightness(scene: &Scene) -> Option<f32> {
-    let bounds = plainly_visible(scene).bounds()?;
-    let (centre, height) = (bounds.center(), bounds.min.distance(bounds.max));
-    let mut lit = scene.clone();
-    (lit.ambient, lit.shadows, lit.shading) = (1.0, Shadows::Off, Shading::Flat);
-    let mut renderer = Renderer::with(Engine::best(), 1).ok()?;
-    GLIMPSES.into_iter().find_map(|side| {
-        let mut buffers = Buffers::new(Size::new(side, side), Outputs::RGBA).ok()?;
-        let (mut sum, mut weight) = (0_u64, 0_u64);
-        for offset in [height, -height] {
-            let projection = Projection::Orthographic { height };
-            let camera = Camera::look_at_rh(centre + offset, centre, DVec3::Y, projection).ok()?;
-            renderer.render(&lit, &camera, &mut buffers).ok()?;
-            for &[red, green, blue, alpha] in buffers.rgba() {
-                sum += u64::from(red.max(green).max(blue)) * u64::from(alpha);
-                weight += 255 * u64::from(alpha);
+impl Glimpse {
+    pub(crate) fn of(scene: &Scene) -> Option<Self> {
+        let bounds = plainly_visible(scene).bounds()?;
+        let (centre, height) = (bounds.center(), bounds.min.distance(bounds.max));
+        let mut lit = scene.clone();
+        (lit.ambient, lit.shadows, lit.shading) = (1.0, Shadows::Off, Shading::Flat);
+        let mut renderer = Renderer::with(Engine::best(), 1).ok()?;
+        GLIMPSES.into_iter().find_map(|side| {
+            let mut buffers = Buffers::new(Size::new(side, side), Outputs::RGBA).ok()?;
+            let (mut sums, mut weight) = ([0_u64; 3], 0_u64);
+            for offset in [height, -height] {
+                let projection = Projection::Orthographic { height };
+                let camera =
+                    Camera::look_at_rh(centre + offset, centre, DVec3::Y, projection).ok()?;
+                renderer.render(&lit, &camera, &mut buffers).ok()?;
+                for &[red, green, blue, alpha] in buffers.rgba() {
+                    let (brightest, dimmest) = (red.max(green).max(blue), red.min(green).min(blue));
+                    let black = if brightest < BLACK && alpha == u8::MAX { u8::MAX } else { 0 };
+                    for (sum, byte) in sums.iter_mut().zip([brightest, dimmest, black]) {
+                        *sum += u64::from(byte) * u64::from(alpha);
+                    }
+                    weight += 255 * u64::from(alpha);
+                }
             }
-        }
-        (weight > 0).then(|| sum as f32 / weight as f32)
-    })
+            let [brightest, dimmest, black] = sums.map(|sum| sum as f32 / weight as f32);
+            (weight > 0).then_some(Self { brightest, dimmest, black })
+        })
+    }
+
+    /// How much of the light the scene must give back to show its shape.
+    pub(crate) fn sheen(self) -> f32 {
+        MOST_SHEEN * (1.0 - self.brightest / DARK).max(0.0)
+    }
+
+    /// The same for its black parts alone.
+    pub(crate) fn black_sheen(self) -> f32 {
+        if self.black >= BLACK_SHARE { BLACK_SHEEN } else { 0.0 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use trilane::TextureMap;
+
+    use super::*;
+
+    /// Whether a triangle is faint beside a solid one in the same mesh.
+    fn is_left_out(alpha: Alpha, factor: f32, texel: u8, vertex: f32) -> bool {
+        let texture = Texture::new(Size::new(1, 1), 4, &[0, 0, 0, texel]).unwrap();
+        let mut material = Material::new([1.0, 1.0, 1.0, factor]);
+        (material.alpha, material.base_texture) = (alpha, Some(TextureMap::new(texture)));
+        let mut appearance = Appearance::new(material);
+        appearance.materials.push(Material::default());
+        appearance.triangle_materials = Some(vec![0, 1]);
+        appearance.colors = Some(Attribute::PerCorner(vec![[[vertex; 4]; 3], [[1.0; 4]; 3]]));
+        appearance.coordinates[0] = Some(Attribute::PerVertex(vec![[0.0; 2]; 3]));
+        let positions = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+        let mesh = Mesh::new(&positions, &[[0, 1, 2]; 2]).unwrap().with_appearance(appearance);
+        plainly_visible(&Scene::new([Object::new(mesh.unwrap())])).triangle_count() == 1
+    }
+
+    #[test]
+    fn every_source_of_alpha_can_make_a_surface_faint() {
+        let (blend, mask) = (Alpha::Blend, Alpha::Mask { cutoff: 0.5 });
+        assert!(is_left_out(blend, 1.0, 255, 0.02) && is_left_out(blend, 1.0, 20, 1.0));
+        assert!(is_left_out(blend, 0.2, 25, 1.0) && is_left_out(blend, 0.5, 128, 0.5));
+        assert!(is_left_out(mask, 1.0, 0, 1.0) && is_left_out(mask, 1.0, 200, 0.5));
+        assert!(!is_left_out(blend, 0.5, 128, 1.0) && !is_left_out(mask, 1.0, 128, 1.0));
+        assert!(!is_left_out(Alpha::Opaque, 0.0, 0, 0.0));
+    }
 }

@@ -7,7 +7,7 @@ use trilane::{Bounds, Cull, Scene, Shadows, with_default_float_mode};
 use trilane_registry::Presentation;
 use trilane_suite::Stage;
 
-use super::preview_look;
+use super::preview_look::{self, Glimpse};
 use crate::error::require;
 use crate::message::option;
 use crate::render::model_stem;
@@ -116,16 +116,19 @@ impl Subject {
     }
 
     /// How it is shown to a backend. Only a preview is touched up. A shading in `look` leaves
-    /// it no touch but the sheen of a dark model.
+    /// it no touch but the sheen of dark surfaces. Any outline is for a black background.
     pub fn presentation(&self, look: &Look, is_preview: bool) -> Presentation {
         let Content::Models(scene) = &self.content else { return Presentation::default() };
         let mut presentation = Presentation::of(scene);
         if is_preview {
             presentation.smooth = look.shading.is_none() && preview_look::is_worth_smoothing(scene);
-            let brightness = presentation.color.then(|| preview_look::brightness(scene)).flatten();
-            presentation.sheen = brightness.map_or(0.0, preview_look::sheen);
-            presentation.lines =
-                look.shading.is_none() && preview_look::needs_lines(scene, brightness);
+            let glimpse = presentation.color.then(|| Glimpse::of(scene)).flatten();
+            presentation.sheen = glimpse.map_or(0.0, Glimpse::sheen);
+            presentation.black_sheen = glimpse.map_or(0.0, Glimpse::black_sheen);
+            if look.shading.is_none() {
+                presentation.lines = preview_look::needs_lines(scene, glimpse);
+                presentation.outline = (!presentation.lines).then_some([0; 3]);
+            }
         }
         presentation
     }

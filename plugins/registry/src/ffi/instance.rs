@@ -12,8 +12,7 @@ use super::float_mode::FloatMode;
 use super::table::Functions;
 use super::{Failure, Services, Table};
 use crate::pass::Picture;
-use crate::presentation::lightened;
-use crate::{Drawing, OptionInfo, Request, Tolerance};
+use crate::{Drawing, OptionInfo, Presentation, Request, Tolerance};
 
 /// It is closed when dropped.
 #[derive(Debug)]
@@ -23,7 +22,7 @@ pub(crate) struct Instance {
     pub(crate) target: abi::Target,
     /// The frame's normals with y down, as the ABI has them.
     normals: Vec<[f32; 3]>,
-    sheen: f32,
+    presentation: Presentation,
 }
 
 // SAFETY: the contract lets calls on an instance come from any thread, and `&mut` keeps them apart.
@@ -62,13 +61,8 @@ impl Instance {
             status
         });
         // One that claims success despite a failed service still has to be closed.
-        let instance = opened.then(|| Self {
-            functions,
-            state,
-            target,
-            normals: Vec::new(),
-            sheen: presentation.sheen,
-        });
+        let instance =
+            opened.then(|| Self { functions, state, target, normals: Vec::new(), presentation });
         result.map(|()| instance.expect("a call succeeds only if the backend says so"))
     }
 
@@ -88,9 +82,9 @@ impl Instance {
             self.normals.extend(buffers.normals().iter().map(|&[x, y, z]| [x, 0.0 - y, z]));
         }
         let mut list_colors = Cow::from(picture.list.colors());
-        if self.sheen > 0.0 && wanted(Wants::LIST_COLORS) {
+        if self.presentation.has_sheen() && wanted(Wants::LIST_COLORS) {
             for (color, luma) in list_colors.to_mut().iter_mut().zip(picture.list.luma()[0]) {
-                *color = lightened(*color, self.sheen * luma);
+                *color = self.presentation.with_sheen(*color, *luma, 1.0);
             }
         }
         let frame = abi::Frame {

@@ -153,6 +153,17 @@ fn sheen_shows_the_shape_of_a_black_scene() {
 }
 
 #[test]
+fn a_shadow_has_no_sheen() {
+    let shot = painted([[0.0, 0.0, 0.0, 0.2]; 3]);
+    for (backend, format) in [("image", "png"), ("svg", "svg")] {
+        let mut job = Job::new(backend, format).in_color();
+        job.request.presentation.sheen = 0.4;
+        let drawing = job.run(|_| shot.clone()).unwrap().1.unwrap();
+        assert!(drawing.rgba.unwrap().iter().all(|color| color[..3] == [0; 3]), "{backend}");
+    }
+}
+
+#[test]
 fn a_released_backend_is_given_luma_as_before() {
     let job = Job::of(Backend::load(build_as_first_released("raster").path()).unwrap());
     let shot = painted([[1.0, 0.0, 0.0, 1.0]; 3]);
