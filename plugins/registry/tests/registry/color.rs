@@ -10,6 +10,7 @@ use trilane_registry::Backend;
 
 use crate::common::{Job, SIZE, Shot, decode_png, reference, tangle};
 use crate::image::decode_gif;
+use crate::svg::rasterize;
 
 const ORANGE_GLASS_AND_BLUE: [[f32; 4]; 3] =
     [[1.0, 0.2, 0.0, 1.0], [0.0, 1.0, 0.0, 0.5], [0.0, 0.1, 0.8, 1.0]];
@@ -59,7 +60,15 @@ fn video_has_color() {
     let gif = decode_gif(&bytes(Job::new("image", "gif").set("background", "#888")));
     assert!(error(gif[0].1.chunks(4), 136.0) <= 24.0);
     let y4m = bytes(Job::new("image", "y4m"));
-    assert!(String::from_utf8_lossy(&y4m[..60]).contains("C444") && y4m.len() > 3 * rgba().len());
+    assert!(String::from_utf8_lossy(&y4m[..60]).contains("C444"));
+    let count = rgba().len();
+    let planes = &y4m[y4m.len() - 3 * count..];
+    let decoded = Vec::from_iter((0..count).map(|at| {
+        let [y, u, v] = [0, 1, 2].map(|plane| f64::from(planes[plane * count + at]));
+        let (u, v) = (u - 128.0, v - 128.0);
+        [y + 1.402 * v, y - 0.344 * u - 0.714 * v, y + 1.772 * u].map(|it| it.round() as u8)
+    }));
+    assert!(error(decoded.as_flattened().chunks(3), 0.0) <= 2.0);
 }
 
 #[test]
@@ -107,6 +116,20 @@ fn polygons_have_their_own_colors_and_absent_ones_hide_nothing() {
 }
 
 #[test]
+fn polygons_show_through_glass() {
+    let svg = String::from_utf8(bytes(Job::new("svg", "svg").set("background", "black"))).unwrap();
+    let pairs = rasterize(&svg, SIZE).into_iter().zip(rgba());
+    // Only the torus has red and only the glass has more green than that.
+    let is_behind_glass = |color: &[u8]| color[0] > 10 && color[1] > color[0];
+    let (mut behind_glass, mut misses) = (0, 0);
+    for (found, expected) in pairs.filter(|(_, expected)| is_behind_glass(expected)) {
+        behind_glass += 1;
+        misses += usize::from((0..3).any(|k| found[k].abs_diff(expected[k]) > 2));
+    }
+    assert!(behind_glass > 50 && misses < behind_glass / 5, "{misses} of {behind_glass}");
+}
+
+#[test]
 fn half_blocks_are_near_their_colors() {
     let job = Job::new("tui", "txt").set("mode", "half-block").size(SIZE.width, 30).in_color();
     let shot = painted(ORANGE_GLASS_AND_BLUE);
@@ -127,6 +150,17 @@ fn sheen_shows_the_shape_of_a_black_scene() {
     let expected = reference(&shot, SIZE);
     let mut pairs = pixels.chunks(3).zip(expected.luma());
     assert!(pairs.all(|(pixel, luma)| (f32::from(pixel[0]) - 102.0 * luma).abs() <= 0.51));
+}
+
+#[test]
+fn a_shadow_has_no_sheen() {
+    let shot = painted([[0.0, 0.0, 0.0, 0.2]; 3]);
+    for (backend, format) in [("image", "png"), ("svg", "svg")] {
+        let mut job = Job::new(backend, format).in_color();
+        job.request.presentation.sheen = 0.4;
+        let drawing = job.run(|_| shot.clone()).unwrap().1.unwrap();
+        assert!(drawing.rgba.unwrap().iter().all(|color| color[..3] == [0; 3]), "{backend}");
+    }
 }
 
 #[test]
