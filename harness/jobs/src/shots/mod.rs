@@ -3,6 +3,7 @@
 //! A [`Subject`] is what is drawn, and a [`Schedule`] says when, or from which calibrated views. A
 //! [`Shot`] aims a camera at the subject for one shape of picture.
 
+mod faint;
 mod field_of_view;
 mod preflight;
 mod preview_look;

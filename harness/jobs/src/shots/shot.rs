@@ -9,7 +9,7 @@ use trilane::{
 };
 use trilane_suite::Stage;
 
-use super::preview_look::plainly_visible;
+use super::faint::plainly_visible;
 use super::subject::{Content, Subject};
 use super::{ScheduledFrame, clear_slopes};
 use crate::error::require;

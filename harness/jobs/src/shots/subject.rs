@@ -7,6 +7,7 @@ use trilane::{Bounds, Cull, Scene, Shadows, with_default_float_mode};
 use trilane_registry::Presentation;
 use trilane_suite::Stage;
 
+use super::faint::plainly_visible;
 use super::preview_look::{self, Glimpse};
 use crate::error::require;
 use crate::message::option;
@@ -141,7 +142,7 @@ impl Subject {
 
 /// Centres the box around a scene's plainly visible triangles, and scales its longest side to 1.
 fn normalize(scene: &mut Scene) {
-    let Some(Bounds { min, max }) = tight_bounds(&preview_look::plainly_visible(scene)) else {
+    let Some(Bounds { min, max }) = tight_bounds(&plainly_visible(scene)) else {
         return;
     };
     let scale = Some((max - min).max_element().recip()).filter(|it| it.is_normal()).unwrap_or(1.0);
