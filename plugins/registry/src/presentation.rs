@@ -89,30 +89,13 @@ impl Presentation {
         let (width, mut target) = (buffers.size().width as usize, buffers.target());
         let colors: &mut [[u8; 4]] =
             target.remove(Layer::Rgba).unwrap_or_default().as_chunks_mut().0;
-        let is_dark = background.iter().all(|&byte| byte < 128);
-        let height = colors.len() / width;
+        let (height, mut falls) = (colors.len() / width, vec![0; width]);
         for y in 0..height {
-            let [above, row, below] =
-                [y.saturating_sub(1), y, (y + 1).min(height - 1)].map(|y| y * width);
-            for x in 0..width {
-                let color = colors[row + x];
-                if color[3] == 0 {
-                    continue;
-                }
-                let around =
-                    [above + x, below + x, row + x.saturating_sub(1), row + (x + 1).min(width - 1)];
-                let fall =
-                    color[3] - around.iter().fold(color[3], |least, &at| least.min(colors[at][3]));
-                if fall == 0 {
-                    continue;
-                }
-                let difference = (0..3).map(|k| color[k].abs_diff(background[k])).fold(0, u8::max);
-                let likeness = (DISTINCT - f32::from(difference)) / (DISTINCT - LOST);
-                let share = likeness.clamp(0.0, 1.0) * f32::from(fall) / f32::from(color[3]);
-                colors[row + x] = match is_dark {
-                    true => lightened(color, LINE_LIGHTNESS * share),
-                    false => darkened(color, LINE_DARKNESS * share),
-                };
+            let rows = [y.saturating_sub(1), y, (y + 1).min(height - 1)];
+            find_falls(rows.map(|y| &colors[y * width..][..width]), &mut falls);
+            let row = colors[y * width..].iter_mut().zip(&falls);
+            for (color, &fall) in row.filter(|(_, fall)| **fall > 0) {
+                *color = outlined(*color, fall, background);
             }
         }
     }
@@ -137,6 +120,30 @@ impl Presentation {
     pub(crate) fn offers(self) -> Wants {
         let withheld = if self.color { Wants(0) } else { Wants::RGBA | Wants::LIST_COLORS };
         Wants(Wants::KNOWN.0 & !withheld.0)
+    }
+}
+
+/// How much more alpha each pixel of a `row` has than the least of its four neighbours.
+fn find_falls([above, row, below]: [&[[u8; 4]]; 3], falls: &mut [u8]) {
+    let alpha = |color: &[u8; 4]| (u32::from_le_bytes(*color) >> 24) as u8;
+    let fall = |own, other| alpha(own).saturating_sub(alpha(other));
+    for (((most, own), above), below) in falls.iter_mut().zip(row).zip(above).zip(below) {
+        *most = fall(own, above).max(fall(own, below));
+    }
+    for (first, own, beside) in [(0, row, &row[1..]), (1, &row[1..], row)] {
+        for ((most, own), beside) in falls[first..].iter_mut().zip(own).zip(beside) {
+            *most = fall(own, beside).max(*most);
+        }
+    }
+}
+
+fn outlined(color: [u8; 4], fall: u8, background: [u8; 3]) -> [u8; 4] {
+    let difference = (0..3).map(|k| color[k].abs_diff(background[k])).fold(0, u8::max);
+    let likeness = (DISTINCT - f32::from(difference)) / (DISTINCT - LOST);
+    let share = likeness.clamp(0.0, 1.0) * f32::from(fall) / f32::from(color[3]);
+    match background.iter().all(|&byte| byte < 128) {
+        true => lightened(color, LINE_LIGHTNESS * share),
+        false => darkened(color, LINE_DARKNESS * share),
     }
 }
 
