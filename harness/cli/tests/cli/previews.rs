@@ -84,7 +84,8 @@ fn a_background_reaches_each_backend_that_has_one() {
 fn a_jpeg_is_near_the_png() {
     let sandbox = Sandbox::new();
     painted(&sandbox, "1 0.5 0", "");
-    let halved = "--resolution 67,45 -b white --set image.quality=89";
+    // Halved colours blur the outline, so that picture needs twice the size to be as near.
+    let halved = "--resolution 133,89 -b white --set image.quality=89";
     for look in ["--resolution 64,48 -b white", halved, "--resolution 67,45 --materials ignore"] {
         sandbox.ok(&format!("render roof.obj {look} -o a.png -o a.JPG"));
         let file = Cursor::new(sandbox.read("a.JPG"));
