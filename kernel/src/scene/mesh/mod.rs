@@ -14,6 +14,7 @@ mod packet;
 mod pages;
 mod partition;
 mod refit;
+mod seams;
 mod sections;
 mod winding;
 

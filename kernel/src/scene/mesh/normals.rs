@@ -1,15 +1,13 @@
 //! The normals of smooth shading, which are made when a frame first needs them.
 
-use std::hash::BuildHasher;
 use std::hint::select_unpredictable;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use foldhash::fast::RandomState;
 use glam::{DVec3, Vec3};
-use hashbrown::HashTable;
 
 use super::Mesh;
+use super::seams::first_vertices;
 use super::winding::FanSigns;
 use crate::Result;
 use crate::error::{require, require_length};
@@ -177,16 +175,8 @@ impl Fan {
 
 /// For each corner of each triangle, the first vertex that is at its position.
 fn points_of_corners(mesh: &Mesh) -> Vec<u32> {
-    // Files often split a vertex along a texture's seam, where the surface is still smooth.
-    let positions = mesh.positions();
-    let bits = |vertex: u32| three!(axis => (positions[vertex as usize][axis] + 0.0).to_bits());
-    let (mut firsts, hasher) = (HashTable::with_capacity(positions.len()), RandomState::default());
-    let first_of = |vertex: u32| {
-        let (own, hash) = (bits(vertex), |&vertex: &u32| hasher.hash_one(bits(vertex)));
-        *firsts.entry(hash(&vertex), |&other| bits(other) == own, hash).or_insert(vertex).get()
-    };
-    let numbers = Vec::from_iter((0..positions.len() as u32).map(first_of));
-    mesh.triangles().as_flattened().iter().map(|&vertex| numbers[vertex as usize]).collect()
+    let firsts = first_vertices(mesh.positions());
+    mesh.triangles().as_flattened().iter().map(|&vertex| firsts[vertex as usize]).collect()
 }
 
 #[inline(always)]
